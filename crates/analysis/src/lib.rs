@@ -1,0 +1,19 @@
+#![doc = include_str!("../README.md")]
+
+pub mod communities;
+pub mod input;
+mod outcome;
+
+pub use blockshift_changepoint as changepoint;
+pub use blockshift_diagnostics as diagnostics;
+pub use blockshift_embedding as embedding;
+pub use blockshift_io as io;
+pub use blockshift_linalg as linalg;
+pub use blockshift_mfm as mfm;
+pub use blockshift_network as network;
+pub use blockshift_pisces as pisces;
+pub use blockshift_resample as resample;
+pub use blockshift_sbm as sbm;
+pub use network::Series;
+pub use outcome::{Outcome, Settings};
+pub use resample::Run;

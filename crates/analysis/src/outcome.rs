@@ -1,0 +1,38 @@
+//! The envelope that every job's findings come in.
+
+use serde::Serialize;
+
+use crate::Run;
+use crate::input::{Input, Summary};
+
+/// What is needed, beside the input, to run a job again.
+#[derive(Debug, Clone, Serialize)]
+pub struct Settings<O> {
+    /// The release that ran it.
+    pub version: &'static str,
+    /// The root of its random streams.
+    pub seed: u64,
+    /// The job's options.
+    #[serde(flatten)]
+    pub options: O,
+}
+
+/// A job's findings, with what it read and how it was run.
+#[derive(Debug, Clone, Serialize)]
+pub struct Outcome<O, F> {
+    /// What was read.
+    pub input: Summary,
+    /// How it was run.
+    pub settings: Settings<O>,
+    /// What was found.
+    #[serde(flatten)]
+    pub findings: F,
+}
+
+impl<O, F> Outcome<O, F> {
+    /// Wraps the findings of a run on this input.
+    pub fn new(input: &Input, options: O, run: &Run, findings: F) -> Self {
+        let settings = Settings { version: env!("CARGO_PKG_VERSION"), seed: run.seed.0, options };
+        Self { input: input.summary.clone(), settings, findings }
+    }
+}

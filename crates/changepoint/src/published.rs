@@ -1,0 +1,1 @@
+//! The published statistics: the eigen test, the likelihood ratio test and NCPD.

@@ -1,0 +1,43 @@
+#![doc = include_str!("../README.md")]
+
+mod commands;
+mod progress;
+mod shared;
+mod source;
+
+use std::ffi::OsString;
+
+use blockshift_report::words::printable;
+use clap::Parser;
+
+const BAD_INPUT: u8 = 1;
+
+/// Finds when a sequence of networks changed, what kind of change it was, who changed, and how sure one
+/// can be.
+#[derive(Parser)]
+#[command(name = "blockshift", bin_name = "blockshift", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+/// Runs the command line, whose first word is the program's name, and gives the exit status: 0 when done,
+/// 1 for bad input and 2 for bad usage.
+pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    let cli = match Cli::try_parse_from(args) {
+        Ok(cli) => cli,
+        Err(usage) => {
+            // Nothing more can be said if the terminal is gone.
+            let _ = usage.print();
+            return usage.exit_code() as u8;
+        }
+    };
+    match cli.command.run() {
+        Ok(()) => 0,
+        Err(error) => {
+            let lines: Vec<String> = error.to_string().lines().map(printable).collect();
+            eprintln!("error: {}", lines.join("\n"));
+            BAD_INPUT
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! The options that every job shares: how it runs and where its result goes.
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use blockshift::Run;
+use blockshift::input::Input;
+use blockshift_report::Report;
+
+use crate::progress;
+use crate::source::Source;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Running and output")]
+pub struct Shared {
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+    /// Also write the result, its tables and its figures into this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The same input and seed give the same result
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Threads to use; the result does not depend on it [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+impl Shared {
+    /// Reads the input, does the job, and shows and saves its result.
+    pub fn perform<R: Report + Send>(
+        &self,
+        source: &Source,
+        job: impl FnOnce(&Input, &Run) -> Result<R> + Send,
+    ) -> Result<()> {
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build()?;
+        let (report, files) = pool.install(|| {
+            let run = Run::seeded(self.seed).on_progress(progress::bar());
+            let (input, files) = source.read(&run)?;
+            anyhow::Ok((job(&input, &run)?, files))
+        })?;
+        print(&if self.json { serde_json::to_string(&report)? } else { report.text() })?;
+        if let Some(folder) = &self.out {
+            blockshift_report::save(&report, folder, &files)?;
+        }
+        Ok(())
+    }
+}
+
+/// Prints a result. A reader that stops early, like `head`, is no error.
+pub fn print(text: &str) -> io::Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match writeln!(out, "{}", text.trim_end()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
+}

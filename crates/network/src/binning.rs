@@ -1,0 +1,1 @@
+//! Events gathered into snapshots, by number or by calendar.

@@ -1,0 +1,1 @@
+//! Snapshots and their sums as linear operators.

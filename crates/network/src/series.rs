@@ -1,0 +1,195 @@
+//! The one input type.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::{Edge, Layout, Nodes, Snapshot};
+
+/// Beyond this, squares and sums of weights leave the range of `f32`.
+pub const LARGEST_WEIGHT: f32 = 1e15;
+
+/// The narrowest family that holds every weight of a series.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Weights {
+    /// 0 or 1.
+    Binary,
+    /// Whole numbers, none negative.
+    Counts,
+    /// Any numbers, none negative.
+    Positive,
+    /// Some are negative, or could be: correlations.
+    Signed,
+}
+
+/// The parts do not make a series.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum SeriesError {
+    /// There is nothing in it.
+    #[error(
+        "there are no snapshots\nhint: check that the input has rows, and that the time range keeps some"
+    )]
+    Empty,
+    /// The layout and the units disagree.
+    #[error(
+        "the layout does not describe {0} units in time order\nhint: give every unit one time, and sort them"
+    )]
+    Layout(usize),
+    /// A snapshot breaks the rules of its variant.
+    #[error("snapshot {time:?} is not a network on {nodes} nodes\nhint: see the rules on `Snapshot`")]
+    Shape {
+        /// The snapshot's label.
+        time: String,
+        /// The size of the series.
+        nodes: usize,
+    },
+    /// A weight cannot be computed with.
+    #[error(
+        "snapshot {time:?} has the weight {weight}, but weights must be finite and within ±{LARGEST_WEIGHT:e}\n\
+         hint: rescale the weights, or ignore them with --binary"
+    )]
+    Weight {
+        /// The snapshot's label.
+        time: String,
+        /// The offending value.
+        weight: f32,
+    },
+}
+
+/// A sequence of networks on named nodes. Cloning and selecting share the snapshots.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Series {
+    nodes: Arc<Nodes>,
+    units: Vec<Arc<Snapshot>>,
+    layout: Layout,
+    directed: bool,
+    weights: Weights,
+}
+
+impl Series {
+    /// Checks the parts once, so that every method can trust them.
+    pub fn new(
+        nodes: Nodes,
+        units: Vec<Snapshot>,
+        layout: Layout,
+        directed: bool,
+    ) -> Result<Self, SeriesError> {
+        if units.is_empty() {
+            return Err(SeriesError::Empty);
+        }
+        if !layout.fits(units.len()) {
+            return Err(SeriesError::Layout(units.len()));
+        }
+        let checks: Vec<_> = (units.par_iter().enumerate())
+            .map(|(unit, snapshot)| check(snapshot, nodes.len(), directed, &layout.time(unit).label))
+            .collect();
+        let weights = checks.into_iter().try_fold(Weights::Binary, |widest, next| Ok(widest.max(next?)))?;
+        let units = units.into_iter().map(Arc::new).collect();
+        Ok(Self { nodes: Arc::new(nodes), units, layout, directed, weights })
+    }
+
+    /// The nodes, in canonical order.
+    pub fn nodes(&self) -> &Nodes {
+        &self.nodes
+    }
+
+    /// The number of nodes.
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// The number of units: graphs, batches of samples, or scans.
+    pub fn unit_count(&self) -> usize {
+        self.units.len()
+    }
+
+    /// One unit's network.
+    pub fn unit(&self, unit: usize) -> &Snapshot {
+        &self.units[unit]
+    }
+
+    /// Every unit's network, in time order.
+    pub fn units(&self) -> impl ExactSizeIterator<Item = &Snapshot> + Clone {
+        self.units.iter().map(|unit| &**unit)
+    }
+
+    /// The times, and what is known about each unit.
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    /// Whether the two directions of a pair are kept apart.
+    pub fn is_directed(&self) -> bool {
+        self.directed
+    }
+
+    /// What the weights are like.
+    pub fn weights(&self) -> Weights {
+        self.weights
+    }
+
+    /// Distinct pairs, summed over units.
+    pub fn edge_count(&self) -> u64 {
+        self.units().map(|unit| unit.edge_count(self.directed)).sum()
+    }
+
+    /// Some of the units, given in increasing order. They keep their time indices.
+    #[must_use]
+    pub fn select(&self, units: impl IntoIterator<Item = usize>) -> Self {
+        let units: Vec<usize> = units.into_iter().collect();
+        Self {
+            nodes: Arc::clone(&self.nodes),
+            units: units.iter().map(|&unit| Arc::clone(&self.units[unit])).collect(),
+            layout: self.layout.select(&units),
+            ..*self
+        }
+    }
+}
+
+fn check(snapshot: &Snapshot, nodes: usize, directed: bool, time: &str) -> Result<Weights, SeriesError> {
+    if !is_well_formed(snapshot, nodes, directed) {
+        return Err(SeriesError::Shape { time: time.to_owned(), nodes });
+    }
+    let weights = match snapshot {
+        Snapshot::Sparse(edges) => classify(edges.iter().map(|edge| edge.weight)),
+        Snapshot::Dense(matrix) => classify((0..nodes).flat_map(|j| matrix.col_as_slice(j)).copied()),
+        Snapshot::LowRank(factor) => {
+            classify((0..factor.ncols()).flat_map(|j| factor.col_as_slice(j)).copied())
+                .map(|_| Weights::Signed)
+        }
+    };
+    weights.map_err(|weight| SeriesError::Weight { time: time.to_owned(), weight })
+}
+
+fn is_well_formed(snapshot: &Snapshot, nodes: usize, directed: bool) -> bool {
+    match snapshot {
+        Snapshot::Sparse(edges) => {
+            let fits = |&Edge { source, target, .. }: &Edge| {
+                (source.max(target) as usize) < nodes && (source < target || directed && source > target)
+            };
+            edges.iter().all(fits) && edges.is_sorted_by(|a, b| (a.source, a.target) < (b.source, b.target))
+        }
+        Snapshot::Dense(matrix) => {
+            let mirrored = |j: usize| (0..j).all(|i| matrix[(i, j)].total_cmp(&matrix[(j, i)]).is_eq());
+            matrix.shape() == (nodes, nodes)
+                && (0..nodes).all(|j| matrix[(j, j)] == 0.0 && (directed || mirrored(j)))
+        }
+        Snapshot::LowRank(factor) => factor.nrows() == nodes && !directed,
+    }
+}
+
+/// The narrowest family that holds the weights, or the first that cannot be used.
+fn classify(mut weights: impl Iterator<Item = f32>) -> Result<Weights, f32> {
+    weights.try_fold(Weights::Binary, |widest, weight| {
+        let family = match weight {
+            0.0 | 1.0 => Weights::Binary,
+            _ if weight.is_nan() || weight.abs() > LARGEST_WEIGHT => return Err(weight),
+            ..0.0 => Weights::Signed,
+            _ if weight == (weight as u64) as f32 => Weights::Counts,
+            _ => Weights::Positive,
+        };
+        Ok(widest.max(family))
+    })
+}

@@ -1,0 +1,112 @@
+//! One network.
+
+use faer::Mat;
+
+/// A weighted tie between two nodes, given by their places in the series' canonical order.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Edge {
+    /// The sender; in an undirected network, the smaller of the two.
+    pub source: u32,
+    /// The receiver.
+    pub target: u32,
+    /// Finite and not zero.
+    pub weight: f32,
+}
+
+/// One network on the series' nodes. It never has self-loops.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Snapshot {
+    /// Each pair once, sorted by source and then target. Costs nothing per node.
+    Sparse(Vec<Edge>),
+    /// An n × n matrix with a zero diagonal and sources in rows; symmetric unless the series is directed.
+    Dense(Mat<f32>),
+    /// An n × m factor `F` of the correlation network `F Fᵀ` without its diagonal. A row has norm 1, or
+    /// is zero where the node is absent.
+    LowRank(Mat<f32>),
+}
+
+impl Snapshot {
+    /// A sparse snapshot from edges in any order. Repeats add up, self-loops and zeros are dropped, and
+    /// unless `directed` the two directions of a pair add up too.
+    pub fn from_edges(mut edges: Vec<Edge>, directed: bool) -> Self {
+        edges.retain(|edge| edge.source != edge.target);
+        for edge in edges.iter_mut().filter(|edge| !directed && edge.source > edge.target) {
+            std::mem::swap(&mut edge.source, &mut edge.target);
+        }
+        // Ordering repeats by weight makes their rounded sum independent of the order of rows.
+        edges.sort_unstable_by_key(|edge| (edge.source, edge.target, edge.weight.to_bits()));
+        edges.dedup_by(|next, kept| {
+            let repeated = (next.source, next.target) == (kept.source, kept.target);
+            if repeated {
+                kept.weight += next.weight;
+            }
+            repeated
+        });
+        edges.retain(|edge| edge.weight != 0.0);
+        edges.shrink_to_fit();
+        Self::Sparse(edges)
+    }
+
+    /// Visits every pair with a weight, once. A low-rank snapshot has about n²/2 of them: prefer products.
+    #[inline]
+    pub fn for_each_edge(&self, directed: bool, mut visit: impl FnMut(Edge)) {
+        let mut visit_entry = |source: usize, target: usize, weight: f32| {
+            if weight != 0.0 {
+                visit(Edge { source: source as u32, target: target as u32, weight });
+            }
+        };
+        match self {
+            Self::Sparse(edges) => edges.iter().copied().for_each(visit),
+            Self::Dense(matrix) => {
+                for target in 0..matrix.ncols() {
+                    let sources = if directed { matrix.nrows() } else { target };
+                    for (source, &weight) in matrix.col_as_slice(target)[..sources].iter().enumerate() {
+                        visit_entry(source, target, weight);
+                    }
+                }
+            }
+            Self::LowRank(factor) => {
+                for target in 0..factor.nrows() {
+                    for source in 0..target {
+                        let products = factor.row(source).iter().zip(factor.row(target).iter());
+                        visit_entry(source, target, products.map(|(a, b)| a * b).sum());
+                    }
+                }
+            }
+        }
+    }
+
+    /// Which of the `nodes` have a tie here. The others count as absent.
+    pub fn presence(&self, nodes: usize, directed: bool) -> Vec<bool> {
+        let mut present = vec![false; nodes];
+        if let Self::LowRank(factor) = self {
+            for sample in 0..factor.ncols() {
+                let values = factor.col_as_slice(sample);
+                present.iter_mut().zip(values).for_each(|(present, &value)| *present |= value != 0.0);
+            }
+        } else {
+            self.for_each_edge(directed, |edge| {
+                present[edge.source as usize] = true;
+                present[edge.target as usize] = true;
+            });
+        }
+        present
+    }
+
+    /// The number of pairs with a weight.
+    pub fn edge_count(&self, directed: bool) -> u64 {
+        match self {
+            Self::Sparse(edges) => edges.len() as u64,
+            Self::Dense(_) => {
+                let mut count = 0;
+                self.for_each_edge(directed, |_| count += 1);
+                count
+            }
+            Self::LowRank(factor) => {
+                let present =
+                    self.presence(factor.nrows(), false).iter().filter(|&&here| here).count() as u64;
+                present * present.saturating_sub(1) / 2
+            }
+        }
+    }
+}

@@ -1,0 +1,20 @@
+#![doc = include_str!("../README.md")]
+
+mod communities;
+mod inspect;
+mod mfm;
+mod save;
+mod table;
+pub mod words;
+
+pub use save::{SaveError, save};
+pub use table::{Cell, Table};
+
+/// A result that can be shown and saved.
+pub trait Report: serde::Serialize {
+    /// A few plain sentences and a table, safe to print to a terminal.
+    fn text(&self) -> String;
+
+    /// The tables that are saved as CSV, the main one first.
+    fn tables(&self) -> Vec<Table>;
+}

@@ -1,0 +1,1 @@
+//! The Bayesian fit, in words and tables.

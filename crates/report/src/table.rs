@@ -1,0 +1,114 @@
+//! Tables, for the terminal and for spreadsheets.
+
+use serde::Serialize;
+
+use crate::words::{printable, rounded};
+
+/// One value. Text and numbers are kept apart because only text can be mistaken for a formula.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Cell {
+    /// Words, names and times.
+    Text(String),
+    /// A count or an index.
+    Whole(u64),
+    /// A measurement.
+    Real(f64),
+    /// No value.
+    Empty,
+}
+
+impl From<&str> for Cell {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
+
+impl From<String> for Cell {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl From<usize> for Cell {
+    fn from(count: usize) -> Self {
+        Self::Whole(count as u64)
+    }
+}
+
+impl From<f64> for Cell {
+    fn from(value: f64) -> Self {
+        Self::Real(value)
+    }
+}
+
+impl<T: Into<Self>> From<Option<T>> for Cell {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Empty, Into::into)
+    }
+}
+
+impl Cell {
+    /// The value as people read it.
+    pub fn shown(&self) -> String {
+        match self {
+            Self::Text(text) => printable(text),
+            Self::Whole(count) => count.to_string(),
+            Self::Real(value) => rounded(*value),
+            Self::Empty => String::new(),
+        }
+    }
+
+    fn for_spreadsheet(&self) -> String {
+        let is_formula = |text: &str| {
+            text.trim_start().starts_with(['=', '+', '-', '@'])
+                && !text.parse::<f64>().is_ok_and(f64::is_finite)
+        };
+        match self {
+            Self::Text(text) if is_formula(text) => format!("'{text}"),
+            Self::Text(text) => text.clone(),
+            Self::Real(value) => value.to_string(),
+            Self::Whole(_) | Self::Empty => self.shown(),
+        }
+    }
+}
+
+/// Rows under a header.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Table {
+    /// The stem of its file name.
+    pub name: &'static str,
+    /// The header.
+    pub columns: Vec<&'static str>,
+    /// One cell per column in each.
+    pub rows: Vec<Vec<Cell>>,
+}
+
+impl Table {
+    /// A table whose rows are as wide as its header.
+    pub fn new<const WIDTH: usize>(
+        name: &'static str,
+        columns: [&'static str; WIDTH],
+        rows: impl IntoIterator<Item = [Cell; WIDTH]>,
+    ) -> Self {
+        Self { name, columns: columns.into(), rows: rows.into_iter().map(Vec::from).collect() }
+    }
+
+    /// Aligned columns for the terminal.
+    pub fn text(&self) -> String {
+        let mut table = comfy_table::Table::new();
+        table.load_style(comfy_table::presets::NOTHING).set_header(&self.columns);
+        table.add_rows(self.rows.iter().map(|row| row.iter().map(Cell::shown)));
+        table.trim_fmt()
+    }
+
+    /// CSV in which no text turns into a formula.
+    pub fn write_csv(&self, out: impl std::io::Write) -> std::io::Result<()> {
+        let mut writer = csv::Writer::from_writer(out);
+        writer.write_record(&self.columns)?;
+        for row in &self.rows {
+            writer.write_record(row.iter().map(Cell::for_spreadsheet))?;
+        }
+        writer.flush()
+    }
+}

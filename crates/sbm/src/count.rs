@@ -1,0 +1,1 @@
+//! The number of communities, from the data.
