@@ -1,0 +1,159 @@
+//! Schemes and p-values against enumeration and closed forms.
+
+use std::collections::HashMap;
+use std::ops::ControlFlow;
+
+use blockshift_resample::{
+    Arrangement, BlockPermutation, Cancelled, Null, Permutation, Run, Seed, StationaryBootstrap, Statistic,
+    SubjectPermutation, Table, Test, TestOptions, false_discovery_rates,
+};
+use rand::RngExt;
+
+/// The largest absolute partial sum of centred values.
+struct Cusum(Vec<f64>);
+
+impl Cusum {
+    fn of(&self, order: &[u32]) -> f64 {
+        let mean = self.0.iter().sum::<f64>() / self.0.len() as f64;
+        let sums = order.iter().scan(0.0, |sum, &unit| {
+            *sum += self.0[unit as usize] - mean;
+            Some(f64::abs(*sum))
+        });
+        sums.fold(0.0, f64::max)
+    }
+
+    fn p_value(&self, options: &TestOptions, run: &Run) -> Result<(f64, usize), Cancelled> {
+        let observed = Arrangement::in_order(self.0.len(), Vec::new());
+        let test = Test { statistic: self, observed: &observed, null: &Permutation::free(self.0.len()) };
+        test.run(options, run).map(|(verdict, _)| (verdict.p_value, verdict.resamples))
+    }
+}
+
+impl Statistic for Cusum {
+    type Scratch = ();
+
+    fn weights(&self) -> Vec<f64> {
+        vec![1.0]
+    }
+
+    fn score(&self, order: &Arrangement, (): &mut (), channels: &mut [f64]) {
+        channels[0] = self.of(&order.units);
+    }
+}
+
+fn all_orders(units: u32) -> Vec<Vec<u32>> {
+    let insertions = |order: Vec<u32>| {
+        (0..units as usize).map(move |at| [&order[..at], &[units - 1], &order[at..]].concat())
+    };
+    if units == 0 {
+        vec![Vec::new()]
+    } else {
+        all_orders(units - 1).into_iter().flat_map(insertions).collect()
+    }
+}
+
+fn draws(null: &dyn Null, units: usize, count: u64) -> impl Iterator<Item = Arrangement> {
+    (0..count).map(move |index| {
+        let mut arrangement = Arrangement::in_order(units, Vec::new());
+        null.rearrange(&mut arrangement, &mut Seed(3).generator(index));
+        arrangement
+    })
+}
+
+fn assert_uniform_over(null: &dyn Null, expected: &[&[u32]]) {
+    let mut counts: HashMap<Vec<u32>, f64> = HashMap::new();
+    draws(null, expected[0].len(), 6000).for_each(|draw| *counts.entry(draw.units).or_default() += 1.0);
+    assert_eq!(counts.len(), expected.len());
+    for order in expected {
+        assert!((counts[*order] / 6000.0 - 1.0 / expected.len() as f64).abs() < 0.025, "{counts:?}");
+    }
+}
+
+#[test]
+fn p_value_matches_full_enumeration() {
+    let statistic = Cusum(vec![0.1, 0.5, -0.2, 0.9, 0.6, 1.4, 1.1]);
+    let orders = all_orders(7);
+    let observed = statistic.of(&[0, 1, 2, 3, 4, 5, 6]);
+    let exact = orders.iter().filter(|order| statistic.of(order) >= observed - 1e-9).count() as f64 / 5040.0;
+    let options = TestOptions { permutations: 39_999, no_early_stop: true, ..TestOptions::default() };
+    let (p_value, resamples) = statistic.p_value(&options, &Run::default()).unwrap();
+    assert_eq!(resamples, 39_999);
+    assert!((p_value - exact).abs() < 0.006, "{p_value} against {exact}");
+}
+
+#[test]
+fn identical_units_give_one_and_stop_early() {
+    assert_eq!(Cusum(vec![0.3; 9]).p_value(&TestOptions::default(), &Run::default()), Ok((1.0, 31)));
+}
+
+#[test]
+fn combined_channels_reject_exactly_their_share_of_rows() {
+    let mut generator = Seed(1).generator(0);
+    let rows: Vec<[f64; 3]> =
+        (0..200).map(|_| generator.random::<[f64; 3]>()).map(|[a, b, c]| [a, a + 0.1 * b, 1.0 / c]).collect();
+    let rejects = |first: usize| {
+        let mut table = Table::new(vec![1.0, 0.25, 2.0]);
+        rows.iter().cycle().skip(first).take(200).for_each(|row| table.extend(row));
+        table.verdict().p_value <= 0.05
+    };
+    assert_eq!((0..200).filter(|&first| rejects(first)).count(), 10);
+}
+
+#[test]
+fn early_stopping_keeps_the_level() {
+    let rejects = |seed: u64| {
+        let mut generator = Seed(seed).child("data").generator(0);
+        let statistic = Cusum((0..12).map(|_| generator.random()).collect());
+        let options = TestOptions { permutations: 199, ..TestOptions::default() };
+        statistic.p_value(&options, &Run::seeded(seed)).unwrap().0 <= 0.05
+    };
+    let share = (0..2000).filter(|&seed| rejects(seed)).count() as f64 / 2000.0;
+    assert!((0.035..0.065).contains(&share), "{share}");
+}
+
+#[test]
+fn strata_and_blocks_give_each_allowed_order_equally_often() {
+    let within = Permutation::within(&[7, 2, 7, 2]);
+    assert_uniform_over(&within, &[&[0, 1, 2, 3], &[2, 1, 0, 3], &[0, 3, 2, 1], &[2, 3, 0, 1]]);
+    assert_uniform_over(&BlockPermutation { length: 2 }, &[&[0, 1, 2], &[2, 0, 1]]);
+}
+
+#[test]
+fn subjects_move_whole_and_take_their_cuts_along() {
+    // Subject 0 comes at 10 and 11, subject 1 at 11.
+    let null = SubjectPermutation::new(&[10.0, 11.0, 11.0], &[0, 0, 1], &[0; 3]);
+    assert_uniform_over(&null, &[&[0, 1, 2], &[2, 0, 1]]);
+    for draw in draws(&null, 3, 20) {
+        assert_eq!(draw.cuts, if draw.units[0] == 0 { vec![1] } else { vec![1, 2] });
+    }
+}
+
+#[test]
+fn bootstrap_stretches_have_the_mean_length() {
+    let breaks =
+        |draw: Arrangement| draw.units.windows(2).filter(|pair| pair[1] != (pair[0] + 1) % 500).count();
+    let share =
+        draws(&StationaryBootstrap { length: 5.0 }, 500, 100).map(breaks).sum::<usize>() as f64 / 49_900.0;
+    assert!((share - 0.2).abs() < 0.01, "{share}");
+}
+
+#[test]
+fn false_discovery_rates_match_a_worked_example() {
+    let adjusted = false_discovery_rates(&[0.04, 0.01, 0.5, 0.03]);
+    for (found, expected) in adjusted.iter().zip([0.16 / 3.0, 0.04, 0.5, 0.16 / 3.0]) {
+        assert!((found - expected).abs() < 1e-12);
+    }
+}
+
+#[test]
+fn the_callback_can_cancel() {
+    let run = Run::default().on_progress(|_| ControlFlow::Break(()));
+    assert_eq!(Cusum(vec![1.0, 2.0, 3.0]).p_value(&TestOptions::default(), &run), Err(Cancelled));
+}
+
+#[test]
+fn too_few_permutations_are_refused_with_the_count_needed() {
+    let options = |permutations| TestOptions { permutations, ..TestOptions::default() };
+    assert!(options(18).check().unwrap_err().to_string().contains("--permutations 19"));
+    assert_eq!(options(19).check(), Ok(()));
+}
