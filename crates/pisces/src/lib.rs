@@ -1,1 +1,5 @@
 #![doc = include_str!("../README.md")]
+
+mod tracking;
+
+pub use tracking::{Event, EventKind, Flow, Tracks, track};
