@@ -1,1 +1,14 @@
 #![doc = include_str!("../README.md")]
+
+pub mod dense;
+mod eigen;
+mod kmeans;
+mod labels;
+mod operator;
+mod subspace;
+
+pub use eigen::{Eigen, EigenSolver, Which};
+pub use kmeans::{Clustering, KMeans, normalise_rows};
+pub use labels::{adjusted_rand_index, assignment, label_count, match_labels, rand_index, renumber};
+pub use operator::{LowRank, Operator};
+pub use subspace::{frobenius_distance, principal_cosines, spectral_distance};

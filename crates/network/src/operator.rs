@@ -1,1 +1,255 @@
-//! Snapshots and their sums as linear operators.
+//! Snapshots, and weighted sums of them, as symmetric operators for the eigensolver.
+
+mod sparse;
+
+use blockshift_linalg::Operator;
+use blockshift_linalg::dense::{multiply_add, product};
+use faer::reborrow::ReborrowMut;
+use faer::{Mat, MatMut, MatRef};
+
+use crate::{Edge, Series, Snapshot};
+
+/// A dense product is about this many times faster per entry than a sparse one is per edge.
+const DENSE_ADVANTAGE: usize = 16;
+/// Up to this many nodes, multiplying out low-rank factors costs less than one eigenproblem on them.
+const FEW_NODES: usize = 400;
+/// Columns that stand in for all, in the degrees of a large correlation network.
+const SAMPLED_COLUMNS: usize = 64;
+
+/// What is done to each weight before summing. Signs are kept, and low-rank snapshots are left as they are.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Transform {
+    /// Nothing.
+    #[default]
+    Raw,
+    /// The square root, which steadies the variance of counts.
+    Sqrt,
+    /// log(1 + weight).
+    Log,
+    /// The square, for second moments. It has no sign.
+    Square,
+}
+
+impl Transform {
+    /// The transformed weight.
+    #[inline(always)]
+    pub fn of(self, weight: f32) -> f32 {
+        match self {
+            Self::Raw => weight,
+            Self::Sqrt => weight.abs().sqrt().copysign(weight),
+            Self::Log if weight == 1.0 => std::f32::consts::LN_2,
+            Self::Log => weight.abs().ln_1p().copysign(weight),
+            Self::Square => weight * weight,
+        }
+    }
+}
+
+/// A weighted sum of snapshots, with a zero diagonal. A directed snapshot `A` enters as `A + Aᵀ`.
+///
+/// It borrows sparse and low-rank snapshots, and forms an n × n matrix only where that is about as small.
+#[derive(Debug, Clone)]
+pub struct Adjacency<'a> {
+    nodes: usize,
+    transform: Transform,
+    dense: Option<Mat<f32>>,
+    sparse: Vec<(&'a [Edge], f32)>,
+    factors: Vec<(&'a Mat<f32>, f32)>,
+    /// The diagonal of the factors' products, which is not part of the network.
+    loops: Vec<f32>,
+}
+
+impl<'a> Adjacency<'a> {
+    /// The sum of some units of a series.
+    pub fn sum(series: &'a Series, units: impl IntoIterator<Item = usize>, transform: Transform) -> Self {
+        let terms = units.into_iter().map(|unit| (series.unit(unit), 1.0));
+        Self::weighted(series.node_count(), series.is_directed(), terms, transform)
+    }
+
+    /// The sum of snapshots, each times its coefficient.
+    pub fn weighted(
+        nodes: usize,
+        directed: bool,
+        terms: impl IntoIterator<Item = (&'a Snapshot, f32)>,
+        transform: Transform,
+    ) -> Self {
+        let mut sum = Self {
+            nodes,
+            transform,
+            dense: None,
+            sparse: Vec::new(),
+            factors: Vec::new(),
+            loops: Vec::new(),
+        };
+        for (snapshot, coefficient) in terms {
+            match snapshot {
+                Snapshot::Sparse(edges) => sum.sparse.push((edges, coefficient)),
+                Snapshot::LowRank(factor) => sum.factors.push((factor, coefficient)),
+                Snapshot::Dense(matrix) => sum.add_dense(matrix, coefficient, directed),
+            }
+        }
+        let edges: usize = sum.sparse.iter().map(|(edges, _)| edges.len()).sum();
+        if nodes * nodes <= DENSE_ADVANTAGE * edges {
+            sum.absorb_edges();
+        }
+        let rank: usize = sum.factors.iter().map(|(factor, _)| factor.ncols()).sum();
+        if nodes <= rank.min(FEW_NODES) * 4 {
+            sum.absorb_factors();
+        }
+        sum.loops = loops(nodes, &sum.factors);
+        sum
+    }
+
+    /// The sum as an n × n matrix, whatever that costs.
+    pub fn into_dense(mut self) -> Mat<f32> {
+        self.absorb_edges();
+        self.absorb_factors();
+        self.dense.unwrap_or_else(|| Mat::zeros(self.nodes, self.nodes))
+    }
+
+    /// Each node's total absolute weight. For large low-rank sums it is estimated from a sample of nodes.
+    pub fn degrees(&self) -> Vec<f32> {
+        let mut degrees = vec![0.0; self.nodes];
+        let mut add_columns = |columns: &Mat<f32>, scale: f32| {
+            for column in (0..columns.ncols()).map(|j| columns.col_as_slice(j)) {
+                degrees.iter_mut().zip(column).for_each(|(degree, weight)| *degree += scale * weight.abs());
+            }
+        };
+        if !self.factors.is_empty() {
+            let sampled = SAMPLED_COLUMNS.min(self.nodes);
+            let picks = Mat::from_fn(self.nodes, sampled, |i, j| f32::from(i == j * self.nodes / sampled));
+            add_columns(&self.times(picks.as_ref()), self.nodes as f32 / sampled as f32);
+            return degrees;
+        }
+        self.dense.iter().for_each(|matrix| add_columns(matrix, 1.0));
+        for &(edges, coefficient) in &self.sparse {
+            for edge in edges {
+                let weight = (coefficient * self.transform.of(edge.weight)).abs();
+                degrees[edge.source as usize] += weight;
+                degrees[edge.target as usize] += weight;
+            }
+        }
+        degrees
+    }
+
+    /// `D^-½ A D^-½`, where each degree is raised by `regularisation` times the mean of those not zero.
+    pub fn normalised(self, regularisation: f32) -> Normalised<'a> {
+        let degrees = self.degrees();
+        let present = degrees.iter().filter(|&&degree| degree > 0.0).count().max(1);
+        let mean = degrees.iter().map(|&degree| f64::from(degree)).sum::<f64>() / present as f64;
+        let scale = |&degree: &f32| {
+            if degree > 0.0 { (degree + regularisation * mean as f32).sqrt().recip() } else { 0.0 }
+        };
+        Normalised { scales: degrees.iter().map(scale).collect(), degrees, adjacency: self }
+    }
+
+    fn matrix(&mut self) -> &mut Mat<f32> {
+        self.dense.get_or_insert_with(|| Mat::zeros(self.nodes, self.nodes))
+    }
+
+    fn add_dense(&mut self, matrix: &Mat<f32>, coefficient: f32, directed: bool) {
+        let (transform, sum) = (self.transform, self.matrix());
+        for j in 0..matrix.ncols() {
+            let add = |(sum, &weight): (&mut f32, &f32)| *sum += coefficient * transform.of(weight);
+            sum.col_as_slice_mut(j).iter_mut().zip(matrix.col_as_slice(j)).for_each(add);
+            if directed {
+                sum.col_as_slice_mut(j).iter_mut().zip(matrix.row(j).iter()).for_each(add);
+            }
+        }
+    }
+
+    fn absorb_edges(&mut self) {
+        let transform = self.transform;
+        for (edges, coefficient) in std::mem::take(&mut self.sparse) {
+            let sum = self.matrix();
+            for edge in edges {
+                let (source, target) = (edge.source as usize, edge.target as usize);
+                let weight = coefficient * transform.of(edge.weight);
+                sum[(source, target)] += weight;
+                sum[(target, source)] += weight;
+            }
+        }
+    }
+
+    fn absorb_factors(&mut self) {
+        for (factor, coefficient) in std::mem::take(&mut self.factors) {
+            let sum = self.matrix();
+            multiply_add(sum.as_mut(), factor.as_ref(), factor.transpose(), coefficient);
+            (0..factor.nrows()).for_each(|node| sum[(node, node)] = 0.0);
+        }
+    }
+}
+
+fn loops(nodes: usize, factors: &[(&Mat<f32>, f32)]) -> Vec<f32> {
+    let mut loops = vec![0.0; if factors.is_empty() { 0 } else { nodes }];
+    for (factor, coefficient) in factors {
+        for column in (0..factor.ncols()).map(|j| factor.col_as_slice(j)) {
+            loops.iter_mut().zip(column).for_each(|(sum, value)| *sum += coefficient * value * value);
+        }
+    }
+    loops
+}
+
+impl Operator for Adjacency<'_> {
+    fn size(&self) -> usize {
+        self.nodes
+    }
+
+    fn apply(&self, thin: MatRef<f32>, mut out: MatMut<f32>) {
+        match &self.dense {
+            Some(matrix) => matrix.apply(thin, out.rb_mut()),
+            None => out.fill(0.0),
+        }
+        if !self.sparse.is_empty() {
+            sparse::multiply_add(&self.sparse, self.transform, thin, out.rb_mut());
+        }
+        for &(factor, coefficient) in &self.factors {
+            multiply_add(
+                out.rb_mut(),
+                factor.as_ref(),
+                product(factor.transpose(), thin).as_ref(),
+                coefficient,
+            );
+        }
+        for (out, thin) in out.col_iter_mut().zip(thin.col_iter()) {
+            out.iter_mut()
+                .zip(thin.iter())
+                .zip(&self.loops)
+                .for_each(|((out, x), weight)| *out -= weight * x);
+        }
+    }
+}
+
+/// An [`Adjacency`] scaled on both sides by its regularised degrees.
+#[derive(Debug, Clone)]
+pub struct Normalised<'a> {
+    /// The sum before scaling.
+    pub adjacency: Adjacency<'a>,
+    /// Its degrees, before regularising.
+    pub degrees: Vec<f32>,
+    /// The diagonal of `D^-½`; zero for a node without ties.
+    pub scales: Vec<f32>,
+}
+
+impl Normalised<'_> {
+    fn scale_rows(&self, matrix: MatMut<f32>) {
+        for column in matrix.col_iter_mut() {
+            column.iter_mut().zip(&self.scales).for_each(|(entry, scale)| *entry *= scale);
+        }
+    }
+}
+
+impl Operator for Normalised<'_> {
+    fn size(&self) -> usize {
+        self.adjacency.nodes
+    }
+
+    fn apply(&self, thin: MatRef<f32>, mut out: MatMut<f32>) {
+        let mut scaled = thin.to_owned();
+        self.scale_rows(scaled.as_mut());
+        self.adjacency.apply(scaled.as_ref(), out.rb_mut());
+        self.scale_rows(out);
+    }
+}
+
+#[cfg(test)]
+mod tests;

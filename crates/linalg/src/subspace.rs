@@ -1,0 +1,25 @@
+//! Distances between the spans of orthonormal columns, from their K × K product alone.
+
+use faer::MatRef;
+
+use crate::dense::{product, singular_values, widen};
+
+/// The cosines of the principal angles, in descending order.
+pub fn principal_cosines(a: MatRef<f32>, b: MatRef<f32>) -> Vec<f64> {
+    let overlap = widen(product(a.transpose(), b).as_ref());
+    singular_values(overlap.as_ref()).into_iter().map(|cosine| cosine.min(1.0)).collect()
+}
+
+/// `‖A Aᵀ − B Bᵀ‖₂`: the sine of the largest principal angle, or 1 if the dimensions differ.
+pub fn spectral_distance(a: MatRef<f32>, b: MatRef<f32>) -> f64 {
+    if a.ncols() != b.ncols() {
+        return 1.0;
+    }
+    principal_cosines(a, b).last().map_or(0.0, |cosine| (1.0 - cosine * cosine).sqrt())
+}
+
+/// `‖A Aᵀ − B Bᵀ‖_F`.
+pub fn frobenius_distance(a: MatRef<f32>, b: MatRef<f32>) -> f64 {
+    let shared = f64::from(product(a.transpose(), b).squared_norm_l2());
+    ((a.ncols() + b.ncols()) as f64 - 2.0 * shared).max(0.0).sqrt()
+}

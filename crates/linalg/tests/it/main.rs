@@ -1,0 +1,4 @@
+//! The solvers against independent answers.
+
+mod eigen;
+mod partitions;
