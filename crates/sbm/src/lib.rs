@@ -4,3 +4,4 @@ pub mod count;
 pub mod fit;
 pub mod likelihood;
 pub mod simulate;
+mod spectrum;

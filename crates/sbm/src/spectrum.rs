@@ -1,0 +1,138 @@
+//! The leading eigenpairs of a pooled network, and how many of them stand out from its noise.
+
+use blockshift_linalg::dense::{multiply_add, product};
+use blockshift_linalg::{Eigen, EigenSolver, Operator, Which};
+use blockshift_network::operator::{Adjacency, Normalised, Transform};
+use blockshift_network::{Series, Snapshot, Weights};
+use blockshift_resample::Seed;
+use faer::{Mat, MatRef};
+use rand::RngExt;
+
+/// Clustering and counting need eigenvectors to about this accuracy.
+const TOLERANCE: f64 = 0.03;
+/// An eigenvalue below this share of the largest is within the solver's error.
+const NEGLIGIBLE: f64 = 1e-3;
+/// Edges visited per eigenproblem, and the limits on its products. Large networks are mostly noise pairs,
+/// which settle slowly and decide nothing.
+const EDGE_BUDGET: usize = 200_000_000;
+const PRODUCTS: (usize, usize) = (8, 40);
+/// Up to this many nodes the noise is measured exactly; beyond, with random probes.
+const EXACT_NOISE: usize = 256;
+const PROBES: usize = 16;
+/// The largest noise eigenvalue passes its limit by this times n^-⅔ in 1 case of 100 (Tracy and Widom).
+const EDGE_MARGIN: f64 = 1.2;
+
+/// Units summed, with square roots of their weights unless signed, and scaled by regularised degrees.
+pub(crate) struct Pooled<'a> {
+    pub operator: Normalised<'a>,
+    /// The nodes with a tie.
+    pub present: Vec<usize>,
+    edges: usize,
+    /// The samples behind a correlation network, or 0.
+    samples: usize,
+}
+
+impl<'a> Pooled<'a> {
+    pub fn new(series: &'a Series, units: &[usize]) -> Self {
+        // Summing in one order makes even the rounding independent of the order given.
+        let mut units = units.to_vec();
+        units.sort_unstable();
+        let (mut edges, mut samples) = (0, 0);
+        for &unit in &units {
+            match series.unit(unit) {
+                Snapshot::Sparse(list) => edges += list.len(),
+                Snapshot::LowRank(factor) => samples += factor.ncols(),
+                Snapshot::Dense(_) => {}
+            }
+        }
+        let plain = matches!(series.weights(), Weights::Binary | Weights::Signed);
+        let transform = if plain { Transform::Raw } else { Transform::Sqrt };
+        let operator = Adjacency::sum(series, units, transform).normalised(1.0);
+        let present = (0..series.node_count()).filter(|&node| operator.degrees[node] > 0.0).collect();
+        Self { operator, present, edges, samples }
+    }
+
+    pub fn leading(&self, count: usize, start: MatRef<f32>) -> Eigen {
+        let which = if self.samples > 0 { Which::Largest } else { Which::Magnitude };
+        let products = (EDGE_BUDGET / self.edges.max(1)).clamp(PRODUCTS.0, PRODUCTS.1);
+        let solver = EigenSolver::new(count).which(which).tolerance(TOLERANCE).max_products(products);
+        solver.solve_from(&self.operator, start)
+    }
+
+    /// The number of pairs that stand out, kept within `least..=most`, and at least that many pairs.
+    pub fn counted(&self, least: usize, most: usize) -> (usize, Eigen) {
+        // With the solver's two guards, these blocks fill whole vector registers.
+        let mut count = if self.present.len() <= EXACT_NOISE { 6 } else { 14 };
+        let mut start = Mat::zeros(self.operator.size(), 0);
+        loop {
+            count = count.min(most).max(least);
+            let eigen = self.leading(count, start.as_ref());
+            let found = self.standing_out(&eigen);
+            if found < count || count >= most {
+                return (found.max(least), eigen);
+            }
+            (count, start) = (2 * count + 2, eigen.vectors);
+        }
+    }
+
+    /// How many leading pairs make the Bethe Hessian `r² − r|L| + diag(v)` negative.
+    ///
+    /// `v` is each row's observed sum of squares once the earlier pairs are taken out, and `r²` is its
+    /// size-biased mean. A vector that rests on a hub or one heavy edge has a large `v`, and fails.
+    fn standing_out(&self, eigen: &Eigen) -> usize {
+        let nodes = self.present.len() as f64;
+        let margin = 1.0 + EDGE_MARGIN * nodes.powf(-2.0 / 3.0);
+        // Sample correlations are not independent: their spectrum reaches further (Marchenko and Pastur).
+        let skew = if self.samples > 0 { (nodes / self.samples as f64).sqrt() } else { 0.0 };
+        let shares = |pair| eigen.vectors.col_as_slice(pair).iter().map(|&entry| f64::from(entry).powi(2));
+        let mut variances = self.unexplained(eigen.vectors.as_ref());
+        for (pair, value) in eigen.values.iter().enumerate() {
+            variances
+                .iter_mut()
+                .zip(shares(pair))
+                .for_each(|(v, share)| *v = v.map(|v| v + value * value * share));
+        }
+        // A network has no loops, so what the earlier pairs put on the diagonal is missing from the noise.
+        let mut loops = vec![0.0; variances.len()];
+        for (pair, value) in eigen.values.iter().enumerate() {
+            let (mut centred, mut local, mut total, mut squares) = (*value, 0.0, 0.0, 0.0);
+            for ((variance, own), share) in variances.iter_mut().zip(&mut loops).zip(shares(pair)) {
+                let [a, b] = *variance;
+                centred += share * *own;
+                local += share * (a + b) / 2.0;
+                total += (a + b) / 2.0;
+                squares += a * b;
+                *variance = [a, b].map(|v| v - value * value * share);
+                *own += value * share;
+            }
+            let radius = (squares / total).sqrt();
+            let stands_out = centred.abs() > margin * (radius * (1.0 + skew) + local / radius);
+            if !stands_out || centred.abs() < NEGLIGIBLE * eigen.values[0].abs() {
+                return pair;
+            }
+        }
+        eigen.values.len()
+    }
+
+    /// Two independent estimates of each row's sum of squares outside the span of `vectors`, so that their
+    /// product has no bias.
+    fn unexplained(&self, vectors: MatRef<f32>) -> Vec<[f64; 2]> {
+        let size = self.operator.size();
+        let exact = size <= EXACT_NOISE;
+        let mut generator = Seed(0).child("probes").generator(0);
+        let mut sign = |_, _| if generator.random() { 1.0 } else { -1.0 };
+        let probes = if exact { Mat::identity(size, size) } else { Mat::from_fn(size, PROBES, &mut sign) };
+        let mut images = self.operator.times(probes.as_ref());
+        let explained = product(vectors.transpose(), images.as_ref());
+        multiply_add(images.as_mut(), vectors, explained.as_ref(), -1.0);
+        let mut sums = vec![[0.0; 2]; size];
+        for probe in 0..images.ncols() {
+            for (sums, &value) in sums.iter_mut().zip(images.col_as_slice(probe)) {
+                sums[probe % 2] += f64::from(value).powi(2);
+            }
+        }
+        let estimates =
+            |[a, b]: [f64; 2]| if exact { [a + b; 2] } else { [a, b].map(|x| 2.0 * x / PROBES as f64) };
+        sums.into_iter().map(estimates).collect()
+    }
+}

@@ -1,0 +1,99 @@
+use blockshift_linalg::adjusted_rand_index;
+use blockshift_network::{Edge, Series, Snapshot};
+use blockshift_resample::Seed;
+use blockshift_sbm::count::{bethe_hessian, bethe_hessian_unweighted, non_backtracking};
+use blockshift_sbm::fit::{Blocks, block_rates, fit, refit};
+use blockshift_sbm::simulate::Simulation;
+
+use crate::{correlated, every_unit, planted, series_of};
+
+fn check(series: &Series, truth: &[u32], k: usize, case: &str) {
+    for blocks in [Blocks::Exactly(k), Blocks::AtLeast(1)] {
+        let found = fit(series, &every_unit(series), blocks, Seed(0));
+        let agreement = adjusted_rand_index(truth, &found.labels);
+        assert!(found.k == k && agreement > 0.9, "{case}, {blocks:?}: {} blocks, ARI {agreement}", found.k);
+    }
+}
+
+#[test]
+fn planted_blocks_are_counted_and_found() {
+    let standard = Simulation::default;
+    let cases = [
+        ("standard", standard()),
+        ("three snapshots", standard().snapshots(3)),
+        ("one block", standard().k(1)),
+        ("one sparse block", standard().k(1).nodes(1000).within(0.002).between(0.002).snapshots(2)),
+        ("twelve blocks", standard().k(12)),
+        ("twenty blocks", standard().k(20).nodes(400).within(0.5)),
+        ("ties between", standard().k(3).within(0.05).between(0.2)),
+        ("directed", standard().directed(true)),
+        ("hubs", standard().counts(true).degree_spread(1.0)),
+        ("lasting edges", standard().within(0.4).persistence(0.9)),
+        ("tiny", standard().nodes(12).k(2).within(0.9)),
+        ("large", standard().nodes(5000).k(10).within(0.016).between(0.0004).degree_spread(0.7).counts(true)),
+    ];
+    for (seed, (case, simulation)) in (0..).zip(cases) {
+        let (series, truth) = planted(&simulation, seed);
+        check(&series, &truth, simulation.k, case);
+    }
+}
+
+#[test]
+fn blocks_of_correlated_nodes_are_counted_and_found() {
+    for nodes in [60, 600] {
+        let truth: Vec<u32> = (0..nodes).map(|node| node % 3).collect();
+        check(&correlated(&truth, 15, 8), &truth, 3, "correlations");
+    }
+}
+
+#[test]
+fn the_order_of_units_changes_nothing() {
+    let (series, _) = planted(&Simulation::default().within(0.12).snapshots(4).counts(true), 1);
+    let fit = |units| fit(&series, units, Blocks::AtLeast(3), Seed(0));
+    assert_eq!(fit(&[0, 1, 2, 3]), fit(&[2, 3, 1, 0]));
+}
+
+#[test]
+fn nodes_without_ties_get_no_block_of_their_own() {
+    let (series, truth) = planted(&Simulation::default(), 2);
+    let padded = series_of(500, series.units().cloned().collect());
+    let found = fit(&padded, &every_unit(&padded), Blocks::AtLeast(2), Seed(0));
+    assert_eq!((found.k, adjusted_rand_index(&truth, &found.labels[..200])), (4, 1.0));
+}
+
+#[test]
+fn networks_with_next_to_nothing_in_them_are_fitted() {
+    for edges in [vec![], vec![Edge { source: 0, target: 1, weight: 1.0 }]] {
+        let series = series_of(40, vec![Snapshot::Sparse(edges)]);
+        for blocks in [Blocks::Exactly(0), Blocks::Exactly(50), Blocks::AtLeast(2)] {
+            let found = fit(&series, &[0], blocks, Seed(0));
+            assert!(found.labels.len() == 40 && (1..=2).contains(&found.k));
+            assert_eq!(refit(&series, &[0], &found.labels), found);
+        }
+        assert_eq!(non_backtracking(&series, &[0], 5), 1);
+    }
+}
+
+#[test]
+fn a_refit_corrects_labels_and_keeps_their_names() {
+    let (series, truth) = planted(&Simulation::default(), 3);
+    let spoil = |(node, &label): (usize, &u32)| if node % 5 == 0 { (label + 1) % 4 } else { label };
+    let start: Vec<u32> = truth.iter().enumerate().map(spoil).collect();
+    assert_eq!(refit(&series, &every_unit(&series), &start).labels, truth);
+}
+
+#[test]
+fn block_rates_are_the_planted_ones() {
+    let (series, truth) = planted(&Simulation::default(), 4);
+    let rates = block_rates(&series, &every_unit(&series), &truth);
+    assert!((rates[(1, 1)] - 0.25).abs() < 0.01 && (rates[(0, 2)] - 0.1).abs() < 0.01);
+}
+
+#[test]
+fn every_count_finds_the_blocks_of_one_sparse_graph() {
+    let (series, _) =
+        planted(&Simulation::default().nodes(900).k(3).within(0.04).between(0.004).snapshots(1), 5);
+    for count in [bethe_hessian, bethe_hessian_unweighted, non_backtracking] {
+        assert_eq!((count(&series, &[0], 8), count(&series, &[0], 2)), (3, 2));
+    }
+}

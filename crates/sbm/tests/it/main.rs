@@ -1,0 +1,38 @@
+//! Block models against planted truths and direct sums.
+
+mod fit;
+mod likelihood;
+
+use blockshift_network::{Layout, Nodes, Series, Snapshot};
+use blockshift_resample::{Run, Seed};
+use blockshift_sbm::simulate::Simulation;
+use faer::Mat;
+use rand::RngExt;
+use rand_distr::StandardNormal;
+
+fn planted(simulation: &Simulation, seed: u64) -> (Series, Vec<u32>) {
+    let (series, truth) = simulation.draw(&Run::seeded(seed)).unwrap();
+    (series, truth.labels[0].clone())
+}
+
+fn every_unit(series: &Series) -> Vec<usize> {
+    (0..series.unit_count()).collect()
+}
+
+fn series_of(nodes: usize, units: Vec<Snapshot>) -> Series {
+    let layout = Layout::numbered(units.len());
+    Series::new(Nodes::numbered(nodes), units, layout, false).unwrap()
+}
+
+/// Batches of samples in which the nodes of a block correlate at about 0.4.
+fn correlated(labels: &[u32], units: u64, samples: usize) -> Series {
+    let unit = |index| {
+        let mut generator = Seed(3).generator(index);
+        let noise = Mat::<f32>::from_fn(2 * labels.len(), samples, |_, _| generator.sample(StandardNormal));
+        let value = |i: usize, j| noise[(i, j)] + 0.8 * noise[(labels.len() + labels[i] as usize, j)];
+        let mut factor = Mat::from_fn(labels.len(), samples, value);
+        blockshift_linalg::normalise_rows(&mut factor);
+        Snapshot::LowRank(factor)
+    };
+    series_of(labels.len(), (0..units).map(unit).collect())
+}
