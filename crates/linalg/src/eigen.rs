@@ -8,6 +8,7 @@ use rand_pcg::Pcg64Mcg;
 
 use crate::Operator;
 use crate::dense::{multiply_add, product};
+pub use basis::orthonormal;
 use basis::{Basis, Ritz, norm};
 
 /// Residuals below this share of the matrix's norm are rounding error in `f32`.
@@ -123,10 +124,10 @@ impl EigenSolver {
             return Basis::new(operator, Mat::identity(size, size), width);
         }
         let mut generator = Pcg64Mcg::seed_from_u64(size as u64);
-        let mut block = basis::orthonormal(start.subcols(0, start.ncols().min(self.count)).to_owned());
+        let mut block = orthonormal(start.subcols(0, start.ncols().min(self.count)).to_owned());
         while block.ncols() < width {
             block.resize_with(size, width, |_, _| generator.random::<f32>() - 0.5);
-            block = basis::orthonormal(block);
+            block = orthonormal(block);
         }
         Basis::new(operator, block, width)
     }

@@ -1,6 +1,6 @@
-//! Counts of the blocks in a set of pooled units. Each is at least 1, and otherwise at most `most`.
+//! Counts of the blocks in a set of pooled units. A count is at least 1, and otherwise at most `most`.
 
-use blockshift_linalg::{EigenSolver, Which};
+use blockshift_linalg::{Eigen, EigenSolver, Which};
 use blockshift_network::operator::{Adjacency, Normalised, Transform};
 use blockshift_network::{Edge, Series, Snapshot};
 
@@ -11,6 +11,14 @@ use crate::spectrum::Pooled;
 /// It uses the entries' observed variance, so it suits dense, weighted and signed networks too.
 pub fn bethe_hessian(series: &Series, units: &[usize], most: usize) -> usize {
     Pooled::new(series, units).counted(1, most).0
+}
+
+/// The eigenpairs of the degree-normalised sum that [`bethe_hessian`] counts. There may be none.
+pub fn standing_out(series: &Series, units: &[usize], most: usize) -> Eigen {
+    let (count, mut eigen) = Pooled::new(series, units).counted(0, most);
+    eigen.values.truncate(count);
+    eigen.vectors.truncate(series.node_count(), count);
+    eigen
 }
 
 /// Le and Levina's count for sparse graphs: the negative eigenvalues of the Bethe Hessian at the square

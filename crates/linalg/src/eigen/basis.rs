@@ -112,8 +112,8 @@ pub(super) fn norm(vector: &[f32]) -> f64 {
     sums.iter().sum::<f64>().sqrt()
 }
 
-/// An orthonormal basis of the block's span.
-pub(super) fn orthonormal(block: Mat<f32>) -> Mat<f32> {
+/// An orthonormal basis of the block's span. Columns that depend on earlier ones are dropped.
+pub fn orthonormal(block: Mat<f32>) -> Mat<f32> {
     orthonormal_to(Mat::zeros(block.nrows(), 0).as_ref(), block)
 }
 
