@@ -14,6 +14,8 @@ pub use blockshift_network as network;
 pub use blockshift_pisces as pisces;
 pub use blockshift_resample as resample;
 pub use blockshift_sbm as sbm;
+pub use input::read;
+pub use io::ReadOptions;
 pub use network::Series;
 pub use outcome::{Outcome, Settings};
 pub use resample::Run;

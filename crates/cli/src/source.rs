@@ -3,19 +3,25 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use blockshift::Run;
 use blockshift::input::Input;
+use blockshift::{ReadOptions, Run};
+use blockshift_report::words::printable;
 
 #[derive(clap::Args)]
 pub struct Source {
-    /// Files or a folder
-    #[arg(required = true, value_name = "INPUT")]
+    /// Files or a folder; - is standard input
+    #[arg(required = true, value_name = "INPUT", help_heading = None)]
     paths: Vec<PathBuf>,
+    #[command(flatten)]
+    options: ReadOptions,
 }
 
 impl Source {
-    /// The input, and every file it came from.
-    pub fn read(&self, _run: &Run) -> Result<(Input, Vec<PathBuf>)> {
-        anyhow::bail!("no reader knows {:?}", self.paths)
+    /// The input, and every file it came from. What was guessed goes to standard error.
+    pub fn read(&self, run: &Run) -> Result<(Input, Vec<PathBuf>)> {
+        let input = Input::read(&self.paths, &self.options, run)?;
+        input.summary.account.notes.iter().for_each(|note| eprintln!("note: {}", printable(note)));
+        let files = input.files.clone();
+        Ok((input, files))
     }
 }

@@ -1,1 +1,86 @@
 //! What was read, in words and tables.
+
+use blockshift::Outcome;
+use blockshift::input::{InspectOptions, Inspection, Summary};
+use blockshift::network::{Sampling, Weights};
+
+use crate::words::{counted, listed, printable};
+use crate::{Cell, Report, Table};
+
+/// A longer table shows only this many rows at each end.
+const END_ROWS: usize = 10;
+const NAMES_SHOWN: usize = 8;
+
+/// One sentence on the size of an input: "200 nodes, 20 snapshots and 54,210 edges (undirected, binary)."
+pub fn describe_input(input: &Summary) -> String {
+    let nodes = counted(input.nodes, "node", "nodes");
+    let times = counted(input.snapshots, "time", "times");
+    match input.sampling {
+        Sampling::Snapshots => {
+            let direction = if input.directed { "directed" } else { "undirected" };
+            let weights = match input.weights {
+                Weights::Binary => "binary",
+                Weights::Counts => "counts",
+                Weights::Positive => "weighted",
+                Weights::Signed => "signed",
+            };
+            let snapshots = counted(input.snapshots, "snapshot", "snapshots");
+            format!(
+                "{nodes}, {snapshots} and {} ({direction}, {weights}).",
+                counted(input.edges, "edge", "edges")
+            )
+        }
+        Sampling::Recording => format!("A recording of {nodes} at {times}."),
+        Sampling::Replicates => format!("Replicate samples of {nodes} at {times}."),
+        Sampling::Cohort => format!("{} of {nodes} at {times}.", counted(input.units, "scan", "scans")),
+    }
+}
+
+/// What was merged and dropped on reading, if anything was.
+fn tidying(input: &Summary) -> Option<String> {
+    let account = &input.account;
+    let steps = [
+        (account.duplicates, "added up", "repeated record", "repeated records"),
+        (account.folded, "added up the two directions of", "pair", "pairs"),
+        (account.self_loops, "dropped", "self-loop", "self-loops"),
+        (account.out_of_range, "left out", "record outside the time range", "records outside the time range"),
+    ];
+    let taken = steps.into_iter().filter(|step| step.0 > 0);
+    let taken: Vec<String> =
+        taken.map(|(count, verb, one, many)| format!("{verb} {}", counted(count, one, many))).collect();
+    (!taken.is_empty()).then(|| format!("Reading {}.", listed(&taken)))
+}
+
+impl Report for Outcome<InspectOptions, Inspection> {
+    fn text(&self) -> String {
+        let (account, names) = (&self.input.account, &self.findings.names);
+        let more = if names.len() > NAMES_SHOWN { ", …" } else { "" };
+        let lines = [
+            Some(describe_input(&self.input)),
+            tidying(&self.input),
+            Some(format!("Format: {}", account.format)),
+            account.columns.as_ref().map(|columns| format!("Columns: {columns}")),
+            account.bin.map(|bin| format!("Bin: {bin}")),
+            Some(format!("Nodes: {}{more}", names[..names.len().min(NAMES_SHOWN)].join(", "))),
+        ];
+        let lines: Vec<String> = lines.iter().flatten().map(|line| printable(line)).collect();
+        let mut table = sizes(&self.findings);
+        if table.rows.len() > 3 * END_ROWS {
+            let gap = vec![Cell::from("…"); table.columns.len()];
+            table.rows.splice(END_ROWS..table.rows.len() - END_ROWS, [gap]);
+        }
+        format!("{}\n\n{}", lines.join("\n"), table.text())
+    }
+
+    fn tables(&self) -> Vec<Table> {
+        let names = self.findings.names.iter().map(|name| [name.as_str().into()]);
+        vec![sizes(&self.findings), Table::new("nodes", ["node"], names)]
+    }
+}
+
+fn sizes(inspection: &Inspection) -> Table {
+    let rows = (inspection.sizes.iter()).map(|size| {
+        [size.index.into(), size.time.as_str().into(), size.nodes.into(), Cell::Whole(size.edges)]
+    });
+    Table::new("snapshots", ["index", "time", "nodes", "edges"], rows)
+}

@@ -7,6 +7,7 @@ mod save;
 mod table;
 pub mod words;
 
+pub use inspect::describe_input;
 pub use save::{SaveError, save};
 pub use table::{Cell, Table};
 

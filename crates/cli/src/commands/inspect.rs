@@ -1,8 +1,17 @@
+use crate::shared::Shared;
+use crate::source::Source;
+
+/// Show what was read, guessed and dropped
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    source: Source,
+    #[command(flatten)]
+    shared: Shared,
+}
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        anyhow::bail!("inspect is not built yet")
+        self.shared.perform(&self.source, |input, run| Ok(blockshift::input::inspect(input, run)))
     }
 }

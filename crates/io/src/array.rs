@@ -1,0 +1,184 @@
+//! Dense arrays, as NumPy and MATLAB hold them, and their reading as a stack of matrices.
+
+use crate::collector::Collector;
+use crate::error::{ErrorKind, ReadError, Result};
+use crate::labels::numbered;
+use crate::{ReadOptions, limits};
+
+/// The numbers of an array. Other types widen to one of these without loss.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Values {
+    /// Bytes and truth values.
+    U8(Vec<u8>),
+    /// Single precision.
+    F32(Vec<f32>),
+    /// Double precision.
+    F64(Vec<f64>),
+}
+
+impl Values {
+    pub(crate) fn len(&self) -> usize {
+        match self {
+            Self::U8(values) => values.len(),
+            Self::F32(values) => values.len(),
+            Self::F64(values) => values.len(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, index: usize) -> f64 {
+        match self {
+            Self::U8(values) => values[index].into(),
+            Self::F32(values) => values[index].into(),
+            Self::F64(values) => values[index],
+        }
+    }
+}
+
+/// A dense array of numbers.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Array {
+    pub(crate) shape: Vec<usize>,
+    pub(crate) strides: Vec<usize>,
+    pub(crate) values: Values,
+}
+
+/// The names that go with matrices or samples, where there are any.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Names {
+    /// One for each node.
+    pub nodes: Option<Vec<String>>,
+    /// One for each snapshot or observation.
+    pub times: Option<Vec<String>>,
+}
+
+impl Names {
+    /// The names of so many nodes, or else their numbers.
+    pub(crate) fn nodes(&self, count: usize) -> Result<Vec<String>> {
+        limits::NODES.check(count)?;
+        fitting(self.nodes.as_deref(), count, "nodes")
+    }
+
+    /// The labels of so many times, or else their numbers.
+    pub(crate) fn times(&self, count: usize) -> Result<Vec<String>> {
+        limits::SNAPSHOTS.check(count)?;
+        fitting(self.times.as_deref(), count, "times")
+    }
+}
+
+fn fitting(names: Option<&[String]>, count: usize, what: &str) -> Result<Vec<String>> {
+    match names {
+        None => Ok(numbered(count)),
+        Some(names) if names.len() == count => Ok(names.to_vec()),
+        Some(names) => Err(ErrorKind::Options
+            .error(format!("there are {} names for {count} {what}", names.len()), "give one name for each")),
+    }
+}
+
+impl Array {
+    /// An array whose last index changes fastest, as in NumPy.
+    pub fn new(shape: &[usize], values: Values) -> Result<Self> {
+        let reversed: Vec<usize> = shape.iter().rev().copied().collect();
+        let mut array = Self::column_major(&reversed, values)?;
+        array.shape.reverse();
+        array.strides.reverse();
+        Ok(array)
+    }
+
+    /// An array whose first index changes fastest, as in MATLAB and R.
+    pub fn column_major(shape: &[usize], values: Values) -> Result<Self> {
+        if limits::CELLS.product(shape)? != values.len() {
+            return Err(ReadError::damaged(format!(
+                "an array of shape {shape:?} holds {} numbers",
+                values.len()
+            )));
+        }
+        let strides = (0..shape.len()).map(|axis| shape[..axis].iter().product()).collect();
+        Ok(Self { shape: shape.to_vec(), strides, values })
+    }
+
+    /// "9 × 9 × 99".
+    pub(crate) fn size(&self) -> String {
+        self.shape.iter().map(usize::to_string).collect::<Vec<_>>().join(" × ")
+    }
+
+    /// Whether it could be a square matrix, or a stack of them.
+    pub(crate) fn is_networks(&self) -> bool {
+        match self.shape[..] {
+            [rows, columns] => rows == columns && rows > 1,
+            [first, middle, last] => (first == middle || middle == last) && middle > 1,
+            _ => false,
+        }
+    }
+
+    /// The number of matrices, the number of nodes, and the strides of time, rows and columns.
+    pub(crate) fn stack(
+        &self,
+        usually_last: bool,
+        options: &ReadOptions,
+        into: &mut Collector,
+    ) -> Result<Stack<'_>> {
+        if !self.is_networks() {
+            let hint = "give an n × n, T × n × n or n × n × T array, or --samples for measurements";
+            return Err(ErrorKind::Malformed
+                .error(format!("an array of {} does not hold square matrices", self.size()), hint));
+        }
+        let stack = |length, strides| Stack { values: &self.values, length, nodes: self.shape[1], strides };
+        let (&[a, b, c], &[front, _, back]) = (&self.strides[..], &self.shape[..]) else {
+            return Ok(stack(1, [0, self.strides[0], self.strides[1]]));
+        };
+        let (first, last) = (stack(front, [a, b, c]), stack(back, [c, a, b]));
+        if front != back {
+            return Ok(if front == first.nodes { last } else { first });
+        }
+        let symmetric = [&first, &last].map(Stack::is_symmetric);
+        let is_last =
+            if symmetric[0] == symmetric[1] { usually_last != options.transpose } else { symmetric[1] };
+        if symmetric == [false, false] {
+            let end = if is_last { "last" } else { "first" };
+            into.account.note(format!(
+                "The array is a cube; time was taken as its {end} axis, and --transpose switches that."
+            ));
+        }
+        Ok(if is_last { last } else { first })
+    }
+}
+
+/// An array seen as square matrices.
+pub(crate) struct Stack<'a> {
+    values: &'a Values,
+    pub length: usize,
+    pub nodes: usize,
+    /// Of time, rows and columns.
+    strides: [usize; 3],
+}
+
+impl Stack<'_> {
+    /// One matrix, row by row.
+    pub fn matrix(&self, time: usize) -> Vec<f32> {
+        let [by_time, by_row, by_column] = self.strides;
+        let mut cells = Vec::with_capacity(self.nodes * self.nodes);
+        for start in (0..self.nodes).map(|row| time * by_time + row * by_row) {
+            cells.extend((0..self.nodes).map(|column| self.values.get(start + column * by_column) as f32));
+        }
+        cells
+    }
+
+    fn is_symmetric(&self) -> bool {
+        let n = self.nodes;
+        let differ = |a: f32, b: f32| (a - b).abs() > 1e-5 * a.abs().max(b.abs());
+        (0..self.length)
+            .map(|time| self.matrix(time))
+            .all(|cells| (0..n).all(|i| (0..i).all(|j| !differ(cells[i * n + j], cells[j * n + i]))))
+    }
+
+    /// Records every matrix at its time.
+    pub fn collect(&self, nodes: &[String], times: &[String], into: &mut Collector) -> Result<()> {
+        let nodes = into.declare(nodes)?;
+        for (time, label) in times.iter().enumerate() {
+            into.at(label.as_bytes(), 0)?;
+            into.push_matrix(&nodes, self.matrix(time))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,174 @@
+//! Tables with one row per tie.
+
+use blockshift_resample::Run;
+
+use super::Context;
+use super::roles::{Roles, TIMES, first_named};
+use crate::collector::Collector;
+use crate::error::{ErrorKind, Result, quoted, some_of};
+use crate::table::number::{Notation, is_number};
+use crate::table::{Line, Row, Table, plain};
+use crate::{Decimal, ReadOptions};
+
+/// Rows from which the roles of columns without a header are guessed.
+const PREVIEW: usize = 50_000;
+const LINES_PER_REPORT: u64 = 1 << 20;
+
+/// The header, if there is one, and the line after which the ties start.
+pub fn header(table: &Table, options: &ReadOptions) -> (Option<Line>, u64) {
+    let names_roles = |line: &Line| {
+        let mut wanted =
+            options.columns.iter().flat_map(|columns| columns.0.values()).filter(|name| !is_number(name));
+        wanted.any(|name| line.cells.iter().any(|cell| plain(cell) == plain(name)))
+            || Roles::named(line).is_some()
+    };
+    let first = table.first_row();
+    // Among names alone, a first row such as `n1,n2` is a tie if those names come again.
+    let comes_again = || {
+        table.top[1..]
+            .iter()
+            .any(|line| line.cells.iter().any(|cell| !cell.is_empty() && first.cells.contains(cell)))
+    };
+    let is_words = !first.cells.iter().any(|cell| is_number(cell));
+    if table.starts_with_words
+        || is_words && (names_roles(&first) || first_named(&first, TIMES).is_some()) && !comes_again()
+    {
+        let after = first.number;
+        return (Some(first), after);
+    }
+    (table.commented_header.clone().filter(names_roles), first.number - 1)
+}
+
+pub fn collect(table: Table, context: &Context, into: &mut Collector) -> Result<()> {
+    let options = context.options;
+    let (header, after) = header(&table, options);
+    let header = header.as_ref();
+    let top: Vec<Line> = table.top.iter().filter(|line| line.number > after).cloned().collect();
+    if top.is_empty() {
+        return Err(
+            ErrorKind::Malformed.error("there is a header but no rows", "check that this is the right file")
+        );
+    }
+    let roles = Roles::given(options, header, table.width, || match header.and_then(Roles::named) {
+        Some(roles) if roles.time.is_some() || table.width == 2 => Ok(roles),
+        _ => Roles::guess(header, &table.preview(after, PREVIEW), table.width),
+    })?;
+    describe(&roles, header, &top, options, into);
+    let numeric = [roles.weight, roles.time].into_iter().flatten();
+    let cells = numeric.flat_map(|column| top.iter().map(move |line| line.cell(column)));
+    let mut reader = Reader {
+        roles,
+        notation: table.notation(cells, options)?,
+        width: table.width.max(header.map_or(0, |header| header.cells.len())),
+        header: header
+            .map(|header| [roles.source, roles.target].map(|column| header.cell(column).as_bytes().to_vec())),
+        binary: options.binary && options.weights.threshold.is_none(),
+        time: None,
+        run: context.run,
+    };
+    if roles.time.is_none() {
+        into.at(context.label.as_bytes(), 0)?;
+    }
+    into.has_events = roles.time.is_some();
+    table.for_each_row(after, |row| reader.read(row, into))
+}
+
+fn describe(roles: &Roles, header: Option<&Line>, top: &[Line], options: &ReadOptions, into: &mut Collector) {
+    let columns = roles.spelled(header);
+    into.account.format = "edge list".to_owned();
+    if options.columns.is_none() {
+        let is_unused = |&column: &usize| !roles.uses(column) && !top[0].cell(column).is_empty();
+        let name = |column: usize| {
+            header.map_or(format!("column {}", column + 1), |header| header.cell(column).to_owned())
+        };
+        let unused: Vec<String> =
+            (0..top[0].cells.len()).filter(is_unused).map(name).filter(|name| !name.is_empty()).collect();
+        if !unused.is_empty() {
+            into.account.note(format!("Read as --columns {columns}, leaving out {}.", some_of(unused)));
+        } else if header.and_then(Roles::named) != Some(*roles) {
+            into.account.note(format!("Guessed from the values: --columns {columns}."));
+        }
+    }
+    into.account.columns = Some(columns);
+}
+
+struct Reader<'a> {
+    roles: Roles,
+    notation: Notation,
+    width: usize,
+    /// The names of the two node columns, which come again where files were joined.
+    header: Option<[Vec<u8>; 2]>,
+    binary: bool,
+    /// The time of the row before.
+    time: Option<Vec<u8>>,
+    run: &'a Run,
+}
+
+impl Reader<'_> {
+    #[inline]
+    fn read(&mut self, row: &Row, into: &mut Collector) -> Result<()> {
+        let (source, target) = (row.cell(self.roles.source), row.cell(self.roles.target));
+        if self.header.as_ref().is_some_and(|[one, other]| same(one, source) && same(other, target)) {
+            return Ok(());
+        }
+        if row.width() != self.width {
+            self.check_width(row)?;
+        }
+        if row.line().is_multiple_of(LINES_PER_REPORT) {
+            self.run.report("reading", row.line(), row.line())?;
+        }
+        if let Some(time) = self.roles.time.map(|column| row.cell(column))
+            && !self.time.as_ref().is_some_and(|before| same(before, time))
+        {
+            self.set_time(time, row.line(), into)?;
+        }
+        let weight = self.roles.weight.map_or(Ok(1.0), |column| self.weight(row.cell(column)))?;
+        let (source, target) = (into.node(source)?, into.node(target)?);
+        into.push(source, target, weight)
+    }
+
+    /// A stray delimiter shifts the cells after it, and a missing one the reverse.
+    #[cold]
+    fn check_width(&self, row: &Row) -> Result<()> {
+        let is_short = (row.width()..self.width).any(|column| self.roles.uses(column));
+        if is_short || row.cells().skip(self.width).any(|cell| !cell.is_empty()) {
+            let found = format!("the row has {} cells, but the others have {}", row.width(), self.width);
+            return Err(ErrorKind::Malformed
+                .error(found, "complete the row, and put quotes around cells that hold the delimiter"));
+        }
+        Ok(())
+    }
+
+    fn set_time(&mut self, time: &[u8], line: u64, into: &mut Collector) -> Result<()> {
+        let before = self.time.get_or_insert_default();
+        before.clear();
+        before.extend_from_slice(time);
+        let is_dressed = self.notation.0 == Some(Decimal::Comma) || time.contains(&b',');
+        match is_dressed.then(|| self.notation.parse(time)).flatten() {
+            Some(number) => into.at(number.to_string().as_bytes(), line),
+            None => into.at(time, line),
+        }
+    }
+
+    #[inline]
+    fn weight(&self, cell: &[u8]) -> Result<f64> {
+        match self.notation.parse(cell) {
+            weight if self.binary => Ok(f64::from(weight != Some(0.0))),
+            Some(weight) => Ok(weight),
+            None => {
+                let hint = if cell.contains(&b',') {
+                    "name the decimal mark with --decimal comma or --decimal point"
+                } else {
+                    "choose another column with --columns weight=…, or ignore weights with --binary"
+                };
+                Err(ErrorKind::Malformed.error(format!("the weight {} is not a number", quoted(cell)), hint))
+            }
+        }
+    }
+}
+
+/// Equality without a call to `memcmp`, which costs more than these few bytes.
+#[inline]
+fn same(a: &[u8], b: &[u8]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a == b)
+}

@@ -1,0 +1,253 @@
+//! How to read an input.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use blockshift_network::binning::{Bin, Spelling};
+use blockshift_network::correlation::CorrelationOptions;
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::error::{ErrorKind, ReadError, Result, quoted};
+
+/// How to read an input. What is left unset is guessed, and the guess is reported.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args), command(next_help_heading = "Input"))]
+#[serde(default)]
+pub struct ReadOptions {
+    /// Columns by header name or position from 1, as in time=1,source=2,target=3,weight=4; a manifest has
+    /// file, time, subject, group and stratum [default: guessed]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "ROLE=COLUMN,…"))]
+    pub columns: Option<Columns>,
+    /// Width of a snapshot: a number in the time column's unit, or a period such as 20m, 1d, 1w or 1mo
+    #[cfg_attr(feature = "clap", arg(long, value_name = "WIDTH"))]
+    pub bin: Option<Bin>,
+    /// The first time to keep
+    #[cfg_attr(feature = "clap", arg(long, value_name = "TIME", allow_negative_numbers = true))]
+    #[serde(deserialize_with = "number_or_text")]
+    pub from: Option<String>,
+    /// The last time to keep; a day or a month counts in full
+    #[cfg_attr(feature = "clap", arg(long, value_name = "TIME", allow_negative_numbers = true))]
+    #[serde(deserialize_with = "number_or_text")]
+    pub to: Option<String>,
+    /// How times are written, where the file does not settle it
+    #[cfg_attr(feature = "clap", arg(long, value_enum, value_name = "FORM"))]
+    pub times: Option<TimeFormat>,
+    /// The decimal mark, where the file does not settle it
+    #[cfg_attr(feature = "clap", arg(long, value_enum, value_name = "MARK"))]
+    pub decimal: Option<Decimal>,
+    /// Keep the two directions of a pair apart
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub directed: bool,
+    /// Give every tie the weight 1
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub binary: bool,
+    /// The array to read from a .mat or .npz file, or the sheet of a workbook
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAME"))]
+    pub variable: Option<String>,
+    /// A file that lists the node names of matrices or samples, in their order
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
+    pub names: Option<PathBuf>,
+    /// Keep only the N most variable signals, or the N nodes with the most weight
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub top: Option<usize>,
+    /// Read measurements, with observations in rows and nodes in columns, as correlation networks
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub samples: bool,
+    /// Nodes are in rows and observations in columns; for an n × n × n array, time is the other end
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub transpose: bool,
+    /// Read INPUT as a table with one row per file
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub manifest: bool,
+    /// Each row's file in a manifest, with columns in braces: "{participant_id}/timeseries.tsv"
+    #[cfg_attr(feature = "clap", arg(long, value_name = "PATTERN"))]
+    pub pattern: Option<String>,
+    /// Columns of a manifest whose effect is removed, such as head motion
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN", num_args = 1.., value_delimiter = ','))]
+    pub adjust: Vec<String>,
+    /// How measurements become weights.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub weights: CorrelationOptions,
+}
+
+fn number_or_text<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
+    Ok(Option::<Spelling>::deserialize(from)?.map(String::from))
+}
+
+impl ReadOptions {
+    /// The same options with this bin width.
+    #[must_use]
+    pub fn bin(self, bin: Bin) -> Self {
+        Self { bin: Some(bin), ..self }
+    }
+
+    /// The column that was given a role.
+    pub(crate) fn column(&self, role: Role) -> Option<&str> {
+        self.columns.as_ref()?.0.get(&role).map(String::as_str)
+    }
+
+    /// Refuses options that contradict each other or would be ignored.
+    pub(crate) fn check(&self) -> Result<()> {
+        let CorrelationOptions { threshold, power, correlation, .. } = self.weights;
+        let roles: &[Role] = match (self.manifest, self.samples) {
+            (true, _) => &[Role::File, Role::Time, Role::Subject, Role::Group, Role::Stratum],
+            (false, true) => &[Role::Time],
+            (false, false) => &Role::OF_EDGES,
+        };
+        let stray_role =
+            self.columns.iter().flat_map(|given| given.0.keys()).any(|role| !roles.contains(role));
+        let faults = [
+            (
+                stray_role,
+                "--columns names a role that this input does not have",
+                "an edge list has time, source, target and weight; --samples has time; --manifest has file, time, subject, group and stratum",
+            ),
+            (self.samples && self.directed, "a correlation network has no direction", "drop --directed"),
+            (
+                self.samples && self.binary && threshold.is_none(),
+                "--binary would tie every pair of signals",
+                "add --threshold",
+            ),
+            (
+                !self.samples && correlation != Default::default(),
+                "--correlation needs measurements",
+                "add --samples",
+            ),
+            (!self.manifest && self.pattern.is_some(), "--pattern needs a manifest", "add --manifest"),
+            (!self.manifest && !self.adjust.is_empty(), "--adjust needs a manifest", "add --manifest"),
+            (self.top.is_some_and(|top| top < 2), "--top must keep at least 2 nodes", "give a larger number"),
+            (
+                threshold.is_some_and(|r| !(r.is_finite() && r >= 0.0)),
+                "--threshold must be 0 or more",
+                "0.3 is usual for correlations",
+            ),
+            (
+                power.is_some_and(|b| !(b.is_finite() && b > 0.0)),
+                "--power must be positive",
+                "6 is usual for gene expression",
+            ),
+        ];
+        match faults.into_iter().find(|fault| fault.0) {
+            Some((_, found, hint)) => Err(ErrorKind::Options.error(found, hint)),
+            None => Ok(()),
+        }
+    }
+}
+
+/// How times are written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+pub enum TimeFormat {
+    /// 01/02/2021 is in February
+    DayFirst,
+    /// 01/02/2021 is in January
+    MonthFirst,
+    /// 21-02-01 is in 2021
+    YearFirst,
+    /// Plain numbers, even if they look like dates or Unix times
+    Numbers,
+    /// Names, in the order of the file
+    Labels,
+}
+
+/// The mark between a number's whole part and its fraction.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Decimal {
+    /// 1,234.5
+    Point,
+    /// 1.234,5
+    Comma,
+}
+
+/// What a column holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    /// A scan's file.
+    File,
+    /// When.
+    Time,
+    /// The sender of a tie.
+    Source,
+    /// Its receiver.
+    Target,
+    /// Its strength.
+    Weight,
+    /// Who was scanned.
+    Subject,
+    /// The groups to compare.
+    Group,
+    /// A site, within which scans may be exchanged.
+    Stratum,
+}
+
+impl Role {
+    pub(crate) const OF_EDGES: [Self; 4] = [Self::Time, Self::Source, Self::Target, Self::Weight];
+    const ALL: [Self; 8] = [
+        Self::File,
+        Self::Time,
+        Self::Source,
+        Self::Target,
+        Self::Weight,
+        Self::Subject,
+        Self::Group,
+        Self::Stratum,
+    ];
+
+    /// Its name in `--columns`.
+    pub const fn name(self) -> &'static str {
+        ["file", "time", "source", "target", "weight", "subject", "group", "stratum"][self as usize]
+    }
+}
+
+/// Columns by role, each a header name or a position from 1. Written `time=1,source=from,target=to`.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Columns(pub BTreeMap<Role, String>);
+
+impl FromStr for Columns {
+    type Err = ReadError;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let mut columns = BTreeMap::new();
+        for part in text.split(',') {
+            let (name, column) = part.split_once('=').unwrap_or((part, ""));
+            let role = Role::ALL.into_iter().find(|role| role.name().eq_ignore_ascii_case(name.trim()));
+            let Some(role) = role.filter(|role| !column.trim().is_empty() && !columns.contains_key(role))
+            else {
+                let hint =
+                    format!("write ROLE=COLUMN once for any of {}", Role::ALL.map(Role::name).join(", "));
+                return Err(ErrorKind::Options
+                    .error(format!("{} does not give a new role a column", quoted(part)), hint));
+            };
+            columns.insert(role, column.trim().to_owned());
+        }
+        Ok(Self(columns))
+    }
+}
+
+impl fmt::Display for Columns {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts: Vec<_> = self.0.iter().map(|(role, column)| format!("{}={column}", role.name())).collect();
+        out.write_str(&parts.join(","))
+    }
+}
+
+impl TryFrom<String> for Columns {
+    type Error = ReadError;
+
+    fn try_from(text: String) -> Result<Self> {
+        text.parse()
+    }
+}
+
+impl From<Columns> for String {
+    fn from(columns: Columns) -> Self {
+        columns.to_string()
+    }
+}

@@ -1,0 +1,257 @@
+//! Delimited text: its dialect, where its body starts, and a first look at its rows.
+
+pub mod number;
+pub mod rows;
+
+use std::io::Read;
+
+use foldhash::HashMap;
+
+use self::number::{Notation, is_missing, is_number};
+use self::rows::{BLANKS, Rows};
+use crate::error::{ErrorKind, Result, quoted, some_of};
+use crate::file::{HEAD, Stream};
+use crate::time::is_date;
+use crate::{Account, ReadOptions};
+
+/// In order of preference: a file with semicolons may have commas in its numbers, but not the reverse.
+const DELIMITERS: [u8; 4] = [b'\t', b';', b',', b'|'];
+/// Rows that are enough to tell the dialect; a wide table needs fewer.
+const GLANCE: usize = 200;
+const GLANCE_CELLS: usize = 4000;
+const FEWEST_ROWS: usize = 12;
+
+/// A row that was looked at ahead of reading.
+#[derive(Debug, Clone)]
+pub struct Line {
+    pub number: u64,
+    pub cells: Vec<String>,
+}
+
+impl Line {
+    pub fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", String::as_str)
+    }
+
+    fn filled(&self) -> usize {
+        self.cells.iter().filter(|cell| !cell.is_empty()).count()
+    }
+
+    /// Whether it has words, and no number or date.
+    fn is_words(&self) -> bool {
+        !self.cells.iter().any(|cell| is_number(cell) || is_date(cell))
+            && !self.cells.iter().all(|cell| is_missing(cell.as_bytes()))
+    }
+
+    fn is_comment(&self) -> bool {
+        is_comment(self.cell(0).as_bytes())
+    }
+
+    /// The line without the marks of `# from to` and `#2001 #2002`.
+    fn unmarked(&self, delimiter: u8) -> Self {
+        let bare = self.cells.iter().map(|cell| cell.trim_start_matches(['#', '%']).trim().to_owned());
+        Self {
+            number: self.number,
+            cells: bare.filter(|cell| delimiter != BLANKS || !cell.is_empty()).collect(),
+        }
+    }
+}
+
+/// Whether a row's first cell opens a comment. A name such as `#tag` does not.
+pub fn is_comment(first: &[u8]) -> bool {
+    matches!(first, [b'#' | b'%'] | [b'#' | b'%', b' ' | b'\t' | b'#' | b'%', ..])
+}
+
+/// A table that has been looked at, but not yet read.
+pub struct Table {
+    stream: Stream,
+    delimiter: u8,
+    /// The usual number of cells in a row.
+    pub width: usize,
+    /// The first rows below any title and comments. The first of them may be a header.
+    pub top: Vec<Line>,
+    /// Whether the first row is words above numbers.
+    pub starts_with_words: bool,
+    /// The comment just above the first row, if it has a word for each column.
+    pub commented_header: Option<Line>,
+}
+
+impl Table {
+    pub fn new(stream: Stream, account: &mut Account) -> Result<Self> {
+        let glance = |delimiter| look(&stream, delimiter, GLANCE, GLANCE_CELLS);
+        let delimiter = delimiter(glance);
+        let lines = glance(delimiter);
+        let width = commonest(lines.iter().filter(|line| !line.is_comment()).map(|line| line.cells.len())).0;
+        let Some((start, starts_with_words)) = body_start(&lines, width, delimiter) else {
+            // The first fault of an unreadable file says more than that it has no rows.
+            let mut rows = Rows::new(stream.into_reader(), delimiter);
+            (0..GLANCE).try_for_each(|_| rows.advance().map(drop))?;
+            return Err(
+                ErrorKind::Malformed.error("there are no rows of data", "check that this is the right file")
+            );
+        };
+        let is_marked = |line: &&Line| line.cell(0).starts_with(['#', '%']);
+        if let Some(title) = lines[..start].iter().find(|line| !is_marked(line)) {
+            let title = quoted(title.cells.join(" ").trim());
+            account.note(format!("Skipped the title above line {}: {title}.", lines[start].number));
+        }
+        let above = lines[..start].last().filter(is_marked).map(|line| line.unmarked(delimiter));
+        let commented_header = above.filter(|line| line.cells.len() == width);
+        Ok(Self {
+            stream,
+            delimiter,
+            width,
+            top: lines[start..].to_vec(),
+            starts_with_words,
+            commented_header,
+        })
+    }
+
+    /// The first row as a header.
+    pub fn first_row(&self) -> Line {
+        let first = &self.top[0];
+        let mut header =
+            if first.cell(0).starts_with('#') { first.unmarked(self.delimiter) } else { first.clone() };
+        // R gives the column of row names no cell in the header.
+        if header.cells.len() + 1 == self.width {
+            header.cells.insert(0, String::new());
+        }
+        header
+    }
+
+    /// Up to so many rows after line `after`, as far as the head of the file goes.
+    pub fn preview(&self, after: u64, rows: usize) -> Vec<Line> {
+        let mut lines = look(&self.stream, self.delimiter, rows + after as usize, HEAD);
+        lines.retain(|line| line.number > after && !line.is_comment());
+        lines
+    }
+
+    /// The decimal mark of these cells.
+    pub fn notation<'a>(
+        &self,
+        cells: impl Iterator<Item = &'a str>,
+        options: &ReadOptions,
+    ) -> Result<Notation> {
+        options
+            .decimal
+            .map_or_else(|| Notation::of(cells, self.delimiter == b';'), |mark| Ok(Notation(Some(mark))))
+    }
+
+    /// Visits every row after line `after`, but for comments and a closing remark.
+    #[inline]
+    pub fn for_each_row(self, after: u64, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
+        let mut rows = Rows::new(self.stream.into_reader(), self.delimiter);
+        let mut remark = None;
+        while rows.advance()? {
+            let first = rows.cell(0);
+            let is_marked = matches!(first, [b'#' | b'%', ..]);
+            if rows.line() <= after || is_marked && (is_comment(first) || rows.width() != self.width) {
+                continue;
+            }
+            if self.width > 1 && rows.cell(1).is_empty() && is_remark(&rows) {
+                remark = remark.or_else(|| Some((rows.line(), quoted(first))));
+                continue;
+            }
+            if let Some((line, text)) = remark {
+                let found = format!("{text} stands alone amid the rows");
+                return Err(ErrorKind::Malformed
+                    .error(found, "complete the row, or remove it")
+                    .at_line(line));
+            }
+            visit(&rows).map_err(|error| error.at_line(rows.line()))?;
+        }
+        Ok(())
+    }
+}
+
+/// The row at which a table is being read.
+pub type Row = Rows<Box<dyn Read>>;
+
+/// Whether a row is one cell of prose. A single word may be what is left of a cut row.
+fn is_remark(row: &Row) -> bool {
+    let text = String::from_utf8_lossy(row.cell(0));
+    row.cells().skip(1).all(<[u8]>::is_empty)
+        && text.contains(' ')
+        && !text.starts_with(|c: char| c.is_ascii_digit())
+}
+
+/// The column that a name or a position from 1 stands for.
+pub fn find_column(wanted: &str, header: Option<&Line>, width: usize) -> Result<usize> {
+    let names = header.map_or(&[][..], |header| &header.cells);
+    let by_position = wanted.parse::<usize>().ok().filter(|position| (1..=width).contains(position));
+    let by_name = || names.iter().position(|name| name == wanted);
+    let loosely = || names.iter().position(|name| plain(name) == plain(wanted));
+    by_position.map(|position| position - 1).or_else(by_name).or_else(loosely).ok_or_else(|| {
+        let known = if names.is_empty() { String::new() } else { format!("one of {}, or ", some_of(names)) };
+        ErrorKind::Options.error(
+            format!("there is no column {}", quoted(wanted)),
+            format!("give {known}a position from 1 to {width}"),
+        )
+    })
+}
+
+/// A header name without its case and punctuation.
+pub fn plain(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+fn look(stream: &Stream, delimiter: u8, most_rows: usize, most_cells: usize) -> Vec<Line> {
+    let mut rows = Rows::new(&stream.head[..], delimiter);
+    let (mut lines, mut counted, mut cells) = (Vec::new(), 0, 0);
+    while counted < most_rows && (cells < most_cells || counted < FEWEST_ROWS) {
+        if !rows.advance().unwrap_or(false) {
+            // The head may end in the middle of a row.
+            lines.truncate(lines.len() - usize::from(!stream.is_whole() && lines.len() > 1));
+            break;
+        }
+        let texts = rows.cells().map(|cell| String::from_utf8_lossy(cell).trim().to_owned());
+        let line = Line { number: rows.line(), cells: texts.collect() };
+        if !line.is_comment() {
+            (counted, cells) = (counted + 1, cells + line.cells.len());
+        }
+        lines.push(line);
+    }
+    lines
+}
+
+/// The delimiter that splits most rows alike, and otherwise blanks.
+fn delimiter(glance: impl Fn(u8) -> Vec<Line>) -> u8 {
+    let agreement = |delimiter: u8| {
+        let mut lines = glance(delimiter);
+        lines.retain(|line| !line.is_comment());
+        let (_, count) = commonest(lines.iter().map(|line| line.cells.len()).filter(|&width| width > 1));
+        // KONECT mixes tabs and spaces within a row.
+        let packs_numbers = |cell: &String| cell.contains(' ') && cell.split(' ').all(is_number);
+        let is_mixed = delimiter != b';' && lines.iter().all(|line| line.cells.iter().any(packs_numbers));
+        (2 * count > lines.len() && !is_mixed).then(|| count as f64 / lines.len() as f64)
+    };
+    let scored =
+        DELIMITERS.into_iter().rev().filter_map(|delimiter| Some((delimiter, agreement(delimiter)?)));
+    scored.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(BLANKS, |best| best.0)
+}
+
+/// The commonest value, the largest of those, and its count.
+fn commonest(values: impl Iterator<Item = usize>) -> (usize, usize) {
+    let mut counts = HashMap::<usize, usize>::default();
+    values.for_each(|value| *counts.entry(value).or_default() += 1);
+    counts.into_iter().max_by_key(|&(value, count)| (count, value)).unwrap_or_default()
+}
+
+/// The first row below titles and comments, and whether it is words above numbers.
+fn body_start(lines: &[Line], width: usize, delimiter: u8) -> Option<(usize, bool)> {
+    let usual = commonest(lines.iter().filter(|line| !line.is_comment()).map(Line::filled)).0;
+    let fits = |line: &Line| {
+        let is_prose =
+            delimiter == BLANKS && line.cells.len().abs_diff(width) > 1 && !is_number(line.cell(0));
+        let is_marked = line.cell(0).starts_with(['#', '%']) && line.cells.len() != width;
+        !(line.is_comment() || is_prose || is_marked) && line.filled() >= usual.min(2)
+    };
+    let is_data = |line: &Line| fits(line) && line.filled() >= usual && !line.is_words();
+    let first_data = lines.iter().position(is_data);
+    let mostly_data = 2 * lines.iter().filter(|line| is_data(line)).count()
+        >= lines.iter().filter(|line| fits(line)).count();
+    let is_header = |line: &Line| fits(line) && line.is_words() && line.filled() + 1 >= usual;
+    let header =
+        first_data.filter(|_| mostly_data).and_then(|first| lines[..first].iter().rposition(is_header));
+    header.map(|header| (header, true)).or_else(|| Some((lines.iter().position(fits)?, false)))
+}

@@ -1,0 +1,77 @@
+//! Numbers as people and spreadsheets write them.
+
+use crate::Decimal;
+use crate::error::{ErrorKind, Result, quoted};
+
+const MISSING: [&str; 9] = ["", "na", "n/a", "nan", "-nan", "null", "#n/a", ".", "-"];
+
+/// Whether a cell says that there is no value.
+pub fn is_missing(cell: &[u8]) -> bool {
+    MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+/// Whether a cell is a number under either decimal mark.
+pub fn is_number(cell: &str) -> bool {
+    [Decimal::Point, Decimal::Comma]
+        .into_iter()
+        .any(|mark| Notation(Some(mark)).parse(cell.as_bytes()).is_some())
+}
+
+/// The decimal mark of a file. Until it is known, only numbers without commas are read.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Notation(pub Option<Decimal>);
+
+impl Notation {
+    /// The mark that these cells prove. `1,234` proves neither, nor does `1.234` beside semicolons.
+    pub fn of<'a>(cells: impl Iterator<Item = &'a str>, semicolons: bool) -> Result<Self> {
+        let mut unclear = None;
+        for cell in cells.filter(|cell| cell.contains([',', '.'])) {
+            match [Decimal::Point, Decimal::Comma].map(|mark| Self(Some(mark)).parse(cell.as_bytes())) {
+                [Some(_), None] => return Ok(Self(Some(Decimal::Point))),
+                [None, Some(_)] => return Ok(Self(Some(Decimal::Comma))),
+                [Some(_), Some(_)] if semicolons || cell.contains(',') => unclear = unclear.or(Some(cell)),
+                _ => {}
+            }
+        }
+        let Some(cell) = unclear else { return Ok(Self(None)) };
+        let found = format!("{} may have a decimal mark or a thousands separator", quoted(cell));
+        Err(ErrorKind::Ambiguous
+            .error(found, "name the decimal mark with --decimal point or --decimal comma"))
+    }
+
+    /// The value of a cell, which may be infinite but is never NaN.
+    #[inline]
+    pub fn parse(self, cell: &[u8]) -> Option<f64> {
+        if self.0 != Some(Decimal::Comma)
+            && let Ok(value) = fast_float2::parse::<f64, _>(cell)
+        {
+            return (!value.is_nan()).then_some(value);
+        }
+        self.parse_dressed(std::str::from_utf8(cell).ok()?.trim())
+    }
+
+    /// Reads grouped digits, decimal commas, percentages, truth values and the typographic minus.
+    fn parse_dressed(self, cell: &str) -> Option<f64> {
+        if let Some(truth) = ["false", "true"].iter().position(|word| cell.eq_ignore_ascii_case(word)) {
+            return Some(truth as f64);
+        }
+        let (mark, separator) = match self.0 {
+            Some(Decimal::Comma) => (',', '.'),
+            Some(Decimal::Point) => ('.', ','),
+            None => ('.', ' '),
+        };
+        let (cell, scale) = cell.strip_suffix('%').map_or((cell, 1.0), |share| (share.trim_end(), 100.0));
+        let (cell, sign) = cell.strip_prefix(['-', '−']).map_or((cell, 1.0), |size| (size, -1.0));
+        let (whole, fraction) = cell.split_once(mark).unwrap_or((cell, ""));
+        let groups: Vec<&str> = whole.split([separator, ' ', '\u{a0}', '\u{202f}', '\'', '’']).collect();
+        let well_grouped = (1..=3).contains(&groups[0].len())
+            && !groups[0].starts_with('0')
+            && groups[1..].iter().all(|group| group.len() == 3 && group.bytes().all(|b| b.is_ascii_digit()));
+        if groups.len() > 1 && !well_grouped || cell.starts_with('-') {
+            return None;
+        }
+        let point = if cell.contains(mark) { "." } else { "" };
+        let size: f64 = format!("{}{point}{fraction}", groups.concat()).parse().ok()?;
+        (!size.is_nan()).then_some(sign * size / scale)
+    }
+}
