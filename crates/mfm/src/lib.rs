@@ -1,1 +1,32 @@
 #![doc = include_str!("../README.md")]
+
+mod bisection;
+mod chain;
+mod check;
+mod communities;
+mod consensus;
+mod fit;
+mod model;
+mod network;
+mod options;
+mod prior;
+mod rates;
+mod sampling;
+mod split_merge;
+mod tally;
+
+pub use chain::Chain;
+pub use check::Check;
+pub use consensus::{Chance, Estimate};
+pub use fit::{Fit, fit};
+pub use network::Network;
+pub use options::{Likelihood, MfmError, MfmOptions, Prior};
+pub use rates::Rate;
+pub use sampling::{Convergence, Trace};
+pub use split_merge::Proposal;
+
+/// The prior is cut off at this many blocks, since a sweep's cost grows with their square.
+pub const MOST_BLOCKS: usize = 100;
+
+/// A block's label. One byte keeps the labels of a large network in cache.
+pub type Block = u8;

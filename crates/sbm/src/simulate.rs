@@ -28,6 +28,7 @@ use rayon::prelude::*;
 
 pub use check::SimulationError;
 use edges::Model;
+pub use edges::{Member, for_each_tie};
 pub use options::{At, Simulation};
 pub use truth::Truth;
 

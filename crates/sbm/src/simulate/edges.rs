@@ -15,55 +15,87 @@ pub(super) struct Model<'a> {
     pub directed: bool,
 }
 
-#[derive(Clone, Copy)]
-struct Node {
-    id: u32,
-    label: u32,
-    activity: f64,
+/// A node, and the factor by which its rates are multiplied.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Member {
+    /// Its place in the series.
+    pub node: u32,
+    /// Not negative.
+    pub activity: f64,
+}
+
+/// Visits each of the `targets` with the `chance` of its activity, in time linear in those visited.
+///
+/// This is Miller and Hagberg's method. The targets must be sorted so that the chance never rises: one can
+/// then skip ahead at the last chance seen, and thin to the true one.
+pub fn for_each_tie(
+    targets: &[Member],
+    chance: impl Fn(f64) -> f64,
+    rng: &mut Generator,
+    mut visit: impl FnMut(Member, &mut Generator),
+) {
+    let Some(first) = targets.first() else { return };
+    let level = |activity: f64| {
+        let chance = chance(activity);
+        (activity, chance, -(-chance).ln_1p())
+    };
+    let (mut activity, mut bound, mut hazard) = level(first.activity);
+    let mut next = 0usize;
+    while bound > 0.0 {
+        next = next.saturating_add((rng.sample::<f64, _>(Exp1) / hazard) as usize);
+        let Some(&target) = targets.get(next) else { break };
+        let threshold = rng.random::<f64>() * bound;
+        if target.activity != activity {
+            (activity, bound, hazard) = level(target.activity);
+        }
+        if threshold < bound {
+            visit(target, rng);
+        }
+        next += 1;
+    }
 }
 
 impl Model<'_> {
     pub fn draw(&self, k: usize, rng: &mut Generator) -> Vec<Edge> {
-        let described = (0..).zip(self.labels).zip(self.activity);
-        let mut nodes: Vec<Node> =
-            described.map(|((id, &label), &activity)| Node { id, label, activity }).collect();
-        nodes.sort_by(|a, b| b.activity.total_cmp(&a.activity));
+        let label = |member: &Member| self.labels[member.node as usize];
+        let mut members: Vec<Member> =
+            (0..).zip(self.activity).map(|(node, &activity)| Member { node, activity }).collect();
+        members.sort_by(|a, b| b.activity.total_cmp(&a.activity));
         let mut edges = Vec::new();
         if k > 1 {
-            self.link(&nodes, self.between, |a, b| a.label != b.label, rng, &mut edges);
+            self.link(&members, self.between, |a, b| label(a) != label(b), rng, &mut edges);
         }
-        nodes.sort_by_key(|node| node.label);
-        for community in nodes.chunk_by(|a, b| a.label == b.label) {
-            self.link(community, self.within, |a, b| a.id != b.id, rng, &mut edges);
+        members.sort_by_key(label);
+        for community in members.chunk_by(|a, b| label(a) == label(b)) {
+            self.link(community, self.within, |a, b| a.node != b.node, rng, &mut edges);
         }
         edges
     }
 
-    /// Miller and Hagberg's method. With `nodes` sorted by falling activity, the chance of an edge never rises
-    /// along a row, so one can skip ahead at the last chance seen and thin to the true one.
+    /// Ties the eligible pairs of `members`, which are sorted by falling activity.
     fn link(
         &self,
-        nodes: &[Node],
+        members: &[Member],
         rate: f64,
-        eligible: fn(Node, Node) -> bool,
+        eligible: impl Fn(&Member, &Member) -> bool,
         rng: &mut Generator,
         edges: &mut Vec<Edge>,
     ) {
-        for (place, &source) in nodes.iter().enumerate() {
-            let mut next = if self.directed { 0 } else { place + 1 };
-            let mean = |target: Node| rate * source.activity * target.activity;
-            let mut bound = nodes.get(next).map_or(0.0, |&target| self.chance(mean(target)));
-            while bound > 0.0 {
-                let skip = rng.sample::<f64, _>(Exp1) / -(-bound).ln_1p();
-                next = next.saturating_add(skip as usize);
-                let Some(&target) = nodes.get(next) else { break };
-                let chance = self.chance(mean(target));
-                if eligible(source, target) && rng.random::<f64>() * bound < chance {
-                    let weight = if self.counts { positive_count(mean(target), rng) } else { 1.0 };
-                    edges.push(Edge { source: source.id, target: target.id, weight });
-                }
-                (bound, next) = (chance, next + 1);
-            }
+        for (place, source) in members.iter().enumerate() {
+            let targets = &members[if self.directed { 0 } else { place + 1 }..];
+            let mean = |activity: f64| rate * source.activity * activity;
+            for_each_tie(
+                targets,
+                |activity| self.chance(mean(activity)),
+                rng,
+                |target, rng| {
+                    if eligible(source, &target) {
+                        let weight =
+                            if self.counts { positive_count(mean(target.activity), rng) } else { 1.0 };
+                        edges.push(Edge { source: source.node, target: target.node, weight });
+                    }
+                },
+            );
         }
     }
 

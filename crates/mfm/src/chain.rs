@@ -1,0 +1,122 @@
+//! One Markov chain over partitions, and its moves of single nodes.
+
+use blockshift_resample::Generator;
+use rand::RngExt;
+
+use crate::model::Model;
+use crate::tally::{Group, Tally};
+use crate::{Block, MOST_BLOCKS, Network, Prior};
+
+/// A choice this far below the best, in logs, is lost in the rounding of their sum.
+const NEGLIGIBLE: f64 = -37.0;
+
+/// A collapsed sampler of partitions. [`fit`](crate::fit()) runs several and sums them up.
+pub struct Chain<'a> {
+    pub(crate) network: &'a Network,
+    pub(crate) model: Model,
+    pub(crate) tally: Tally,
+    pub(crate) labels: Vec<Block>,
+    /// The nodes being moved.
+    pub(crate) group: Group,
+    pub(crate) rng: Generator,
+}
+
+impl<'a> Chain<'a> {
+    /// Starts with every node in one of `blocks` blocks, at random.
+    pub fn new(network: &'a Network, prior: Prior, blocks: usize, mut rng: Generator) -> Self {
+        let blocks = blocks.clamp(1, MOST_BLOCKS) as Block;
+        let labels = (0..network.len()).map(|_| rng.random_range(0..blocks)).collect();
+        Self::at(network, Model::new(network, network.likelihood(), prior), labels, rng)
+    }
+
+    pub(crate) fn at(network: &'a Network, model: Model, labels: Vec<Block>, rng: Generator) -> Self {
+        Self { network, model, tally: Tally::new(network, &labels), labels, group: Group::new(), rng }
+    }
+
+    /// The block of each of the network's [`nodes`](Network::nodes). Labels in use need not be consecutive.
+    pub fn labels(&self) -> &[Block] {
+        &self.labels
+    }
+
+    /// The number of blocks that have a node.
+    pub fn block_count(&self) -> usize {
+        self.tally.blocks().len()
+    }
+
+    /// The log posterior of the partition, less a constant.
+    pub fn log_posterior(&self) -> f64 {
+        self.model.log_posterior(&self.tally)
+    }
+
+    /// Draws each node's block given all the others, in O(edges + nodes × blocks²).
+    pub fn gibbs_sweep(&mut self) {
+        let mut weights = Vec::new();
+        (0..self.labels.len()).for_each(|node| self.redraw(node, true, &mut weights));
+    }
+
+    /// The same, but no block is opened or closed.
+    pub(crate) fn reassign(&mut self) {
+        let mut weights = Vec::new();
+        for node in 0..self.labels.len() {
+            if self.size(self.labels[node]) > 1 {
+                self.redraw(node, false, &mut weights);
+            }
+        }
+    }
+
+    #[inline]
+    fn redraw(&mut self, node: usize, may_open: bool, weights: &mut Vec<(Block, f64)>) {
+        self.lift(node);
+        let choices = self.tally.blocks().iter().copied().chain(self.tally.vacancy().filter(|_| may_open));
+        weights.clear();
+        weights.extend(choices.map(|block| (block, self.gain(block))));
+        let block = choose(weights, &mut self.rng);
+        self.place(node, block);
+    }
+
+    pub(crate) fn size(&self, block: Block) -> u64 {
+        self.tally.totals(block).size
+    }
+
+    /// Takes a node out of its block, until it is placed again.
+    #[inline]
+    pub(crate) fn lift(&mut self, node: usize) {
+        self.group.set_to_node(node, self.network, &self.labels, &self.tally);
+        self.tally.remove(&self.group, self.labels[node]);
+    }
+
+    /// What the log posterior gains if the lifted nodes join `block`.
+    #[inline]
+    pub(crate) fn gain(&self, block: Block) -> f64 {
+        self.model.gain(&self.tally, &self.group, block)
+    }
+
+    #[inline]
+    pub(crate) fn place(&mut self, node: usize, block: Block) {
+        self.tally.add(&self.group, block);
+        self.labels[node] = block;
+    }
+
+    pub(crate) fn relocate(&mut self, node: usize, block: Block) {
+        if self.labels[node] != block {
+            self.lift(node);
+            self.place(node, block);
+        }
+    }
+}
+
+/// Draws a block from weights given in logs, which it overwrites.
+#[inline]
+fn choose(weights: &mut [(Block, f64)], rng: &mut Generator) -> Block {
+    let largest = weights.iter().fold(f64::NEG_INFINITY, |largest, &(_, weight)| largest.max(weight));
+    let mut sum = 0.0;
+    for (_, weight) in weights.iter_mut() {
+        if *weight - largest > NEGLIGIBLE {
+            sum += (*weight - largest).exp();
+        }
+        *weight = sum;
+    }
+    let point = rng.random::<f64>() * sum;
+    let passed = weights.iter().filter(|&&(_, running)| running <= point).count();
+    weights[passed.min(weights.len() - 1)].0
+}

@@ -1,0 +1,117 @@
+//! What can be asked for, and what cannot.
+
+use blockshift_resample::Cancelled;
+use serde::{Deserialize, Serialize};
+
+const MOST_SWEEPS: usize = 1_000_000;
+const MOST_CHAINS: usize = 64;
+/// The check of convergence compares the halves of a chain, and each needs a variance.
+const FEWEST_SWEEPS: usize = 4;
+
+/// How ties arise, given the blocks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+pub enum Likelihood {
+    /// A pair is tied or not
+    Bernoulli,
+    /// A pair has a count
+    Poisson,
+    /// Poisson, and each node has its own activity
+    DegreeCorrected,
+}
+
+/// The prior on partitions.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+pub enum Prior {
+    /// A mixture of finite mixtures: a Poisson(1) number of blocks, with uniform shares
+    #[default]
+    Mfm,
+    /// The Chinese restaurant process with concentration 1, which tends to add small blocks
+    Crp,
+}
+
+/// The model, and how long to sample from it.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[serde(default)]
+pub struct MfmOptions {
+    /// Sweeps of each chain after its warm-up [default: 100 to 1000, by the size of the network]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub sweeps: Option<usize>,
+    /// Chains, each from a different start
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", default_value_t = Self::default().chains))]
+    pub chains: usize,
+    /// How ties arise [default: poisson for counts, otherwise bernoulli]
+    #[cfg_attr(feature = "clap", arg(long, value_enum))]
+    pub likelihood: Option<Likelihood>,
+    /// The prior on partitions
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
+    pub prior: Prior,
+    /// Where weights are not counts, the strongest positive pairs are the ties: this share of all pairs
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SHARE", default_value_t = Self::default().density))]
+    pub density: f64,
+}
+
+impl Default for MfmOptions {
+    fn default() -> Self {
+        Self { sweeps: None, chains: 4, likelihood: None, prior: Prior::Mfm, density: 0.1 }
+    }
+}
+
+impl MfmOptions {
+    pub(crate) fn check(&self) -> Result<(), MfmError> {
+        let in_range = |option, value, low, high| {
+            if (low..=high).contains(&value) {
+                Ok(())
+            } else {
+                Err(MfmError::Range { option, value, low, high })
+            }
+        };
+        in_range("--sweeps", self.sweeps.unwrap_or(FEWEST_SWEEPS), FEWEST_SWEEPS, MOST_SWEEPS)?;
+        in_range("--chains", self.chains, 1, MOST_CHAINS)?;
+        if self.density > 0.0 && self.density <= 1.0 { Ok(()) } else { Err(MfmError::Density(self.density)) }
+    }
+}
+
+/// The model cannot be fitted.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum MfmError {
+    /// An option is outside its range.
+    #[error("{option}: {value} is out of range\nhint: give a value from {low} to {high}")]
+    Range {
+        /// The flag.
+        option: &'static str,
+        /// What was given.
+        value: usize,
+        /// The least allowed.
+        low: usize,
+        /// The most allowed.
+        high: usize,
+    },
+    /// The density is not a share.
+    #[error("--density: {0} is not a share of the pairs\nhint: give a value above 0 and at most 1")]
+    Density(f64),
+    /// There is nothing to fit.
+    #[error("the network has no tie of positive weight\nhint: check the weights and the time range")]
+    NoTies,
+    /// The input is past a limit.
+    #[error(
+        "the input has {count:.1e} {what}, and the Bayesian model takes at most {limit:.1e}\nhint: {hint}"
+    )]
+    TooLarge {
+        /// What there are too many of.
+        what: &'static str,
+        /// How many.
+        count: f64,
+        /// The most allowed.
+        limit: f64,
+        /// What to do.
+        hint: &'static str,
+    },
+    /// The caller asked to stop.
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+}

@@ -1,0 +1,148 @@
+//! Running several chains, and judging whether they agree.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use blockshift_resample::{Cancelled, Run};
+use rand::RngExt;
+use rayon::prelude::*;
+use serde::Serialize;
+use statrs::statistics::Statistics;
+
+use crate::consensus::Draw;
+use crate::{Chain, MfmOptions, Network, Proposal};
+
+/// Warm-up goes in rounds of this many sweeps, in which each block can expect several tries at a split.
+const ROUND: usize = 20;
+const MOST_ROUNDS: usize = 25;
+/// The default length of a chain, in ties and pairs of blocks visited: some hundredths of a second.
+const WORK: usize = 5_000_000;
+const FEWEST_DEFAULT_SWEEPS: usize = 100;
+const MOST_DEFAULT_SWEEPS: usize = 1000;
+/// Partitions kept over all chains. A share of them has a standard error of at most 0.035.
+const DRAWS: usize = 200;
+/// Gelman and Rubin's usual bound.
+const LARGEST_R_HAT: f64 = 1.1;
+
+/// The course of one chain after its warm-up.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Trace {
+    /// The sweeps that were discarded first.
+    pub warm_up: usize,
+    /// The number of blocks after each sweep.
+    pub blocks: Vec<usize>,
+    /// The log posterior after each sweep, less a constant.
+    pub log_posterior: Vec<f64>,
+    /// False if it never reached the lowest log posterior of the best chain. It was then stuck in a
+    /// minor mode, and is left out of the estimates.
+    pub used: bool,
+}
+
+/// Whether chains from different starts found the same posterior.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Convergence {
+    /// The split R̂ of the log posterior over all chains: near 1 if they agree.
+    pub r_hat: f64,
+    /// Whether R̂ is at most 1.1.
+    pub agreed: bool,
+    /// Sweeps of each chain after its warm-up.
+    pub sweeps: usize,
+    /// One for each chain.
+    pub traces: Vec<Trace>,
+}
+
+/// Runs the chains, and returns evenly spaced draws from those that are used.
+pub(crate) fn sample(
+    network: &Network,
+    options: &MfmOptions,
+    run: &Run,
+) -> Result<(Vec<Draw>, Convergence), Cancelled> {
+    let warmed = AtomicU64::new(0);
+    let start = |index: usize| {
+        // One block, then ever more: chains come at the answer from both sides.
+        let mut chain = Chain::new(network, options.prior, 3 * index, run.seed.generator(index as u64));
+        let report = || run.report("warming up", warmed.load(Ordering::Relaxed), options.chains as u64);
+        let sweeps = warm_up(&mut chain, report)?;
+        warmed.fetch_add(1, Ordering::Relaxed);
+        Ok((chain, sweeps))
+    };
+    let chains = (0..options.chains).into_par_iter().map(start).collect::<Result<Vec<_>, Cancelled>>()?;
+
+    let blocks = chains.iter().map(|(chain, _)| chain.block_count()).max().unwrap_or(1);
+    let sweeps = options.sweeps.unwrap_or_else(|| default_sweeps(network, blocks));
+    let (done, total) = (AtomicU64::new(0), (sweeps * options.chains) as u64);
+    let spacing = (sweeps * options.chains / DRAWS).clamp(1, sweeps);
+    let follow = |(mut chain, warm_up): (Chain<'_>, usize)| {
+        let mut trace = Trace { warm_up, blocks: Vec::new(), log_posterior: Vec::new(), used: true };
+        let mut draws = Vec::new();
+        for sweep in 1..=sweeps {
+            // The number of moves may no longer depend on the state, or the posterior would not be kept.
+            chain.sweep(blocks);
+            trace.blocks.push(chain.block_count());
+            trace.log_posterior.push(chain.log_posterior());
+            draws.extend((sweep % spacing == 0).then(|| Draw::new(chain.labels())));
+            run.report("sampling", done.fetch_add(1, Ordering::Relaxed) + 1, total)?;
+        }
+        Ok((trace, draws))
+    };
+    let (mut traces, draws): (Vec<_>, Vec<_>) =
+        chains.into_par_iter().map(follow).collect::<Result<_, Cancelled>>()?;
+
+    mark_stuck(&mut traces);
+    let draws =
+        traces.iter().zip(draws).filter(|(trace, _)| trace.used).flat_map(|(_, draws)| draws).collect();
+    let r_hat = split_r_hat(&traces, sweeps / 2);
+    Ok((draws, Convergence { r_hat, agreed: r_hat <= LARGEST_R_HAT, sweeps, traces }))
+}
+
+impl Chain<'_> {
+    /// One Gibbs sweep, and the tries at a split or merge that suit about this many blocks.
+    pub fn sweep(&mut self, blocks: usize) {
+        self.gibbs_sweep();
+        for _ in 0..=blocks {
+            let kind = self.rng.random_range(0..Proposal::ALL.len());
+            self.split_or_merge(Proposal::ALL[kind]);
+        }
+    }
+}
+
+/// Sweeps until a round is on average no better than the one before, and says how many sweeps that took.
+fn warm_up(chain: &mut Chain<'_>, report: impl Fn() -> Result<(), Cancelled>) -> Result<usize, Cancelled> {
+    let mut previous = f64::NEG_INFINITY;
+    for round in 1..=MOST_ROUNDS {
+        let mut sum = 0.0;
+        for _ in 0..ROUND {
+            chain.sweep(chain.block_count());
+            sum += chain.log_posterior();
+            report()?;
+        }
+        if sum <= previous {
+            return Ok(round * ROUND);
+        }
+        previous = sum;
+    }
+    Ok(MOST_ROUNDS * ROUND)
+}
+
+/// Small networks have the vaguest posteriors and the cheapest sweeps, so they get the most.
+fn default_sweeps(network: &Network, blocks: usize) -> usize {
+    let ties: usize = (0..network.len()).map(|node| network.around(node).count()).sum();
+    (WORK / (ties + network.len() * (blocks + 1).pow(2))).clamp(FEWEST_DEFAULT_SWEEPS, MOST_DEFAULT_SWEEPS)
+}
+
+fn mark_stuck(traces: &mut [Trace]) {
+    let floors = traces.iter().map(|trace| Statistics::min(&trace.log_posterior));
+    let floor = floors.fold(f64::NEG_INFINITY, f64::max);
+    for trace in traces {
+        trace.used = Statistics::max(&trace.log_posterior) >= floor - RESOLUTION;
+    }
+}
+
+/// Log posteriors that differ by less are taken as equal: a chain that never moves still shows rounding.
+const RESOLUTION: f64 = 0.1;
+
+fn split_r_hat(traces: &[Trace], half: usize) -> f64 {
+    let halves = || traces.iter().flat_map(|trace| trace.log_posterior.chunks_exact(half));
+    let within = halves().map(Statistics::variance).mean() + RESOLUTION.powi(2);
+    let between = halves().map(Statistics::mean).variance();
+    (1.0 + between / within).sqrt()
+}
