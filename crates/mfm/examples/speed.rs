@@ -19,13 +19,15 @@ fn main() -> Result<(), Box<dyn Error>> {
     for argument in std::env::args().skip(1) {
         let nodes: usize = argument.parse()?;
         let between = 10.0 / nodes as f64;
-        let plan = Simulation::default().nodes(nodes).k(K).snapshots(1).within(5.0 * between).between(between);
+        let plan =
+            Simulation::default().nodes(nodes).k(K).snapshots(1).within(5.0 * between).between(between);
         let (series, truth) = plan.draw(&run)?;
 
         let network = Network::new(&series, &options)?;
         let mut chain = Chain::new(&network, Prior::Mfm, 1, run.seed.generator(0));
         milliseconds_each(|| chain.sweep(K));
-        let (gibbs, whole) = (milliseconds_each(|| chain.gibbs_sweep()), milliseconds_each(|| chain.sweep(K)));
+        let (gibbs, whole) =
+            (milliseconds_each(|| chain.gibbs_sweep()), milliseconds_each(|| chain.sweep(K)));
 
         let start = Instant::now();
         let fit = fit(&series, &options, &run)?;

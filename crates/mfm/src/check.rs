@@ -19,6 +19,8 @@ use crate::{Likelihood, Network, Prior};
 const REPLICATES: usize = 39;
 /// With three statistics and an estimated spread, a true model is this far off in under 1% of checks.
 const MISFIT_DEVIATIONS: f64 = 3.3;
+/// A smaller relative miss is no misfit. The prior alone, which adds a tie to each pair of blocks, causes such.
+const MISFIT_SHARE: f64 = 0.1;
 /// Past this many paths of length two, triangles are counted at evenly spaced nodes and scaled up.
 const MOST_PATHS: usize = 5_000_000;
 const STATISTICS: [&str; 3] = ["tied pairs", "spread of degrees", "triangles"];
@@ -55,7 +57,8 @@ pub(crate) fn predictive(network: &Network, draws: &[Draw], run: &Run) -> Result
         let values: &[f64] = &replicates.iter().map(|replicate| replicate[place]).collect::<Vec<_>>();
         let (observed, expected) = (observed[place], values.mean());
         // A count that never varied in the replicates may still be off by one.
-        let fits = (observed - expected).abs() <= (MISFIT_DEVIATIONS * values.std_dev()).max(1.0);
+        let allowance = (MISFIT_DEVIATIONS * values.std_dev()).max(MISFIT_SHARE * expected).max(1.0);
+        let fits = (observed - expected).abs() <= allowance;
         Check { statistic, observed, expected, interval: [values.min(), values.max()], fits }
     };
     Ok(STATISTICS.into_iter().enumerate().map(check).collect())

@@ -11,9 +11,10 @@ use statrs::statistics::Statistics;
 use crate::consensus::Draw;
 use crate::{Chain, MfmOptions, Network, Proposal};
 
-/// Warm-up goes in rounds of this many sweeps, in which each block can expect several tries at a split.
-const ROUND: usize = 20;
-const MOST_ROUNDS: usize = 25;
+/// Warm-up goes in rounds of this many sweeps, in which each block can expect two spectral tries at a split.
+/// It ends with a round that is on average no better than the one before.
+const ROUND: usize = 12;
+const MOST_ROUNDS: usize = 20;
 /// The default length of a chain, in ties and pairs of blocks visited: some hundredths of a second.
 const WORK: usize = 5_000_000;
 const FEWEST_DEFAULT_SWEEPS: usize = 100;
@@ -105,22 +106,29 @@ impl Chain<'_> {
     }
 }
 
-/// Sweeps until a round is on average no better than the one before, and says how many sweeps that took.
+/// Climbs with the help of pruning, then without, to get back any faint block that pruning took.
+/// Says how many sweeps that took.
 fn warm_up(chain: &mut Chain<'_>, report: impl Fn() -> Result<(), Cancelled>) -> Result<usize, Cancelled> {
-    let mut previous = f64::NEG_INFINITY;
-    for round in 1..=MOST_ROUNDS {
-        let mut sum = 0.0;
-        for _ in 0..ROUND {
-            chain.sweep(chain.block_count());
-            sum += chain.log_posterior();
-            report()?;
+    let mut sweeps = 0;
+    for prunes in [true, false] {
+        let mut previous = f64::NEG_INFINITY;
+        for _ in 0..MOST_ROUNDS {
+            let mut sum = 0.0;
+            for _ in 0..ROUND {
+                chain.sweep(chain.block_count());
+                sum += chain.log_posterior();
+                report()?;
+            }
+            sweeps += ROUND;
+            if prunes {
+                chain.prune();
+            }
+            if sum <= std::mem::replace(&mut previous, sum) {
+                break;
+            }
         }
-        if sum <= previous {
-            return Ok(round * ROUND);
-        }
-        previous = sum;
     }
-    Ok(MOST_ROUNDS * ROUND)
+    Ok(sweeps)
 }
 
 /// Small networks have the vaguest posteriors and the cheapest sweeps, so they get the most.

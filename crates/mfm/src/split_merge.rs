@@ -62,7 +62,7 @@ impl Chain<'_> {
         let ln_chance = self.propose(&division, proposal, None);
         let accepted = -self.ln_merge_odds(division.blocks) - ln_chance > threshold;
         if !accepted {
-            self.merge(&division);
+            self.merge(division.blocks);
         }
         accepted
     }
@@ -77,7 +77,7 @@ impl Chain<'_> {
         let present: Vec<Block> = division.others.iter().map(|&node| self.labels[node]).collect();
         let accepted = odds + self.propose(&division, proposal, Some(&present)) > threshold;
         if accepted {
-            self.merge(&division);
+            self.merge(division.blocks);
         }
         accepted
     }
@@ -92,19 +92,38 @@ impl Chain<'_> {
     fn ln_merge_odds(&mut self, [kept, dissolved]: [Block; 2]) -> f64 {
         let outside = self.labels.len() as u64 - self.size(kept);
         let inside = self.size(kept) + self.size(dissolved) - 1;
-        self.group.set_to_block(dissolved, &self.tally);
-        self.tally.remove(&self.group, dissolved);
-        let odds = self.gain(kept) - self.gain(dissolved);
-        self.tally.add(&self.group, dissolved);
-        odds + (outside as f64 / inside as f64).ln()
+        self.merge_gain([kept, dissolved]) + (outside as f64 / inside as f64).ln()
     }
 
-    fn merge(&mut self, division: &Division) {
-        let [kept, dissolved] = division.blocks;
+    fn merge_gain(&mut self, [kept, dissolved]: [Block; 2]) -> f64 {
+        self.group.set_to_block(dissolved, &self.tally);
+        self.tally.remove(&self.group, dissolved);
+        let gain = self.gain(kept) - self.gain(dissolved);
+        self.tally.add(&self.group, dissolved);
+        gain
+    }
+
+    fn merge(&mut self, [kept, dissolved]: [Block; 2]) {
         self.group.set_to_block(dissolved, &self.tally);
         self.tally.remove(&self.group, dissolved);
         self.tally.add(&self.group, kept);
-        division.others.iter().chain(&division.anchors).for_each(|&node| self.labels[node] = kept);
+        self.labels.iter_mut().for_each(|label| *label = if *label == dissolved { kept } else { *label });
+    }
+
+    /// Merges blocks for as long as that raises the posterior. This is for the warm-up only: it is not
+    /// reversible, but the reversible moves take hundreds of sweeps to join two halves of one large
+    /// community, once each half has fitted itself to noise.
+    pub(crate) fn prune(&mut self) {
+        loop {
+            let blocks = self.tally.blocks().to_vec();
+            let pairs = (0..blocks.len())
+                .flat_map(|a| (0..a).map(move |b| [a, b]))
+                .map(|pair| pair.map(|a| blocks[a]));
+            match pairs.map(|pair| (self.merge_gain(pair), pair)).max_by(|a, b| a.0.total_cmp(&b.0)) {
+                Some((gain, pair)) if gain > 0.0 => self.merge(pair),
+                _ => return,
+            }
+        }
     }
 
     /// Divides the nodes at random, or as `forced`, and returns the log of the chance of that division.

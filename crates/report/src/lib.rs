@@ -2,7 +2,7 @@
 
 mod communities;
 mod inspect;
-mod mfm;
+pub mod mfm;
 mod save;
 mod table;
 pub mod words;
