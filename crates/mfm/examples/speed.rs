@@ -27,7 +27,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let mut chain = Chain::new(&network, Prior::Mfm, 1, run.seed.generator(0));
         milliseconds_each(|| chain.sweep(K));
         let (gibbs, whole) =
-            (milliseconds_each(|| chain.gibbs_sweep()), milliseconds_each(|| chain.sweep(K)));
+            (milliseconds_each(|| chain.gibbs_sweep()), milliseconds_each(|| chain.sweep(K / 2)));
 
         let start = Instant::now();
         let fit = fit(&series, &options, &run)?;

@@ -38,7 +38,7 @@ pub enum Prior {
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[serde(default)]
 pub struct MfmOptions {
-    /// Sweeps of each chain after its warm-up [default: 100 to 1000, by the size of the network]
+    /// Sweeps of each chain after its warm-up [default: 50 to 1000, by the size of the network]
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub sweeps: Option<usize>,
     /// Chains, each from a different start

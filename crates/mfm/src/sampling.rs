@@ -16,8 +16,8 @@ use crate::{Chain, MfmOptions, Network, Proposal};
 const ROUND: usize = 12;
 const MOST_ROUNDS: usize = 20;
 /// The default length of a chain, in ties and pairs of blocks visited: some hundredths of a second.
-const WORK: usize = 5_000_000;
-const FEWEST_DEFAULT_SWEEPS: usize = 100;
+const WORK: usize = 3_000_000;
+const FEWEST_DEFAULT_SWEEPS: usize = 50;
 const MOST_DEFAULT_SWEEPS: usize = 1000;
 /// Partitions kept over all chains. A share of them has a standard error of at most 0.035.
 const DRAWS: usize = 200;
@@ -77,7 +77,7 @@ pub(crate) fn sample(
         let mut draws = Vec::new();
         for sweep in 1..=sweeps {
             // The number of moves may no longer depend on the state, or the posterior would not be kept.
-            chain.sweep(blocks);
+            chain.sweep(blocks.div_ceil(2));
             trace.blocks.push(chain.block_count());
             trace.log_posterior.push(chain.log_posterior());
             draws.extend((sweep % spacing == 0).then(|| Draw::new(chain.labels())));
@@ -96,10 +96,10 @@ pub(crate) fn sample(
 }
 
 impl Chain<'_> {
-    /// One Gibbs sweep, and the tries at a split or merge that suit about this many blocks.
-    pub fn sweep(&mut self, blocks: usize) {
+    /// One Gibbs sweep, and this many tries at a split or merge, each of a random kind.
+    pub fn sweep(&mut self, tries: usize) {
         self.gibbs_sweep();
-        for _ in 0..=blocks {
+        for _ in 0..tries {
             let kind = self.rng.random_range(0..Proposal::ALL.len());
             self.split_or_merge(Proposal::ALL[kind]);
         }
@@ -115,7 +115,7 @@ fn warm_up(chain: &mut Chain<'_>, report: impl Fn() -> Result<(), Cancelled>) ->
         for _ in 0..MOST_ROUNDS {
             let mut sum = 0.0;
             for _ in 0..ROUND {
-                chain.sweep(chain.block_count());
+                chain.sweep(chain.block_count() + 1);
                 sum += chain.log_posterior();
                 report()?;
             }

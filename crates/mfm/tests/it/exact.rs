@@ -149,7 +149,7 @@ fn spectral_splits_keep_the_posterior() {
 
 #[test]
 fn whole_sweeps_keep_the_chinese_restaurant_posterior() {
-    keeps_the_posterior(Prior::Crp, 150_000, |chain| chain.sweep(1));
+    keeps_the_posterior(Prior::Crp, 150_000, |chain| chain.sweep(2));
 }
 
 #[test]
