@@ -87,20 +87,16 @@ fn a_core_and_its_periphery_are_two_blocks_of_one_community() {
 }
 
 #[test]
-fn a_node_tied_equally_to_two_cliques_is_in_doubt() {
-    let bridge = |j| f64::from(j % 10 < 5);
-    let fit = fitted(&by_chance(21, |i, j| {
-        if i == 20 {
-            bridge(j)
-        } else if i / 10 == j / 10 {
-            0.7
-        } else {
-            0.05
-        }
-    }));
+fn a_node_tied_equally_to_twin_communities_is_in_doubt() {
+    let mut rng = Seed(3).generator(0);
+    let pairs = (0..20).flat_map(|i| (0..i).map(move |j| (i, j))).filter(|_| rng.random_bool(0.7));
+    let twins =
+        pairs.chain((0..7).map(|j| (40, j))).flat_map(|(i, j)| [(i, j, 1.0), (40.min(i + 20), j + 20, 1.0)]);
+    let across = (0..20).flat_map(|i| [(i, i + 20, 1.0), (i, 39 - i, 1.0)]);
+    let fit = fitted(&crate::series(41, &[twins.chain(across).collect()], false));
     let (certainty, together) = (&fit.communities.certainty, fit.co_clustering.unwrap());
-    assert!(certainty[20] < 0.8 && certainty[..20].iter().all(|&sure| sure > 0.85), "{certainty:?}");
-    assert!(together[0][1] > 0.9 && together[0][10] < 0.1 && together[20][20] == 1.0);
+    assert!(certainty[40] < 0.65 && certainty[..40].iter().all(|&sure| sure > 0.9), "{certainty:?}");
+    assert!(together[0][1] > 0.9 && together[0][20] < 0.1 && together[40][40] == 1.0);
 }
 
 #[test]
