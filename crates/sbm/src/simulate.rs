@@ -12,8 +12,10 @@
 //! ```
 
 mod check;
+mod cohort;
 mod edges;
 mod options;
+mod signals;
 #[cfg(test)]
 mod tests;
 mod truth;
@@ -27,9 +29,11 @@ use rand_distr::StandardNormal;
 use rayon::prelude::*;
 
 pub use check::SimulationError;
+pub use cohort::{Cohort, Scan, Scans, TICKS};
 use edges::Model;
 pub use edges::{Member, for_each_tie};
 pub use options::{At, Simulation};
+pub use signals::Signals;
 pub use truth::Truth;
 
 impl Simulation {
@@ -59,7 +63,7 @@ impl Simulation {
     }
 
     /// The rates within and between communities in snapshot `t`.
-    fn rates(&self, t: usize) -> (f64, f64) {
+    pub fn rates(&self, t: usize) -> (f64, f64) {
         let scale = At::latest(&self.activity_at, t).unwrap_or(1.0);
         let within = At::latest(&self.within_at, t).unwrap_or(self.within);
         let between = At::latest(&self.between_at, t).unwrap_or(self.between);

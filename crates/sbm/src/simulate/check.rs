@@ -29,10 +29,18 @@ pub enum SimulationError {
         /// The most allowed.
         high: f64,
     },
+    /// An option belongs to another kind of data.
+    #[error("{option} does not apply to {data}\nhint: leave it out, or choose another --kind")]
+    Unused {
+        /// The flag.
+        option: &'static str,
+        /// What was to be simulated.
+        data: &'static str,
+    },
     /// The result would not fit in memory.
     #[error(
         "the simulation would hold about {count:.1e} {what}, and the limit is {MOST_VALUES:e}\n\
-         hint: ask for fewer nodes or snapshots, or lower --within and --between"
+         hint: ask for fewer nodes, snapshots or rows, or lower --within and --between"
     )]
     TooLarge {
         /// What there would be too many of.
@@ -46,6 +54,19 @@ pub enum SimulationError {
     /// The caller asked to stop.
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
+}
+
+impl SimulationError {
+    /// Refuses the first of the options that was given, since it would do nothing to this data.
+    pub fn unless_unused(
+        data: &'static str,
+        options: impl IntoIterator<Item = (&'static str, bool)>,
+    ) -> Result<(), Self> {
+        options
+            .into_iter()
+            .find(|&(_, given)| given)
+            .map_or(Ok(()), |(option, _)| Err(Self::Unused { option, data }))
+    }
 }
 
 pub(super) fn in_range(

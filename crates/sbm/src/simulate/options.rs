@@ -46,7 +46,7 @@ pub struct Simulation {
     /// The number of snapshots
     #[cfg_attr(feature = "clap", arg(long, default_value_t = Self::default().snapshots))]
     pub snapshots: usize,
-    /// The chance of an edge within a community (with --counts, the mean count)
+    /// The chance of an edge within a community (with --counts, the mean count; for measurements, the correlation)
     #[cfg_attr(feature = "clap", arg(long, default_value_t = Self::default().within))]
     pub within: f64,
     /// The same between communities
