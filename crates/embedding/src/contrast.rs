@@ -1,0 +1,239 @@
+//! Standardised differences between stretches of cells, as a statistic that can be permuted.
+
+use std::ops::Range;
+
+use blockshift_resample::{Arrangement, Statistic};
+
+use crate::tiles::{LANES, Lanes, Tile, lanewise, pair, stretch};
+use crate::{Family, Features};
+
+/// Rows below this standard score are left out of the focused sum.
+const FOCUS: f32 = 2.0;
+
+/// Two sets of positions whose means are compared.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Comparison {
+    /// A stretch against all the rest.
+    Episode(Range<usize>),
+    /// A stretch against the one that follows it.
+    Split {
+        /// The first position on the left.
+        start: usize,
+        /// The first position on the right.
+        at: usize,
+        /// One past the last position on the right.
+        end: usize,
+    },
+}
+
+impl Comparison {
+    /// The difference of means as a combination of sums over stretches, with unit variance.
+    fn terms(&self, cells: usize) -> Vec<(Range<usize>, f64)> {
+        match *self {
+            Self::Split { start: 0, at, end } if end == cells => {
+                Self::Episode(if 2 * at <= cells { 0..at } else { at..cells }).terms(cells)
+            }
+            Self::Episode(ref inside) => {
+                let (m, n) = (inside.len() as f64, cells as f64);
+                // Mantel's variance of a sum of centred products.
+                let variance = m * (m - 1.0) * (n - m) * (n - m - 1.0) / (2.0 * (n - 2.0) * (n - 3.0));
+                if variance > 0.0 { vec![(inside.clone(), variance.sqrt().recip())] } else { Vec::new() }
+            }
+            Self::Split { start, at, end } => {
+                let (left, right) = ((at - start) as f64, (end - at) as f64);
+                let within = |side: f64| if side > 1.0 { 2.0 / (side * (side - 1.0)) } else { 0.0 };
+                let across = 2.0 / (left * right);
+                let spread = (within(left) + within(right) + 2.0 * across).sqrt();
+                let weights = [within(left) + across, within(right) + across, -across];
+                [start..at, at..end, start..end].into_iter().zip(weights.map(|weight| weight / spread)).collect()
+            }
+        }
+    }
+}
+
+/// How many of a family's rows a change touches.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Spread {
+    /// Many, each a little: all rows are summed.
+    Broad,
+    /// A few: only rows that stand out are summed.
+    Focused,
+}
+
+/// One of the numbers that an arrangement is scored by: the maximum over a class of comparisons.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Channel {
+    /// The place of the family among those embedded.
+    pub features: usize,
+    /// The family.
+    pub family: Family,
+    /// How its rows are summed.
+    pub spread: Spread,
+    /// The class of comparisons.
+    pub class: usize,
+}
+
+struct Lens {
+    features: usize,
+    family: Family,
+    /// The tiles and their rows, if the lens is focused.
+    focus: Option<(Vec<Tile>, Vec<usize>)>,
+}
+
+/// Scores classes of comparisons in every family.
+pub struct Contrasts {
+    cells: usize,
+    longest: usize,
+    broad: Tile,
+    lenses: Vec<Lens>,
+    comparisons: Vec<Comparison>,
+    /// Each comparison's stretches and their weights.
+    terms: Vec<Vec<(usize, f32)>>,
+    /// Each class's prior weight and comparisons.
+    classes: Vec<(f64, Range<usize>)>,
+}
+
+/// Working memory of [`Contrasts`].
+#[derive(Default)]
+pub struct Scratch {
+    places: Vec<u32>,
+    sums: Vec<Lanes>,
+    totals: Vec<Lanes>,
+    /// For each lens, each comparison's score.
+    scores: Vec<f32>,
+}
+
+impl Contrasts {
+    /// Prepares the `classes` of comparisons, each with its prior weight, on features of `cells` cells.
+    pub fn new(families: &[Features], cells: usize, classes: Vec<(f64, Vec<Comparison>)>) -> Self {
+        let mut comparisons = Vec::new();
+        let mut gather = |(weight, class): (f64, Vec<Comparison>)| {
+            let start = comparisons.len();
+            comparisons.extend(class);
+            (weight, start..comparisons.len())
+        };
+        let classes = classes.into_iter().map(&mut gather).collect();
+        let terms: Vec<_> = comparisons.iter().map(|comparison| comparison.terms(cells)).collect();
+        let longest = terms.iter().flatten().map(|(range, _)| range.len()).max().unwrap_or(1);
+        let place = |(range, weight): &(Range<usize>, f64)| (stretch(range.end, range.len(), longest), *weight as f32);
+        let terms = terms.iter().map(|terms| terms.iter().map(place).collect()).collect();
+        let lens = |(index, features): (usize, &Features), focused: bool| Lens {
+            features: index,
+            family: features.family,
+            focus: focused.then(|| Tile::of_rows(features)),
+        };
+        let per_node = families.iter().enumerate().filter(|(_, features)| features.family.is_per_node());
+        let lenses = families.iter().enumerate().map(|f| lens(f, false)).chain(per_node.map(|f| lens(f, true)));
+        let broad = Tile::of_families(families, cells);
+        Self { cells, longest, broad, lenses: lenses.collect(), comparisons, terms, classes }
+    }
+
+    /// What each of the statistic's numbers means.
+    pub fn channels(&self) -> Vec<Channel> {
+        let of_lens = |lens: &Lens| {
+            let (features, family) = (lens.features, lens.family);
+            let spread = if lens.focus.is_some() { Spread::Focused } else { Spread::Broad };
+            (0..self.classes.len()).map(move |class| Channel { features, family, spread, class })
+        };
+        self.lenses.iter().flat_map(of_lens).collect()
+    }
+
+    /// The comparisons of a channel's class with their scores, for the cells as observed.
+    pub fn observed(&self, channel: usize) -> Vec<(Comparison, f64)> {
+        let mut scratch = Scratch::default();
+        self.score_comparisons(&Arrangement::in_order(self.cells, Vec::new()), &mut scratch);
+        let scores = &scratch.scores[channel / self.classes.len() * self.comparisons.len()..];
+        let class = self.classes[channel % self.classes.len()].1.clone();
+        class.map(|index| (self.comparisons[index].clone(), f64::from(scores[index]))).collect()
+    }
+
+    /// The rows that a focused channel sums for one of its comparisons, and by how much each stands out.
+    pub fn focus(&self, channel: usize, comparison: &Comparison) -> Vec<(usize, f64)> {
+        let index = self.comparisons.iter().position(|known| known == comparison);
+        let (Some((tiles, rows)), Some(index)) = (&self.lenses[channel / self.classes.len()].focus, index) else {
+            return Vec::new();
+        };
+        let mut scratch = Scratch::default();
+        self.prepare(&Arrangement::in_order(self.cells, Vec::new()), &mut scratch);
+        let scores = tiles.iter().flat_map(|tile| {
+            tile.sum_stretches(&scratch.places, self.longest, &mut scratch.sums);
+            standard_scores(&self.terms[index], &scratch.sums)
+        });
+        rows.iter().zip(scores).filter(|(_, z)| *z > FOCUS).map(|(&row, z)| (row, f64::from(z - FOCUS))).collect()
+    }
+
+    fn prepare(&self, arrangement: &Arrangement, scratch: &mut Scratch) {
+        let order = &arrangement.units;
+        scratch.places.clear();
+        for (position, &cell) in order.iter().enumerate() {
+            let before = order[..position].iter().rev().take(self.longest - 1);
+            scratch.places.extend(before.map(|&other| pair(cell as usize, other as usize) as u32));
+        }
+        scratch.sums.resize(self.cells * self.longest, [0.0; LANES]);
+        scratch.totals.resize(self.comparisons.len(), [0.0; LANES]);
+    }
+
+    fn score_comparisons(&self, arrangement: &Arrangement, scratch: &mut Scratch) {
+        self.prepare(arrangement, scratch);
+        let Scratch { places, sums, totals, scores } = scratch;
+        scores.clear();
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || {
+                self.broad.sum_stretches(places, self.longest, sums);
+                for (total, terms) in totals.iter_mut().zip(&self.terms) {
+                    *total = standard_scores(terms, sums);
+                }
+                for lens in &self.lenses {
+                    let Some((tiles, _)) = &lens.focus else {
+                        scores.extend(totals.iter().map(|total| total[lens.features]));
+                        continue;
+                    };
+                    totals.fill([0.0; LANES]);
+                    for tile in tiles {
+                        tile.sum_stretches(places, self.longest, sums);
+                        for (total, terms) in totals.iter_mut().zip(&self.terms) {
+                            *total = lanewise(*total, standard_scores(terms, sums), add_excess);
+                        }
+                    }
+                    scores.extend(totals.iter().map(|total| total.iter().sum::<f32>().sqrt()));
+                }
+            },
+        );
+    }
+}
+
+#[inline(always)]
+fn add_excess(total: f32, score: f32) -> f32 {
+    let excess = if score > FOCUS { score - FOCUS } else { 0.0 };
+    total + excess * excess
+}
+
+#[inline(always)]
+fn standard_scores(terms: &[(usize, f32)], sums: &[Lanes]) -> Lanes {
+    let mut scores = [0.0; LANES];
+    for &(stretch, weight) in terms {
+        scores = lanewise(scores, sums[stretch], |score, sum| score + weight * sum);
+    }
+    scores
+}
+
+impl Statistic for Contrasts {
+    type Scratch = Scratch;
+
+    fn weights(&self) -> Vec<f64> {
+        // The families that have only a broad channel get the weight of two.
+        let weight = |channel: Channel| self.classes[channel.class].0 * if channel.family.is_per_node() { 1.0 } else { 2.0 };
+        self.channels().into_iter().map(weight).collect()
+    }
+
+    fn score(&self, arrangement: &Arrangement, scratch: &mut Scratch, channels: &mut [f64]) {
+        self.score_comparisons(arrangement, scratch);
+        let lenses = scratch.scores.chunks_exact(self.comparisons.len());
+        for (scores, channels) in lenses.zip(channels.chunks_exact_mut(self.classes.len())) {
+            for (channel, (_, class)) in channels.iter_mut().zip(&self.classes) {
+                *channel = f64::from(scores[class.clone()].iter().copied().fold(f32::MIN, f32::max));
+            }
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! From a series and a frame to features that may be permuted.
+
+use std::sync::OnceLock;
+
+use blockshift_network::{Series, Snapshot, Weights};
+use blockshift_resample::Seed;
+use blockshift_sbm::fit::{Blocks, fit};
+use faer::Mat;
+use rayon::prelude::*;
+
+use crate::buckets::Buckets;
+use crate::residuals::{Baseline, Link, Sums};
+use crate::tally::{Counter, Table, Weighing};
+use crate::{Family, Features, Frame, Memory, Timeline};
+
+/// Beyond this many nodes, only those that vary most get rows of their own in a test.
+const MOST_WATCHED: usize = 4096;
+/// The amounts held at once while visiting every node: 128 MB.
+const BATCH_AMOUNTS: usize = 1 << 24;
+
+/// How much dependence in time is removed.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Whitening {
+    /// All that was found.
+    #[default]
+    Full,
+    /// Lasting edges and wandering activity, but not the communities' own drift.
+    KeepDrift,
+    /// None.
+    None,
+}
+
+/// What to embed.
+#[derive(Debug, Clone, Copy)]
+pub struct Request<'a> {
+    /// The families wanted, from the coarsest to the finest.
+    pub families: &'a [Family],
+    /// Nodes to treat as if they did not exist.
+    pub without: &'a [u32],
+    /// How much dependence to remove.
+    pub whitening: Whitening,
+}
+
+impl<'a> Request<'a> {
+    /// These families, with every node, fully whitened.
+    pub fn of(families: &'a [Family]) -> Self {
+        Self { families, without: &[], whitening: Whitening::Full }
+    }
+}
+
+/// Features whose cells are exchangeable within strata if nothing changed.
+#[derive(Debug, Clone)]
+pub struct Embedding {
+    /// The families asked for.
+    pub families: Vec<Features>,
+    /// The dependence that was found.
+    pub memory: Memory,
+}
+
+/// A series with its pooled block model. The fit ignores order, so it does not disturb a permutation test.
+pub struct Embedder<'a> {
+    series: &'a Series,
+    timeline: &'a Timeline,
+    buckets: Buckets,
+    weighing: Weighing,
+    watched: Vec<u32>,
+    /// The dependence of single atoms, where the whole series is short enough to be a frame of them.
+    memory: OnceLock<Memory>,
+}
+
+impl<'a> Embedder<'a> {
+    /// Fits `k` communities to the pooled network, or as many as it shows, and at least two.
+    pub fn new(series: &'a Series, timeline: &'a Timeline, k: Option<usize>, seed: Seed) -> Self {
+        let units: Vec<usize> = (0..series.unit_count()).collect();
+        let blocks = k.map_or(Blocks::AtLeast(2), Blocks::Exactly);
+        let labels = fit(series, &units, blocks, seed).labels;
+        let (weighing, degrees) = weigh(series);
+        let buckets = Buckets::deal(&labels, &degrees);
+        let mut embedder = Self { series, timeline, buckets, weighing, watched: Vec::new(), memory: OnceLock::new() };
+        embedder.watched = embedder.most_varied();
+        embedder
+    }
+
+    /// The series.
+    pub fn series(&self) -> &'a Series {
+        self.series
+    }
+
+    /// Its atoms.
+    pub fn timeline(&self) -> &'a Timeline {
+        self.timeline
+    }
+
+    /// Each node's community in the pooled network.
+    pub fn communities(&self) -> &[u32] {
+        &self.buckets.community_of
+    }
+
+    /// The number of communities in the pooled network.
+    pub fn k(&self) -> usize {
+        self.buckets.ranges.len()
+    }
+
+    /// The node of each row in the per-node families of [`embed`](Self::embed).
+    pub fn watched(&self) -> &[u32] {
+        &self.watched
+    }
+
+    /// The frame's features, ready for permutation.
+    pub fn embed(&self, frame: &Frame, request: Request) -> Embedding {
+        let known = if frame.serial && request.whitening != Whitening::None {
+            self.shared_memory(frame)
+        } else {
+            Some(Memory::default())
+        };
+        let needed = if known.is_some() { request.families } else { &Family::ALL };
+        let mut families = self.residuals(frame, needed, &self.watched, request.without);
+        families.par_iter_mut().for_each(standardise);
+        let memory = known.unwrap_or_else(|| Memory::fit(&families, frame));
+        families.retain(|features| request.families.contains(&features.family));
+        families.par_iter_mut().for_each(|features| whiten(features, frame, &memory, request.whitening));
+        Embedding { families, memory }
+    }
+
+    /// The dependence between a frame's cells.
+    pub fn memory(&self, frame: &Frame) -> Memory {
+        self.embed(frame, Request::of(&[])).memory
+    }
+
+    /// A part of a short series is better served by the dependence of the whole than by its own few cells.
+    fn shared_memory(&self, frame: &Frame) -> Option<Memory> {
+        if frame.width > 1 {
+            return None;
+        }
+        if self.memory.get().is_none() {
+            let whole = Frame::new(self.timeline, self.timeline.whole()).ok().filter(|whole| whole.width == 1)?;
+            let mut families = self.residuals(&whole, &Family::ALL, &self.watched, &[]);
+            families.par_iter_mut().for_each(standardise);
+            // Another thread may have been quicker, with the same result.
+            let _ = self.memory.set(Memory::fit(&families, &whole));
+        }
+        self.memory.get().cloned()
+    }
+
+    /// Centred residuals of the `nodes` against the frame's pooled cells, neither scaled nor whitened.
+    pub fn residuals(&self, frame: &Frame, families: &[Family], nodes: &[u32], without: &[u32]) -> Vec<Features> {
+        if families.is_empty() {
+            return Vec::new();
+        }
+        let whole = (!families.contains(&Family::Ties)).then(|| Buckets::whole(self.communities()));
+        let counter = Counter::new(self.series, self.weighing, whole.as_ref().unwrap_or(&self.buckets), nodes, without);
+        let tables: Vec<Table> = frame.cells.par_iter().map(|cell| counter.count(&cell.units)).collect();
+        let units = frame.cells.iter().map(|cell| cell.units.len()).sum();
+        let baseline = Baseline {
+            link: if self.series.weights() == Weights::Signed { Link::Additive } else { Link::Proportional },
+            counter: &counter,
+            watched: nodes.len(),
+            k: self.k(),
+            pooled: Sums::new(pool(&tables), units, &counter, self.k()),
+        };
+        let cells: Vec<Sums> = (tables.into_par_iter().zip(&frame.cells))
+            .map(|(table, cell)| Sums::new(table, cell.units.len(), &counter, self.k()))
+            .collect();
+        let features = |&family: &Family| {
+            let (rows, width) = baseline.shape(family);
+            let mut values = Mat::zeros(rows * width, cells.len());
+            let columns = values.col_iter_mut().filter_map(|column| column.try_as_col_major_mut());
+            let columns: Vec<&mut [f32]> = columns.map(|column| column.as_slice_mut()).collect();
+            columns.into_par_iter().zip(&cells).for_each(|(out, cell)| baseline.residuals(family, cell, out));
+            Features::centred(family, width, values, &frame.projector)
+        };
+        families.iter().map(features).collect()
+    }
+
+    /// All nodes, in batches whose residuals fit in memory.
+    pub(crate) fn batches(&self, frame: &Frame, families: &[Family]) -> Vec<Vec<u32>> {
+        let buckets = if families.contains(&Family::Ties) { self.buckets.count() } else { self.k() };
+        let nodes: Vec<u32> = (0..self.series.node_count() as u32).collect();
+        let per_node = (buckets + self.k()) * frame.cells.len() * (1 + usize::from(self.series.is_directed()));
+        let count = (nodes.len() * per_node).div_ceil(BATCH_AMOUNTS).max(1);
+        nodes.chunks(nodes.len().div_ceil(count).max(1)).map(<[u32]>::to_vec).collect()
+    }
+
+    /// The nodes whose degree or membership varies most, in whatever order.
+    fn most_varied(&self) -> Vec<u32> {
+        const FAMILIES: [Family; 2] = [Family::Degree, Family::Membership];
+        let mut nodes: Vec<u32> = (0..self.series.node_count() as u32).collect();
+        let frame = Frame::new(self.timeline, self.timeline.whole());
+        if let Some(frame) = frame.ok().filter(|_| nodes.len() > MOST_WATCHED) {
+            let variation = |batch: &Vec<u32>| {
+                let families = self.residuals(&frame, &FAMILIES, batch, &[]);
+                let (degree, membership) = (families[0].row_energies(), families[1].row_energies());
+                degree.into_iter().zip(membership).map(|(degree, membership)| degree + membership)
+            };
+            let variations: Vec<f64> = self.batches(&frame, &FAMILIES).iter().flat_map(variation).collect();
+            nodes.sort_by(|&a, &b| variations[b as usize].total_cmp(&variations[a as usize]));
+        }
+        nodes.truncate(MOST_WATCHED);
+        nodes.sort_unstable();
+        nodes
+    }
+}
+
+pub(crate) fn standardise(features: &mut Features) {
+    features.equalise_cells();
+    features.balance_rows();
+}
+
+pub(crate) fn whiten(features: &mut Features, frame: &Frame, memory: &Memory, whitening: Whitening) {
+    let kernel = match (whitening, features.family) {
+        (Whitening::KeepDrift, Family::Membership | Family::Connectivity) => memory.of(Family::Ties),
+        (_, family) => memory.of(family),
+    };
+    if !kernel.is_white() {
+        features.mix_cells(kernel.whitener(&frame.projector).as_ref());
+        features.equalise_cells();
+    }
+    features.mix_cells(frame.projector.as_ref());
+}
+
+fn pool(tables: &[Table]) -> Table {
+    let mut pooled = tables[0].clone();
+    for table in &tables[1..] {
+        pooled.amounts.iter_mut().zip(&table.amounts).for_each(|(sum, &amount)| *sum += amount);
+    }
+    pooled
+}
+
+/// The weighing under which an average edge counts 1, and the nodes' pooled degrees.
+fn weigh(series: &Series) -> (Weighing, Vec<f64>) {
+    let root = matches!(series.weights(), Weights::Counts | Weights::Positive);
+    if matches!(series.unit(0), Snapshot::LowRank(_)) {
+        return (Weighing { root, factor: 1.0 }, vec![0.0; series.node_count()]);
+    }
+    let mut degrees = vec![0.0; series.node_count()];
+    let mut edges = 0_u64;
+    for snapshot in series.units() {
+        snapshot.for_each_edge(series.is_directed(), |edge| {
+            let weight = f64::from(Weighing { root, factor: 1.0 }.of(edge.weight).abs());
+            degrees[edge.source as usize] += weight;
+            degrees[edge.target as usize] += weight;
+            edges += 1;
+        });
+    }
+    let factor = 2.0 * edges as f64 / degrees.iter().sum::<f64>();
+    (Weighing { root, factor: (factor as f32).min(f32::MAX) }, degrees)
+}

@@ -1,0 +1,101 @@
+//! One family's features over the cells of a frame, and how they are made comparable.
+
+use blockshift_linalg::dense::{narrow, product, widen};
+use faer::{Mat, MatRef};
+
+use crate::{Family, median};
+
+/// Residuals have about unit variance, so a family that stays below this holds only rounding error.
+const ROUNDING: f32 = 1e-3;
+
+/// A matrix with a column per cell. Each row of the family, such as a node, has `width` of its rows.
+#[derive(Debug, Clone)]
+pub struct Features {
+    /// What they measure.
+    pub family: Family,
+    /// The features of one node, or of the whole family if it is not per node.
+    pub width: usize,
+    /// The features of each cell.
+    pub values: Mat<f32>,
+    /// The mean square of the centred residuals, before any scaling.
+    pub dispersion: f64,
+}
+
+impl Features {
+    /// Residuals with the strata's means and the covariates removed.
+    pub(crate) fn centred(family: Family, width: usize, residuals: Mat<f32>, projector: &Mat<f64>) -> Self {
+        let mut features = Self { family, width, values: residuals, dispersion: 0.0 };
+        features.mix_cells(projector.as_ref());
+        if features.cells().flatten().all(|value| value.abs() < ROUNDING) {
+            features.values.fill(0.0);
+        }
+        let entries = features.values.nrows() * features.values.ncols();
+        features.dispersion = features.cell_energies().iter().sum::<f64>() / entries.max(1) as f64;
+        features
+    }
+
+    /// The number of rows of the family.
+    pub fn rows(&self) -> usize {
+        self.values.nrows() / self.width
+    }
+
+    /// Each cell's features.
+    pub fn cells(&self) -> impl ExactSizeIterator<Item = &[f32]> {
+        (0..self.values.ncols()).map(|cell| self.values.col_as_slice(cell))
+    }
+
+    /// The inner products of the cells.
+    pub fn gram(&self) -> Mat<f64> {
+        widen(product(self.values.transpose(), self.values.as_ref()).as_ref())
+    }
+
+    /// Each row's sum of squares.
+    pub fn row_energies(&self) -> Vec<f64> {
+        let mut squares = vec![0.0_f32; self.values.nrows()];
+        for cell in self.cells() {
+            squares.iter_mut().zip(cell).for_each(|(sum, value)| *sum += value * value);
+        }
+        squares.chunks_exact(self.width).map(|row| f64::from(row.iter().sum::<f32>())).collect()
+    }
+
+    /// Multiplies each row by its factor.
+    pub fn scale_rows(&mut self, factors: &[f64]) {
+        let spread = |&factor: &f64| std::iter::repeat_n(factor as f32, self.width);
+        let factors: Vec<f32> = factors.iter().flat_map(spread).collect();
+        for cell in 0..self.values.ncols() {
+            self.values.col_as_slice_mut(cell).iter_mut().zip(&factors).for_each(|(value, factor)| *value *= factor);
+        }
+    }
+
+    /// Divides each row by its spread, shrunk halfway to the mean: bursty nodes must not drown the others,
+    /// and nearly silent ones must not be blown up.
+    pub fn balance_rows(&mut self) {
+        let energies = self.row_energies();
+        let mean = energies.iter().sum::<f64>() / energies.len() as f64;
+        if mean > 0.0 {
+            self.scale_rows(&energies.iter().map(|own| own.midpoint(mean).sqrt().recip()).collect::<Vec<_>>());
+        }
+    }
+
+    /// Gives the cells about equal norms, so that busy days count like quiet ones. With few features the
+    /// norm is most of the signal, so then only the extremes are pulled in.
+    pub(crate) fn equalise_cells(&mut self) {
+        let energies = self.cell_energies();
+        let mean = energies.iter().sum::<f64>() / energies.len() as f64;
+        let typical = median(energies.iter().copied()).max(mean / 10.0);
+        let softness = (0.25 + 3.0 / self.values.nrows() as f64) * typical;
+        for (cell, energy) in energies.into_iter().enumerate().filter(|_| mean > 0.0) {
+            let factor = (energy + softness).sqrt().recip() as f32;
+            self.values.col_as_slice_mut(cell).iter_mut().for_each(|value| *value *= factor);
+        }
+    }
+
+    /// Replaces the cells by these combinations of them.
+    pub(crate) fn mix_cells(&mut self, combinations: MatRef<f64>) {
+        self.values = product(self.values.as_ref(), narrow(combinations).as_ref());
+    }
+
+    fn cell_energies(&self) -> Vec<f64> {
+        self.values.col_iter().map(|cell| f64::from(cell.squared_norm_l2())).collect()
+    }
+}

@@ -1,0 +1,243 @@
+//! A segment cut into few enough cells that every pair of them can be compared.
+
+use std::ops::Range;
+
+use blockshift_linalg::dense::{least_squares, multiply_add_f64};
+use blockshift_resample::{Arrangement, Permutation, members};
+use faer::Mat;
+
+use crate::Timeline;
+use crate::timeline::mean;
+
+/// A permutation costs the square of the number of cells, and finer ones add little power.
+const USUAL_CELLS: usize = 64;
+/// A stratum needs several cells for its permutations to say anything.
+const CELLS_PER_STRATUM: usize = 6;
+/// Where atoms cannot be pooled, this many cells take a minute to test.
+const MOST_CELLS: usize = 2048;
+/// With fewer cycles than this, cells of whole cycles would be too few to permute.
+const LEAST_CYCLES: usize = 16;
+/// The cells on each side of a zoomed stretch, which only say what the change looks like.
+const ANCHORS: usize = 6;
+const ANCHOR_STRATUM: u32 = u32::MAX;
+
+/// The segment cannot be pooled into a workable number of cells.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "{0} snapshots would have to be compared one by one, and the limit is {MOST_CELLS}\n\
+     hint: use a wider --bin or --window, a shorter --period, or fewer strata"
+)]
+pub struct TooManyCells(usize);
+
+/// Neighbouring atoms of one stratum, pooled.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Cell {
+    /// Its atoms, increasing.
+    pub atoms: Vec<usize>,
+    /// Their units.
+    pub units: Vec<usize>,
+    /// Cells only trade places within a stratum.
+    pub stratum: u32,
+}
+
+/// A place where a frame may be split.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Cut {
+    /// The first cell on the right.
+    pub cell: usize,
+    /// The first atom on the right.
+    pub atom: usize,
+}
+
+/// A segment as it is tested: its cells, where it may be cut, and what is removed before comparing.
+#[derive(Debug, Clone)]
+pub struct Frame {
+    /// The segment.
+    pub atoms: Range<usize>,
+    /// The cells, in order.
+    pub cells: Vec<Cell>,
+    /// The possible splits, in order.
+    pub cuts: Vec<Cut>,
+    /// About how many atoms a cell has.
+    pub width: usize,
+    /// Whether neighbouring cells may depend on each other.
+    pub serial: bool,
+    /// Removes each stratum's mean and the covariates from a vector over cells.
+    pub projector: Mat<f64>,
+}
+
+impl Frame {
+    /// The segment in cells of the usual number.
+    pub fn new(timeline: &Timeline, atoms: Range<usize>) -> Result<Self, TooManyCells> {
+        Self::resolving(timeline, atoms, usize::MAX)
+    }
+
+    /// The segment in cells of at most `widest` atoms.
+    pub fn resolving(timeline: &Timeline, atoms: Range<usize>, widest: usize) -> Result<Self, TooManyCells> {
+        let width = usual_width(timeline, &atoms, widest);
+        Self::from_cells(timeline, atoms.clone(), gather(timeline, atoms, width), width)
+    }
+
+    /// The segment with a cut exactly at `atom`.
+    pub fn split_at(timeline: &Timeline, atoms: Range<usize>, atom: usize) -> Result<Self, TooManyCells> {
+        let width = usual_width(timeline, &atoms, (atom - atoms.start).min(atoms.end - atom).div_ceil(3));
+        let width = width.max(usual_width(timeline, &atoms, usize::MAX).div_ceil(4));
+        let mut cells = gather(timeline, atoms.start..atom, width);
+        let cut = Cut { cell: cells.len(), atom };
+        cells.extend(gather(timeline, atom..atoms.end, width));
+        Ok(Self { cuts: vec![cut], ..Self::from_cells(timeline, atoms, cells, width)? })
+    }
+
+    /// A `zone` of the segment in fine cells, with the rest in a few anchors. It is for placing, not testing.
+    pub fn zoomed(timeline: &Timeline, atoms: Range<usize>, zone: Range<usize>) -> Result<Self, TooManyCells> {
+        let fine = Self::new(timeline, zone.clone())?;
+        let anchors = |side: Range<usize>| {
+            let width = side.len().div_ceil(ANCHORS).next_multiple_of(timeline.period.unwrap_or(1)).max(1);
+            let side: Vec<usize> = side.collect();
+            side.chunks(width).map(|atoms| cell(timeline, atoms, ANCHOR_STRATUM)).collect::<Vec<_>>()
+        };
+        let before = anchors(atoms.start..zone.start);
+        let cuts = fine.cuts.iter().map(|cut| Cut { cell: cut.cell + before.len(), ..*cut }).collect();
+        let cells = [before, fine.cells, anchors(zone.end..atoms.end)].concat();
+        Ok(Self { cuts, serial: false, ..Self::from_cells(timeline, atoms, cells, fine.width)? })
+    }
+
+    /// A frame of the given cells, which cover `atoms` in order.
+    pub fn from_cells(
+        timeline: &Timeline,
+        atoms: Range<usize>,
+        cells: Vec<Cell>,
+        width: usize,
+    ) -> Result<Self, TooManyCells> {
+        if cells.len() > MOST_CELLS {
+            return Err(TooManyCells(cells.len()));
+        }
+        let (cuts, projector) = (cuts(timeline, &atoms, &cells), projector(timeline, &cells));
+        Ok(Self { atoms, cells, cuts, width, serial: timeline.serial, projector })
+    }
+
+    /// Whether a cell only anchors a zoomed frame.
+    pub fn is_anchor(&self, cell: usize) -> bool {
+        self.cells[cell].stratum == ANCHOR_STRATUM
+    }
+
+    /// The cells as observed.
+    pub fn observed(&self) -> Arrangement {
+        Arrangement::in_order(self.cells.len(), self.cuts.iter().map(|cut| cut.cell as u32).collect())
+    }
+
+    /// Permutation of the cells within their strata.
+    pub fn permutation(&self) -> Permutation {
+        Permutation::within(&strata(&self.cells))
+    }
+
+    /// The indicator of some cells, with the strata and covariates removed.
+    pub fn contrast(&self, cells: Range<usize>) -> Vec<f64> {
+        let entry = |row: usize| self.projector.col_as_slice(row)[cells.clone()].iter().sum();
+        (0..self.cells.len()).map(entry).collect()
+    }
+}
+
+fn strata(cells: &[Cell]) -> Vec<u32> {
+    cells.iter().map(|cell| cell.stratum).collect()
+}
+
+fn cell(timeline: &Timeline, atoms: &[usize], stratum: u32) -> Cell {
+    let units = atoms.iter().flat_map(|&atom| timeline.atoms[atom].units.iter().copied()).collect();
+    Cell { atoms: atoms.to_vec(), units, stratum }
+}
+
+fn atoms_by_stratum(timeline: &Timeline, atoms: &Range<usize>) -> Vec<Vec<usize>> {
+    let strata: Vec<u32> = timeline.atoms[atoms.clone()].iter().map(|atom| atom.stratum).collect();
+    members(&strata).into_iter().map(|places| places.iter().map(|at| atoms.start + at).collect()).collect()
+}
+
+fn usual_width(timeline: &Timeline, atoms: &Range<usize>, widest: usize) -> usize {
+    let width = |cells: usize| atoms.len().div_ceil(cells).clamp(1, widest.max(1));
+    match timeline.period {
+        Some(period) if width(USUAL_CELLS) == 1 || atoms.len() / period < LEAST_CYCLES || widest < period => 1,
+        Some(period) => width(USUAL_CELLS).next_multiple_of(period),
+        None => width(USUAL_CELLS.max(CELLS_PER_STRATUM * atoms_by_stratum(timeline, atoms).len())),
+    }
+}
+
+fn gather(timeline: &Timeline, atoms: Range<usize>, width: usize) -> Vec<Cell> {
+    if timeline.period.is_some_and(|period| width.is_multiple_of(period)) {
+        return whole_cycles(timeline, atoms, width);
+    }
+    let width = if timeline.period.is_some() { 1 } else { width };
+    let mut cells: Vec<Cell> = (atoms_by_stratum(timeline, &atoms).iter())
+        .flat_map(|atoms| pack(timeline, atoms, width))
+        .map(|atoms| cell(timeline, &atoms, timeline.atoms[atoms[0]].stratum))
+        .collect();
+    cells.sort_by_key(|cell| cell.atoms[cell.atoms.len() / 2]);
+    cells
+}
+
+/// Cells that hold every phase alike. An unfinished last one would not, and is left out.
+fn whole_cycles(timeline: &Timeline, atoms: Range<usize>, width: usize) -> Vec<Cell> {
+    let tick = |atom: usize| timeline.atoms[atom].tick - timeline.atoms[atoms.start].tick;
+    let finished = ((tick(atoms.end - 1) + 1) / width).max(1);
+    let kept: Vec<usize> = atoms.clone().filter(|&atom| tick(atom) / width < finished).collect();
+    kept.chunk_by(|&a, &b| tick(a) / width == tick(b) / width).map(|atoms| cell(timeline, atoms, 0)).collect()
+}
+
+/// Packs of about `width` atoms, each part of one time or made of whole times.
+fn pack(timeline: &Timeline, atoms: &[usize], width: usize) -> Vec<Vec<usize>> {
+    let mut packs: Vec<Vec<usize>> = Vec::new();
+    let mut open = false;
+    for tied in atoms.chunk_by(|&a, &b| timeline.atoms[a].index == timeline.atoms[b].index) {
+        match packs.last_mut() {
+            Some(last) if open && tied.len() <= width => last.extend(tied),
+            _ => {
+                let count = ((tied.len() + width / 2) / width).max(1);
+                let edge = |part: usize| part * tied.len() / count;
+                packs.extend((0..count).map(|part| tied[edge(part)..edge(part + 1)].to_vec()));
+            }
+        }
+        open = timeline.ordered && tied.len() < width && packs.last().is_some_and(|last| last.len() < width);
+    }
+    packs
+}
+
+/// Cells of different strata overlap in time, so a cut is put after as many atoms as lie to its left.
+fn cuts(timeline: &Timeline, atoms: &Range<usize>, cells: &[Cell]) -> Vec<Cut> {
+    let mut cuts: Vec<Cut> = Vec::new();
+    let mut passed = atoms.start;
+    for cell in 1..cells.len() {
+        passed += cells[cell - 1].atoms.len();
+        let cut = Cut { cell, atom: timeline.next_cut(passed) };
+        cuts.pop_if(|last| last.atom == cut.atom);
+        cuts.extend((cut.atom < atoms.end).then_some(cut));
+    }
+    cuts
+}
+
+fn projector(timeline: &Timeline, cells: &[Cell]) -> Mat<f64> {
+    let mut projector = Mat::<f64>::identity(cells.len(), cells.len());
+    for stratum in members(&strata(cells)) {
+        for (&a, &b) in stratum.iter().flat_map(|a| stratum.iter().map(move |b| (a, b))) {
+            projector[(a, b)] -= 1.0 / stratum.len() as f64;
+        }
+    }
+    if !timeline.covariates.is_empty() {
+        let design = covariate_design(timeline, cells, &projector);
+        let slopes = least_squares(design.as_ref(), projector.as_ref());
+        multiply_add_f64(projector.as_mut(), design.as_ref(), slopes.as_ref(), -1.0);
+    }
+    projector
+}
+
+/// The covariates as they act on residuals, which grow with the root of a cell's size, within strata.
+fn covariate_design(timeline: &Timeline, cells: &[Cell], centring: &Mat<f64>) -> Mat<f64> {
+    let units: Vec<usize> = cells.iter().flat_map(|cell| cell.units.iter().copied()).collect();
+    let mut effects = Mat::zeros(cells.len(), timeline.covariates.len());
+    for (column, values) in timeline.covariates.iter().enumerate() {
+        let centre = mean(values, &units);
+        let range = units.iter().map(|&unit| (values[unit] - centre).abs()).fold(0.0, f64::max);
+        for (row, cell) in cells.iter().enumerate().filter(|_| range > 1e-12 * centre.abs()) {
+            effects[(row, column)] = (mean(values, &cell.units) - centre) / range * (cell.units.len() as f64).sqrt();
+        }
+    }
+    blockshift_linalg::dense::product_f64(centring.as_ref(), effects.as_ref())
+}

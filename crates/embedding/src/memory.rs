@@ -1,0 +1,120 @@
+//! Dependence between neighbouring cells: estimating it, and removing it.
+
+use blockshift_linalg::dense::{product_f64, symmetric_eigen};
+use faer::Mat;
+
+use crate::spectrum::Spectrum;
+use crate::{Family, Features, Frame};
+
+/// With fewer waves than this, dependence cannot be told from chance.
+const LEAST_WAVES: usize = 4;
+/// A family's own dependence is believed when it improves the fit by this much: a test at about 5%.
+const LEAST_GAIN: f64 = 3.5;
+/// Standard errors added to the slow variation. Leaving the likeliest change out biases it down.
+const MARGIN: f64 = 1.5;
+/// Fluctuation that lasts longer than this share of the series counts as change, except for single ties.
+const HORIZON_SHARE: f64 = 0.25;
+/// The correlation time of AR(0.8), which even a short series is protected against.
+const LEAST_HORIZON: f64 = 4.5;
+
+/// A correlation function: a mixture of AR(1) terms, each a share of the variance and a coefficient.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Kernel(Vec<(f64, f64)>);
+
+impl Default for Kernel {
+    fn default() -> Self {
+        Self::autoregressive(0.0)
+    }
+}
+
+impl Kernel {
+    fn autoregressive(coefficient: f64) -> Self {
+        Self(vec![(1.0, coefficient)])
+    }
+
+    pub(crate) fn mixture(kernels: &[Self], shares: &[f64]) -> Self {
+        let total: f64 = shares.iter().sum();
+        let used = kernels.iter().zip(shares).filter(|(_, share)| **share > 0.0);
+        let terms: Vec<_> =
+            used.flat_map(|(kernel, share)| kernel.0.iter().map(move |term| (term.0 * share / total, term.1))).collect();
+        if terms.is_empty() { Self::default() } else { Self(terms) }
+    }
+
+    /// The correlation of cells this far apart.
+    pub fn at(&self, lag: usize) -> f64 {
+        self.0.iter().map(|(share, coefficient)| share * coefficient.powi(lag as i32)).sum()
+    }
+
+    /// Whether cells are taken as independent.
+    pub fn is_white(&self) -> bool {
+        self.at(1) == 0.0
+    }
+
+    /// The variance of a combination of consecutive cells.
+    pub fn variance_along(&self, weights: &[f64]) -> f64 {
+        let term = |&(share, coefficient): &(f64, f64)| {
+            let step = |(sum, past): (f64, f64), weight: &f64| {
+                (sum + weight * (weight + 2.0 * past), coefficient * (past + weight))
+            };
+            share * weights.iter().fold((0.0, 0.0), step).0
+        };
+        self.0.iter().map(term).sum()
+    }
+
+    /// The combinations of a frame's centred cells that are uncorrelated and closest to the cells themselves.
+    pub(crate) fn whitener(&self, projector: &Mat<f64>) -> Mat<f64> {
+        let cells = projector.nrows();
+        let by_lag: Vec<f64> = (0..cells).map(|lag| self.at(lag)).collect();
+        let correlation = Mat::from_fn(cells, cells, |s, t| by_lag[s.abs_diff(t)]);
+        let half = product_f64(projector.as_ref(), correlation.as_ref());
+        let (values, vectors) = symmetric_eigen(product_f64(half.as_ref(), projector.as_ref()).as_ref());
+        let inverse_root = |value: f64| if value > 1e-8 { value.sqrt().recip() } else { 0.0 };
+        let scaled = Mat::from_fn(cells, cells, |row, column| vectors[(row, column)] * inverse_root(values[column]));
+        product_f64(scaled.as_ref(), vectors.transpose())
+    }
+}
+
+/// The correlation function of each family.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Memory([Kernel; Family::ALL.len()]);
+
+impl Memory {
+    /// Fits every family, the finest first. Lasting edges show best in the ties and affect all families
+    /// alike, so a family takes over the finer one's dependence unless its own is clearly different.
+    pub(crate) fn fit(families: &[Features], frame: &Frame) -> Self {
+        let mut memory = Self::default();
+        for features in families.iter().rev() {
+            let finer = features.family.finer().map(|finer| (memory.of(finer), families[finer as usize].dispersion));
+            memory.0[features.family as usize] = own_kernel(features, frame, finer);
+        }
+        memory
+    }
+
+    /// One family's correlation function.
+    pub fn of(&self, family: Family) -> &Kernel {
+        &self.0[family as usize]
+    }
+}
+
+fn own_kernel(features: &Features, frame: &Frame, finer: Option<(&Kernel, f64)>) -> Kernel {
+    let inherited = finer.map(|(kernel, _)| kernel.clone()).unwrap_or_default();
+    let gram = features.gram();
+    let spectrum = Spectrum::new(&gram, frame);
+    let cells = gram.nrows() as f64;
+    let unexplained = spectrum.variance() * cells / gram.diagonal().column_vector().sum();
+    if spectrum.len() < LEAST_WAVES || unexplained.is_nan() || unexplained < 1e-6 {
+        return inherited;
+    }
+    let horizon = if finer.is_some() { (HORIZON_SHARE * cells).max(LEAST_HORIZON) } else { cells };
+    let times = std::iter::successors(Some(horizon), |time| Some(time / 2.0)).take_while(|&time| time > 0.4);
+    let mut kernels = vec![inherited.clone(), Kernel::default()];
+    kernels.extend(times.map(|time| Kernel::autoregressive((-1.0 / time).exp())));
+    let own = spectrum.fit(&kernels, 0.0);
+    let differs = spectrum.fit(&kernels[..1], 0.0).deviance - own.deviance > LEAST_GAIN * own.scatter;
+    // A handful of features cannot show dependence reliably, but they can show that there is more to
+    // them than sampling noise. Whatever that is may well last.
+    let allowance = 1.0 + 3.0 * (own.scatter / spectrum.len() as f64).sqrt();
+    let overdispersed = !features.family.is_per_node()
+        && finer.is_some_and(|(_, floor)| features.dispersion * unexplained > allowance * floor);
+    if differs || overdispersed { spectrum.fit(&kernels, MARGIN * own.scatter.sqrt()).kernel } else { inherited }
+}

@@ -1,0 +1,120 @@
+//! Which nodes differ between the parts of a frame.
+
+use std::ops::Range;
+
+use blockshift_linalg::dense::product;
+use blockshift_resample::{Cancelled, Null, Run, false_discovery_rates};
+use faer::Mat;
+
+use crate::embedder::{standardise, whiten};
+use crate::spectrum::dot;
+use crate::{Embedder, Family, Features, Frame, Whitening};
+
+/// The permutations of all nodes are pooled into one null distribution of about this size.
+const NULL_SCORES: usize = 60_000;
+/// Fewer would not let a single node among many be named at the usual level.
+const LEAST_PERMUTATIONS: usize = 40;
+const MOST_PERMUTATIONS: usize = 1000;
+
+/// A node that differs.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct NamedNode {
+    /// Its place in the series.
+    pub node: u32,
+    /// Adjusted for the false discovery rate over all nodes.
+    pub p_value: f64,
+    /// The energy of its difference, in units of the average node's noise.
+    pub score: f64,
+}
+
+impl Embedder<'_> {
+    /// The nodes whose features in a per-node `family` differ between the `parts`, strongest first. At
+    /// most a share `level` of them is expected to be false.
+    pub fn differing_nodes(
+        &self,
+        frame: &Frame,
+        parts: &[Range<usize>],
+        (family, without): (Family, &[u32]),
+        level: f64,
+        run: &Run,
+    ) -> Result<Vec<NamedNode>, Cancelled> {
+        let count = (NULL_SCORES / self.series().node_count()).clamp(LEAST_PERMUTATIONS, MOST_PERMUTATIONS);
+        let (contrasts, memory) = (permuted_contrasts(frame, parts, count, run), self.memory(frame));
+        let (mut named, mut null) = (Vec::new(), Vec::new());
+        let batches = self.batches(frame, &[family]);
+        for (done, batch) in batches.iter().enumerate() {
+            run.report("naming nodes", done as u64, batches.len() as u64)?;
+            for mut features in self.residuals(frame, &[family], batch, without) {
+                standardise(&mut features);
+                whiten(&mut features, frame, &memory, Whitening::Full);
+                let scores = row_scores(&features, &contrasts, parts.len());
+                for (&node, scores) in batch.iter().zip(scores.chunks_exact(count + 1)) {
+                    if scores.iter().any(|&score| score > 0.0) {
+                        named.push(NamedNode { node, p_value: 1.0, score: f64::from(scores[0]) });
+                        null.extend_from_slice(&scores[1..]);
+                    }
+                }
+            }
+        }
+        named.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let rates = false_discovery_rates(&pooled_p_values(&named, &null));
+        named.iter_mut().zip(rates).for_each(|(node, rate)| node.p_value = rate);
+        named.retain(|node| node.p_value <= level);
+        Ok(named)
+    }
+}
+
+/// The share of null scores that reach each node's. The nodes come strongest first.
+fn pooled_p_values(nodes: &[NamedNode], null: &[f32]) -> Vec<f64> {
+    let mut first_reached = vec![0_usize; nodes.len() + 1];
+    for &score in null {
+        first_reached[nodes.partition_point(|node| node.score * (1.0 - 1e-4) > f64::from(score))] += 1;
+    }
+    let share = |reached: &mut usize, more: &usize| {
+        *reached += more;
+        Some(*reached as f64 / (null.len() + 1) as f64)
+    };
+    first_reached[..nodes.len()].iter().scan(1, share).collect()
+}
+
+/// Unit vectors that contrast each part with the rest: as observed, and then for each permutation.
+fn permuted_contrasts(frame: &Frame, parts: &[Range<usize>], count: usize, run: &Run) -> Mat<f32> {
+    let unit = |part: &Range<usize>| {
+        let contrast = frame.contrast(part.clone());
+        let length = dot(&contrast, &contrast).sqrt().max(1e-6);
+        contrast.into_iter().map(|value| (value / length) as f32).collect::<Vec<f32>>()
+    };
+    let observed: Vec<Vec<f32>> = parts.iter().map(unit).collect();
+    let (permutation, mut order) = (frame.permutation(), frame.observed());
+    let mut contrasts = Mat::zeros((count + 1) * parts.len(), frame.cells.len());
+    for index in 0..=count {
+        for (part, contrast) in observed.iter().enumerate() {
+            for (&cell, &value) in order.units.iter().zip(contrast) {
+                contrasts[(index * parts.len() + part, cell as usize)] = value;
+            }
+        }
+        permutation.rearrange(&mut order, &mut run.seed.generator(index as u64));
+    }
+    contrasts
+}
+
+/// For each row in turn, its energy along each arrangement's contrasts.
+fn row_scores(features: &Features, contrasts: &Mat<f32>, parts: usize) -> Vec<f32> {
+    const ROWS_AT_ONCE: usize = 64;
+    let arrangements = contrasts.nrows() / parts;
+    let noise = features.row_energies().iter().sum::<f64>() / (features.rows() * features.values.ncols()) as f64;
+    let scale = if noise > 0.0 { (noise * parts as f64).recip() as f32 } else { 0.0 };
+    let mut scores = vec![0.0; features.rows() * arrangements];
+    for (block, scores) in scores.chunks_mut(ROWS_AT_ONCE * arrangements).enumerate() {
+        let height = scores.len() / arrangements * features.width;
+        let values = features.values.subrows(block * ROWS_AT_ONCE * features.width, height);
+        let differences = product(contrasts.as_ref(), values.transpose());
+        for feature in 0..height {
+            let row = scores[feature / features.width * arrangements..].iter_mut();
+            for (score, along) in row.zip(differences.col_as_slice(feature).chunks_exact(parts)) {
+                *score += scale * along.iter().map(|value| value * value).sum::<f32>();
+            }
+        }
+    }
+    scores
+}

@@ -1,0 +1,126 @@
+//! How much of a family's variation is slow, and the mixture of AR(1) terms that explains it.
+
+use crate::memory::Kernel;
+use crate::{Frame, centre_and_spread};
+use faer::Mat;
+
+/// A distance between neighbours this many robust deviations above the usual one is a jump.
+const JUMP: f64 = 3.5;
+const REWEIGHTINGS: usize = 4;
+const DESCENT_SWEEPS: usize = 300;
+
+/// A cosine wave over a stretch between jumps, and the data's energy along it.
+struct Wave {
+    shape: Vec<f64>,
+    frequency: f64,
+    energy: f64,
+}
+
+/// The periodogram of the stretches between jumps. A change is no sign of dependence, so the likeliest
+/// change and all clear jumps are left out.
+pub(crate) struct Spectrum(Vec<Wave>);
+
+/// A mixture, and how well it fits.
+pub(crate) struct Fit {
+    pub kernel: Kernel,
+    /// Twice the negative Whittle log-likelihood, for one feature.
+    pub deviance: f64,
+    /// The relative variance of an energy: 2 over the effective number of features.
+    pub scatter: f64,
+}
+
+impl Spectrum {
+    pub fn new(gram: &Mat<f64>, frame: &Frame) -> Self {
+        let cells = gram.nrows();
+        let mut edges = [vec![0, likeliest_change(gram, frame), cells], jumps(gram, &frame.projector)].concat();
+        edges.sort_unstable();
+        let mut waves = Vec::new();
+        for (start, length) in edges.windows(2).map(|edge| (edge[0], edge[1] - edge[0])) {
+            for frequency in (1..length).map(|k| std::f64::consts::PI * k as f64 / length as f64) {
+                let mut shape = vec![0.0; cells];
+                for step in 0..length {
+                    let height = (2.0 / length as f64).sqrt() * (frequency * (step as f64 + 0.5)).cos();
+                    let centred = frame.projector.col_as_slice(start + step);
+                    shape.iter_mut().zip(centred).for_each(|(sum, value)| *sum += height * value);
+                }
+                waves.push(Wave { energy: quadratic(gram, &shape), shape, frequency });
+            }
+        }
+        // Strata can leave nothing of a wave.
+        waves.retain(|wave| dot(&wave.shape, &wave.shape) > 0.05);
+        Self(waves)
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// The variance of a cell within its stretch.
+    pub fn variance(&self) -> f64 {
+        let lengths: f64 = self.0.iter().map(|wave| dot(&wave.shape, &wave.shape)).sum();
+        self.0.iter().map(|wave| wave.energy).sum::<f64>() / lengths.max(f64::MIN_POSITIVE)
+    }
+
+    /// The nonnegative mixture of `kernels` that fits best, after raising the slowest wave's energy by the
+    /// share `margin`, and faster ones' by less.
+    pub fn fit(&self, kernels: &[Kernel], margin: f64) -> Fit {
+        let slowest = self.0.iter().map(|wave| wave.frequency).fold(f64::INFINITY, f64::min);
+        let scale = self.variance();
+        let raised = |wave: &Wave| (1.0 + margin * slowest / wave.frequency) * wave.energy / scale;
+        let energies: Vec<f64> = self.0.iter().map(raised).collect();
+        let expect = |kernel: &Kernel| self.0.iter().map(|wave| kernel.variance_along(&wave.shape)).collect();
+        let bases: Vec<Vec<f64>> = kernels.iter().map(expect).collect();
+        let (mut shares, mut fitted) = (vec![0.0; kernels.len()], vec![1.0; energies.len()]);
+        for _ in 0..REWEIGHTINGS {
+            descend(&bases, &energies, &fitted, &mut shares);
+            for (wave, fitted) in fitted.iter_mut().enumerate() {
+                *fitted = bases.iter().zip(&shares).map(|(basis, share)| share * basis[wave]).sum::<f64>() + 1e-9;
+            }
+        }
+        let ratios = || energies.iter().zip(&fitted).map(|(energy, fitted)| energy / fitted);
+        let freedom = energies.len().saturating_sub(shares.iter().filter(|&&share| share > 0.0).count()).max(1);
+        Fit {
+            kernel: Kernel::mixture(kernels, &shares),
+            deviance: 2.0 * ratios().zip(&fitted).map(|(ratio, fitted)| ratio + fitted.ln()).sum::<f64>(),
+            scatter: (ratios().map(|ratio| (ratio - 1.0).powi(2)).sum::<f64>() / freedom as f64).clamp(1e-9, 2.0),
+        }
+    }
+}
+
+/// Nonnegative least squares by coordinate descent. An energy's error is proportional to its mean.
+fn descend(bases: &[Vec<f64>], energies: &[f64], fitted: &[f64], shares: &mut [f64]) {
+    let weighted = |a: &[f64], b: &[f64]| -> f64 { a.iter().zip(b).zip(fitted).map(|((a, b), f)| a * b / (f * f)).sum() };
+    let normal: Vec<Vec<f64>> = bases.iter().map(|a| bases.iter().map(|b| weighted(a, b)).collect()).collect();
+    let targets: Vec<f64> = bases.iter().map(|basis| weighted(basis, energies)).collect();
+    for _ in 0..DESCENT_SWEEPS {
+        for (term, (row, target)) in normal.iter().zip(&targets).enumerate() {
+            shares[term] = (shares[term] + (target - dot(row, shares)) / row[term]).max(0.0);
+        }
+    }
+}
+
+/// The cells that are much further from the one before than neighbours usually are.
+fn jumps(gram: &Mat<f64>, projector: &Mat<f64>) -> Vec<usize> {
+    let apart = |matrix: &Mat<f64>, t: usize| matrix[(t, t)] + matrix[(t - 1, t - 1)] - 2.0 * matrix[(t, t - 1)];
+    // Cube roots of sums of squares are nearly normal (Wilson and Hilferty).
+    let distances: Vec<f64> =
+        (1..gram.nrows()).map(|t| (apart(gram, t) / apart(projector, t).max(1e-9)).cbrt()).collect();
+    let (usual, spread) = centre_and_spread(&distances);
+    (1..gram.nrows()).filter(|t| distances[t - 1] > usual + JUMP * spread).collect()
+}
+
+fn likeliest_change(gram: &Mat<f64>, frame: &Frame) -> usize {
+    let energy = |at: usize| {
+        let contrast = frame.contrast(0..at);
+        (at, quadratic(gram, &contrast) / dot(&contrast, &contrast).max(1e-9))
+    };
+    (1..gram.nrows()).map(energy).max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(at, _)| at)
+}
+
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+fn quadratic(matrix: &Mat<f64>, vector: &[f64]) -> f64 {
+    vector.iter().enumerate().map(|(column, value)| value * dot(matrix.col_as_slice(column), vector)).sum()
+}
