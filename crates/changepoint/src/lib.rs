@@ -1,3 +1,20 @@
 #![doc = include_str!("../README.md")]
 
+mod calibrate;
+mod comparisons;
+mod detect;
+mod error;
+mod gauge;
+mod options;
+mod place;
 pub mod published;
+mod scan;
+mod search;
+mod shape;
+mod trial;
+
+pub use calibrate::Calibration;
+pub use detect::{ChangePoint, Detection};
+pub use error::DetectError;
+pub use options::{Detector, Method, Resampling, Search, Window};
+pub use shape::Shape;

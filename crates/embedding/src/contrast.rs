@@ -27,6 +27,14 @@ pub enum Comparison {
 }
 
 impl Comparison {
+    /// The positions that are set against the others: the episode, or the right side.
+    pub fn inside(&self) -> Range<usize> {
+        match *self {
+            Self::Episode(ref inside) => inside.clone(),
+            Self::Split { at, end, .. } => at..end,
+        }
+    }
+
     /// The difference of means as a combination of sums over stretches, with unit variance.
     fn terms(&self, cells: usize) -> Vec<(Range<usize>, f64)> {
         match *self {
@@ -48,6 +56,22 @@ impl Comparison {
                 [start..at, at..end, start..end].into_iter().zip(weights.map(|weight| weight / spread)).collect()
             }
         }
+    }
+}
+
+/// Comparisons whose scores are alike enough under permutation to be summed up by their maximum.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Class {
+    /// Its prior weight among the classes.
+    pub weight: f64,
+    /// At least one.
+    pub comparisons: Vec<Comparison>,
+}
+
+impl Class {
+    /// The only class, of these comparisons.
+    pub fn only(comparisons: Vec<Comparison>) -> Vec<Self> {
+        vec![Self { weight: 1.0, comparisons }]
     }
 }
 
@@ -104,15 +128,15 @@ pub struct Scratch {
 }
 
 impl Contrasts {
-    /// Prepares the `classes` of comparisons, each with its prior weight, on features of `cells` cells.
-    pub fn new(families: &[Features], cells: usize, classes: Vec<(f64, Vec<Comparison>)>) -> Self {
+    /// Prepares the `classes` of comparisons on features of `cells` cells.
+    pub fn new(families: &[Features], cells: usize, classes: &[Class]) -> Self {
         let mut comparisons = Vec::new();
-        let mut gather = |(weight, class): (f64, Vec<Comparison>)| {
+        let mut gather = |class: &Class| {
             let start = comparisons.len();
-            comparisons.extend(class);
-            (weight, start..comparisons.len())
+            comparisons.extend_from_slice(&class.comparisons);
+            (class.weight, start..comparisons.len())
         };
-        let classes = classes.into_iter().map(&mut gather).collect();
+        let classes = classes.iter().map(&mut gather).collect();
         let terms: Vec<_> = comparisons.iter().map(|comparison| comparison.terms(cells)).collect();
         let longest = terms.iter().flatten().map(|(range, _)| range.len()).max().unwrap_or(1);
         let place = |(range, weight): &(Range<usize>, f64)| (stretch(range.end, range.len(), longest), *weight as f32);
@@ -138,13 +162,12 @@ impl Contrasts {
         self.lenses.iter().flat_map(of_lens).collect()
     }
 
-    /// The comparisons of a channel's class with their scores, for the cells as observed.
-    pub fn observed(&self, channel: usize) -> Vec<(Comparison, f64)> {
+    /// Every comparison's score for the cells as observed, class after class, in a channel's family and spread.
+    pub fn observed(&self, channel: usize) -> Vec<f64> {
         let mut scratch = Scratch::default();
         self.score_comparisons(&Arrangement::in_order(self.cells, Vec::new()), &mut scratch);
         let scores = &scratch.scores[channel / self.classes.len() * self.comparisons.len()..];
-        let class = self.classes[channel % self.classes.len()].1.clone();
-        class.map(|index| (self.comparisons[index].clone(), f64::from(scores[index]))).collect()
+        scores[..self.comparisons.len()].iter().copied().map(f64::from).collect()
     }
 
     /// The rows that a focused channel sums for one of its comparisons, and by how much each stands out.

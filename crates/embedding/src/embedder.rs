@@ -26,6 +26,8 @@ pub enum Whitening {
     Full,
     /// Lasting edges and wandering activity, but not the communities' own drift.
     KeepDrift,
+    /// Lasting edges alone.
+    Edges,
     /// None.
     None,
 }
@@ -72,8 +74,7 @@ impl<'a> Embedder<'a> {
     /// Fits `k` communities to the pooled network, or as many as it shows, and at least two.
     pub fn new(series: &'a Series, timeline: &'a Timeline, k: Option<usize>, seed: Seed) -> Self {
         let units: Vec<usize> = (0..series.unit_count()).collect();
-        let blocks = k.map_or(Blocks::AtLeast(2), Blocks::Exactly);
-        let labels = fit(series, &units, blocks, seed).labels;
+        let labels = fit(series, &units, Blocks::given_or_at_least(k, 2), seed).labels;
         let (weighing, degrees) = weigh(series);
         let buckets = Buckets::deal(&labels, &degrees);
         let mut embedder = Self { series, timeline, buckets, weighing, watched: Vec::new(), memory: OnceLock::new() };
@@ -208,7 +209,7 @@ pub(crate) fn standardise(features: &mut Features) {
 
 pub(crate) fn whiten(features: &mut Features, frame: &Frame, memory: &Memory, whitening: Whitening) {
     let kernel = match (whitening, features.family) {
-        (Whitening::KeepDrift, Family::Membership | Family::Connectivity) => memory.of(Family::Ties),
+        (Whitening::KeepDrift, Family::Membership | Family::Connectivity) | (Whitening::Edges, _) => memory.of(Family::Ties),
         (_, family) => memory.of(family),
     };
     if !kernel.is_white() {

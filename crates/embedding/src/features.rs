@@ -58,8 +58,18 @@ impl Features {
         squares.chunks_exact(self.width).map(|row| f64::from(row.iter().sum::<f32>())).collect()
     }
 
+    /// Some of the rows, each counting by its weight in inner products.
+    #[must_use]
+    pub fn weighted_rows(&self, rows: &[(usize, f64)]) -> Self {
+        let values = Mat::from_fn(rows.len() * self.width, self.values.ncols(), |feature, cell| {
+            let (row, weight) = rows[feature / self.width];
+            weight.sqrt() as f32 * self.values[(row * self.width + feature % self.width, cell)]
+        });
+        Self { values, ..*self }
+    }
+
     /// Multiplies each row by its factor.
-    pub fn scale_rows(&mut self, factors: &[f64]) {
+    fn scale_rows(&mut self, factors: &[f64]) {
         let spread = |&factor: &f64| std::iter::repeat_n(factor as f32, self.width);
         let factors: Vec<f32> = factors.iter().flat_map(spread).collect();
         for cell in 0..self.values.ncols() {

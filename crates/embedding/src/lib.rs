@@ -14,7 +14,7 @@ mod tally;
 mod tiles;
 mod timeline;
 
-pub use contrast::{Channel, Comparison, Contrasts, Spread};
+pub use contrast::{Channel, Class, Comparison, Contrasts, Spread};
 pub use embedder::{Embedder, Embedding, Request, Whitening};
 pub use family::{Family, Kind};
 pub use features::Features;
@@ -22,6 +22,21 @@ pub use frame::{Cell, Cut, Frame, TooManyCells};
 pub use memory::{Kernel, Memory};
 pub use naming::NamedNode;
 pub use timeline::{Atom, Timeline};
+
+/// The inner product.
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+/// `matrix · vector`, for a symmetric matrix over cells.
+pub fn apply(matrix: &faer::Mat<f64>, vector: &[f64]) -> Vec<f64> {
+    (0..matrix.ncols()).map(|column| dot(matrix.col_as_slice(column), vector)).collect()
+}
+
+/// The squared distance between two cells, from the matrix of their inner products.
+pub fn squared_distance(gram: &faer::Mat<f64>, s: usize, t: usize) -> f64 {
+    (gram[(s, s)] + gram[(t, t)] - 2.0 * gram[(s, t)]).max(0.0)
+}
 
 /// The middle value, or 0 if there is none.
 pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {

@@ -94,6 +94,13 @@ impl Memory {
     pub fn of(&self, family: Family) -> &Kernel {
         &self.0[family as usize]
     }
+
+    /// The correlation function that dies down most slowly among these families and the ties.
+    pub fn strongest(&self, families: &[Family]) -> &Kernel {
+        let long_run = |kernel: &Kernel| kernel.variance_along(&[1.0; 16]);
+        let kernels = families.iter().map(|&family| self.of(family));
+        kernels.fold(self.of(Family::Ties), |a, b| if long_run(b) > long_run(a) { b } else { a })
+    }
 }
 
 fn own_kernel(features: &Features, frame: &Frame, finer: Option<(&Kernel, f64)>) -> Kernel {

@@ -7,8 +7,7 @@ use blockshift_resample::{Cancelled, Null, Run, false_discovery_rates};
 use faer::Mat;
 
 use crate::embedder::{standardise, whiten};
-use crate::spectrum::dot;
-use crate::{Embedder, Family, Features, Frame, Whitening};
+use crate::{Embedder, Family, Features, Frame, Whitening, dot};
 
 /// The permutations of all nodes are pooled into one null distribution of about this size.
 const NULL_SCORES: usize = 60_000;

@@ -1,8 +1,8 @@
 //! How much of a family's variation is slow, and the mixture of AR(1) terms that explains it.
 
-use crate::memory::Kernel;
-use crate::{Frame, centre_and_spread};
 use faer::Mat;
+
+use crate::{Frame, Kernel, apply, centre_and_spread, dot, squared_distance};
 
 /// A distance between neighbours this many robust deviations above the usual one is a jump.
 const JUMP: f64 = 3.5;
@@ -101,7 +101,7 @@ fn descend(bases: &[Vec<f64>], energies: &[f64], fitted: &[f64], shares: &mut [f
 
 /// The cells that are much further from the one before than neighbours usually are.
 fn jumps(gram: &Mat<f64>, projector: &Mat<f64>) -> Vec<usize> {
-    let apart = |matrix: &Mat<f64>, t: usize| matrix[(t, t)] + matrix[(t - 1, t - 1)] - 2.0 * matrix[(t, t - 1)];
+    let apart = |matrix: &Mat<f64>, t: usize| squared_distance(matrix, t - 1, t);
     // Cube roots of sums of squares are nearly normal (Wilson and Hilferty).
     let distances: Vec<f64> =
         (1..gram.nrows()).map(|t| (apart(gram, t) / apart(projector, t).max(1e-9)).cbrt()).collect();
@@ -117,10 +117,6 @@ fn likeliest_change(gram: &Mat<f64>, frame: &Frame) -> usize {
     (1..gram.nrows()).map(energy).max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(at, _)| at)
 }
 
-pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
 fn quadratic(matrix: &Mat<f64>, vector: &[f64]) -> f64 {
-    vector.iter().enumerate().map(|(column, value)| value * dot(matrix.col_as_slice(column), vector)).sum()
+    dot(&apply(matrix, vector), vector)
 }

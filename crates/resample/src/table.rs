@@ -8,6 +8,9 @@ const TIE_TOLERANCE: f64 = 2e-5;
 /// The share of a channel's values that its tail's scale is read from.
 const TAIL_SHARE: f64 = 0.1;
 
+/// A tail of tied values has no scale of its own, and gets this share of the channel's range.
+const LEAST_TAIL: f64 = 1e-4;
+
 /// Keeps the extrapolated odds, and their sum over channels, finite.
 const MOST_LOG_ODDS: f64 = 500.0;
 
@@ -47,12 +50,15 @@ impl Table {
         self.values.chunks_exact(self.weights.len())
     }
 
-    /// The value of a channel that a share `level` of the random arrangements exceed.
+    /// The value at which one channel by itself would make the test reject at `level`.
     pub fn threshold(&self, channel: usize, level: f64) -> f64 {
-        let mut values: Vec<f64> = self.rows().skip(1).map(|row| row[channel]).collect();
-        values.sort_unstable_by(|a, b| b.total_cmp(a));
+        let mut evidence = self.evidence().0.split_off(1);
+        evidence.sort_unstable_by(|a, b| b.total_cmp(a));
         let allowed = (level * self.rows().len() as f64) as usize;
-        values.get(allowed.saturating_sub(1)).copied().unwrap_or_default()
+        let Some(critical) = evidence.get(allowed.saturating_sub(1)) else { return 0.0 };
+        let null = descending(self.rows().skip(1).map(|row| row[channel]).collect());
+        let rank = self.rows().len() as f64 * self.weights[channel] / critical;
+        null[(rank as usize).saturating_sub(1).min(null.len() - 1)] - tail_scale(&null) * rank.min(1.0).ln()
     }
 
     /// Tests the first row against all rows.
@@ -61,36 +67,64 @@ impl Table {
     /// that sum is ranked among the rows (as in Westfall and Young). Every row is treated alike, so the
     /// result is exact however the channels depend on each other.
     pub fn verdict(&self) -> Verdict {
-        let mut evidence = vec![0.0; self.rows().len()];
-        let (mut channel, mut strongest) = (0, 0.0);
-        for (index, weight) in self.weights.iter().enumerate() {
-            let odds = reciprocal_p_values(&self.rows().map(|row| row[index]).collect::<Vec<_>>());
-            evidence.iter_mut().zip(&odds).for_each(|(sum, odds)| *sum += weight * odds);
-            if weight * odds[0] > strongest {
-                (channel, strongest) = (index, weight * odds[0]);
-            }
-        }
+        let (evidence, channel) = self.evidence();
         let extreme = evidence.iter().filter(|&&value| value >= evidence[0] * (1.0 - 1e-12)).count();
         Verdict { p_value: extreme as f64 / evidence.len() as f64, channel, resamples: evidence.len() - 1 }
     }
+
+    /// The table of some of the channels.
+    #[must_use]
+    pub fn select(&self, channels: &[usize]) -> Self {
+        let values = self.rows().flat_map(|row| channels.iter().map(|&channel| row[channel])).collect();
+        Self { values, ..Self::new(channels.iter().map(|&channel| self.weights[channel]).collect()) }
+    }
+
+    /// Each row's evidence, and the channel that adds most to the first row's.
+    fn evidence(&self) -> (Vec<f64>, usize) {
+        let mut evidence = vec![0.0; self.rows().len()];
+        let (mut channel, mut strongest) = (0, f64::MIN);
+        for (index, weight) in self.weights.iter().enumerate() {
+            let odds = log_odds(&self.rows().map(|row| row[index]).collect::<Vec<_>>());
+            let terms = odds.iter().map(|odds| weight * odds.min(MOST_LOG_ODDS).exp());
+            evidence.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+            if weight.ln() + odds[0] > strongest {
+                (channel, strongest) = (index, weight.ln() + odds[0]);
+            }
+        }
+        (evidence, channel)
+    }
 }
 
-/// One over the share of values at least as large as each. Ranks cannot tell a narrow lead from a huge
-/// one, so the lead of the largest over the next rank is extrapolated along an exponential tail.
-fn reciprocal_p_values(values: &[f64]) -> Vec<f64> {
-    let mut sorted = values.to_vec();
-    sorted.sort_unstable_by(|a, b| b.total_cmp(a));
+fn descending(mut values: Vec<f64>) -> Vec<f64> {
+    values.sort_unstable_by(|a, b| b.total_cmp(a));
+    values
+}
+
+/// The scale of an exponential tail through the largest of the sorted values.
+fn tail_scale(sorted: &[f64]) -> f64 {
+    let tail = &sorted[..((TAIL_SHARE * sorted.len() as f64) as usize + 2).min(sorted.len())];
+    tail.iter().map(|value| value - tail[tail.len() - 1]).sum::<f64>() / tail.len() as f64
+}
+
+/// Minus the log of the share of values at least as large as each. Ranks cannot tell a narrow lead from a
+/// huge one, so the lead of the largest over the next is extrapolated along an exponential tail.
+fn log_odds(values: &[f64]) -> Vec<f64> {
+    let mut order: Vec<usize> = (0..values.len()).collect();
+    order.sort_unstable_by(|&a, &b| values[b].total_cmp(&values[a]));
+    let sorted: Vec<f64> = order.iter().map(|&row| values[row]).collect();
     let count = sorted.len();
     let tolerance = TIE_TOLERANCE * sorted[0].abs().max(sorted[count - 1].abs());
-    let rank = |value: f64| sorted.partition_point(|&other| other >= value - tolerance).max(1);
-    let tail = &sorted[1.min(count - 1)..((TAIL_SHARE * count as f64) as usize + 3).min(count)];
-    let scale = tail.iter().map(|value| value - tail[tail.len() - 1]).sum::<f64>() / tail.len() as f64;
-    let lead = ((sorted[0] - tail[0]) / scale.max(tolerance)).min(MOST_LOG_ODDS);
-    let odds = |value: f64| match rank(value) {
-        1 if count > 1 => count as f64 * lead.exp(),
-        rank => count as f64 / rank as f64,
-    };
-    values.iter().map(|&value| odds(value)).collect()
+    let (mut odds, mut rank) = (vec![0.0; count], 1);
+    for (&row, value) in order.iter().zip(&sorted) {
+        while rank < count && sorted[rank] >= value - tolerance {
+            rank += 1;
+        }
+        odds[row] = (count as f64 / rank as f64).ln();
+        if rank == 1 && count > 1 {
+            odds[row] += (value - sorted[1]) / tail_scale(&sorted[1..]).max(LEAST_TAIL * (value - sorted[count - 1]));
+        }
+    }
+    odds
 }
 
 /// Benjamini and Hochberg's adjusted p-values: keeping those at most a level keeps the expected share of

@@ -1,0 +1,142 @@
+//! The whole search, and its result in the user's own times.
+
+use blockshift_embedding::{Comparison, Embedder, Family, Frame, Timeline};
+use blockshift_network::{Sampling, Series};
+use blockshift_resample::Run;
+use serde::Serialize;
+
+use crate::calibrate::Calibration;
+use crate::error::LEAST_CELLS;
+use crate::gauge::{Gauge, Reading};
+use crate::scan::Scan;
+use crate::search::Found;
+use crate::trial::{Examiner, Trial};
+use crate::{DetectError, Detector, Shape};
+
+/// A change.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct ChangePoint {
+    /// The first snapshot of the new regime, counted from 0.
+    pub index: usize,
+    /// That snapshot's label.
+    pub time: String,
+    /// Of the search that found it, which allows for having looked everywhere.
+    pub p_value: f64,
+    /// A 95% interval for `index`, inclusive. For a gradual change it spans the drift.
+    pub interval: [usize; 2],
+    /// Whether it was a jump.
+    pub shape: Shape,
+    /// The first atom of the new regime on the series' timeline.
+    #[serde(skip)]
+    pub atom: usize,
+}
+
+/// What a search found.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Detection {
+    /// Is there any change at all?
+    pub p_value: f64,
+    /// The changes, in order.
+    pub change_points: Vec<ChangePoint>,
+    /// The statistic at splits 1…T-1 of the whole series; for ET, LRT and NCPD, as published.
+    pub curve: Vec<f64>,
+    /// The score that was tested at those splits; 0 where no split was tried.
+    pub scores: Vec<f64>,
+    /// The score at which a split alone would make the test reject.
+    pub threshold: f64,
+    /// The null of the whole series' test.
+    pub calibration: Calibration,
+    /// The rearrangements that it scored.
+    pub resamples: usize,
+}
+
+impl Detector {
+    /// Finds the changes in a series.
+    pub fn detect(&self, series: &Series, run: &Run) -> Result<Detection, DetectError> {
+        self.check(series)?;
+        let timeline = Timeline::new(series.layout(), self.period);
+        self.detect_embedded(&Embedder::new(series, &timeline, self.k, run.seed.child("fit")), run)
+    }
+
+    /// Finds the changes in a series whose pooled model is already fitted. [`check`](Self::check) comes first.
+    pub fn detect_embedded(&self, embedder: &Embedder, run: &Run) -> Result<Detection, DetectError> {
+        self.detect_with(&Scan { embedder, families: Family::seeing(&self.kinds) }, embedder, run)
+    }
+
+    fn detect_with(&self, gauge: &impl Gauge, embedder: &Embedder, run: &Run) -> Result<Detection, DetectError> {
+        let timeline = embedder.timeline();
+        let examiner = Examiner { gauge, timeline, options: self };
+        let too_short = DetectError::TooShort {
+            found: embedder.series().layout().ties().len(),
+            needed: (2 * self.min_segment).max(LEAST_CELLS),
+        };
+        let whole = examiner.search(timeline.whole(), &self.test, run)?.ok_or(too_short)?;
+        let found = examiner.changes(&whole, run)?;
+        let mut change_points = Vec::new();
+        for (index, change) in found.iter().enumerate() {
+            let frame = Frame::split_at(timeline, examiner.between_neighbours(&found, index), change.place.atom)?;
+            let shape = Shape::of(embedder, &frame, &Family::seeing(&self.kinds));
+            change_points.push(change_point(embedder, change, shape));
+        }
+        let scores = scores(&whole, timeline);
+        Ok(Detection {
+            p_value: whole.verdict.p_value,
+            change_points: join_drifts(change_points),
+            curve: scores.clone(),
+            scores,
+            threshold: whole.table.threshold(whole.verdict.channel, self.test.level),
+            calibration: whole.calibration,
+            resamples: whole.verdict.resamples,
+        })
+    }
+}
+
+fn change_point(embedder: &Embedder, Found { place, p_value, .. }: &Found, shape: Shape) -> ChangePoint {
+    let (timeline, layout) = (embedder.timeline(), embedder.series().layout());
+    let index = timeline.index(place.atom);
+    // The change may lie anywhere in a gap before its first atom, or within a recording's unit of several rows.
+    let first = (timeline.atoms()[place.first - 1].index + 1).min(index);
+    let last = match layout.sampling {
+        Sampling::Recording => timeline.index(place.last + 1) - 1,
+        _ => timeline.index(place.last),
+    };
+    let time = layout.times[index].label.clone();
+    ChangePoint { index, time, p_value: *p_value, interval: [first, last], shape, atom: place.atom }
+}
+
+/// Neighbouring gradual changes are one drift, which is reported once, at its middle cut.
+fn join_drifts(changes: Vec<ChangePoint>) -> Vec<ChangePoint> {
+    let join = |drift: &[ChangePoint]| ChangePoint {
+        p_value: drift.iter().map(|change| change.p_value).fold(1.0, f64::min),
+        interval: drift.iter().fold([usize::MAX, 0], |[a, b], change| [a.min(change.interval[0]), b.max(change.interval[1])]),
+        ..drift[drift.len() / 2].clone()
+    };
+    changes.chunk_by(|a, b| a.shape == Shape::Gradual && b.shape == Shape::Gradual).map(join).collect()
+}
+
+/// The tested score at each split between times: of the winning class where it splits there, and else of
+/// the plain split.
+fn scores(whole: &Trial<impl Reading>, timeline: &Timeline) -> Vec<f64> {
+    let mut by_cell = vec![None; whole.frame.cells.len()];
+    for (class, comparison, score) in whole.scores() {
+        if let Comparison::Split { start, at, end } = *comparison {
+            let rank = (class == whole.class(), end - start, score);
+            by_cell[at] = by_cell[at].filter(|known| *known > rank).or(Some(rank));
+        }
+    }
+    let point = |cut: &blockshift_embedding::Cut| (timeline.index(cut.atom), by_cell[cut.cell].map_or(0.0, |rank| rank.2));
+    interpolate(&whole.frame.cuts.iter().map(point).collect::<Vec<_>>(), timeline.index(timeline.whole().end))
+}
+
+/// Values at 1…`times` - 1, on straight lines through the known points.
+pub(crate) fn interpolate(points: &[(usize, f64)], times: usize) -> Vec<f64> {
+    let value = |time: usize| match points.partition_point(|point| point.0 < time) {
+        0 => points.first().map_or(0.0, |point| point.1),
+        after if after == points.len() => points[after - 1].1,
+        after => {
+            let ((from, low), (to, high)) = (points[after - 1], points[after]);
+            high + (low - high) * (to - time) as f64 / (to - from) as f64
+        }
+    };
+    (1..times).map(value).collect()
+}

@@ -1,0 +1,112 @@
+//! Why a search cannot be run.
+
+use blockshift_embedding::{Timeline, TooManyCells};
+use blockshift_network::Series;
+use blockshift_resample::{Cancelled, OptionError};
+
+use crate::{Detector, Method, Resampling, Window};
+
+/// Two sides of two are the least that can be compared without self-products.
+pub(crate) const LEAST_CELLS: usize = 4;
+
+/// The search cannot be run as asked.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum DetectError {
+    /// The level or the number of permutations cannot work.
+    #[error(transparent)]
+    Test(#[from] OptionError),
+    /// The series is too short for a single split.
+    #[error(
+        "there are {found} snapshots, but finding a change takes at least {needed}\n\
+         hint: use a narrower --bin, or a smaller --min-segment, --window or --period"
+    )]
+    TooShort {
+        /// The distinct times.
+        found: usize,
+        /// The fewest that these options allow.
+        needed: usize,
+    },
+    /// The number of communities does not fit the nodes.
+    #[error("-k is {k}, but {nodes} nodes allow 1 to {most} communities\nhint: leave -k out, and it is chosen from the data")]
+    Communities {
+        /// As asked.
+        k: usize,
+        /// In the series.
+        nodes: usize,
+        /// The limit.
+        most: usize,
+    },
+    /// There is no pair of nodes.
+    #[error("no snapshot has an edge\nhint: see what was read with `blockshift inspect`")]
+    NoEdges,
+    /// An option is too small to mean anything.
+    #[error("{option} must be at least {least}\nhint: leave it out to get the default")]
+    TooSmall {
+        /// As spelled on the command line.
+        option: &'static str,
+        /// Its smallest value.
+        least: usize,
+    },
+    /// Two requests cannot be met together.
+    #[error("{0} cannot be combined with {1}\nhint: leave one of them out")]
+    Conflict(&'static str, &'static str),
+    /// The series is too long for the resolution asked for.
+    #[error(transparent)]
+    TooLong(#[from] TooManyCells),
+    /// The caller stopped it.
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+}
+
+/// Features grow with the number of communities, and block tables with its square.
+const MOST_COMMUNITIES: usize = 256;
+
+impl Detector {
+    /// Fails unless these options can be used on the series.
+    pub fn check(&self, series: &Series) -> Result<(), DetectError> {
+        self.test.check()?;
+        let width = self.window.and_then(|window| if let Window::Width(width) = window { Some(width) } else { None });
+        let sizes = [
+            ("--min-segment", Some(self.min_segment), 1),
+            ("--max-changes", self.max_changes, 1),
+            ("--window", width, 2),
+            ("--period", self.period, 2),
+        ];
+        if let Some((option, _, least)) = sizes.into_iter().find(|&(_, size, least)| size.is_some_and(|size| size < least)) {
+            return Err(DetectError::TooSmall { option, least });
+        }
+        let (nodes, most) = (series.node_count(), series.node_count().min(MOST_COMMUNITIES));
+        if let Some(k) = self.k.filter(|k| !(1..=most).contains(k)) {
+            return Err(DetectError::Communities { k, nodes, most });
+        }
+        self.check_conflicts(series)?;
+        let side = [Some(self.min_segment), width, self.period].into_iter().flatten().max().unwrap_or(1);
+        let (found, atoms) = (series.layout().times.len(), Timeline::new(series.layout(), None).atoms().len());
+        if found < side.saturating_mul(2) {
+            return Err(DetectError::TooShort { found, needed: side.saturating_mul(2).max(LEAST_CELLS) });
+        }
+        if atoms < LEAST_CELLS {
+            return Err(DetectError::TooShort { found: atoms, needed: LEAST_CELLS });
+        }
+        if series.units().all(|unit| unit.edge_count(series.is_directed()) == 0) {
+            return Err(DetectError::NoEdges);
+        }
+        Ok(())
+    }
+
+    fn check_conflicts(&self, series: &Series) -> Result<(), DetectError> {
+        const PUBLISHED: &str = "--method et, lrt or ncpd";
+        const BLOCKS: &str = "--null blocks or bootstrap";
+        let (layout, published) = (series.layout(), self.method != Method::Scan);
+        let blocks = self.null.is_some_and(|null| null != Resampling::Permutation);
+        let serial = Timeline::new(layout, None).is_serial();
+        let conflicts = [
+            (published && !self.kinds.is_empty(), "--kinds", PUBLISHED),
+            (published && !layout.covariates.is_empty(), "--adjust", PUBLISHED),
+            (blocks && self.period.is_some(), BLOCKS, "--period"),
+            (blocks && (!serial || layout.stratum.is_some()), BLOCKS, "replicates or a manifest"),
+            (self.period.is_some() && !serial, "--period", "replicates or a manifest"),
+        ];
+        conflicts.into_iter().find(|conflict| conflict.0).map_or(Ok(()), |(_, a, b)| Err(DetectError::Conflict(a, b)))
+    }
+}

@@ -1,0 +1,34 @@
+//! What the search asks of a statistic.
+
+use blockshift_embedding::{Class, Comparison, Frame, Kernel};
+use blockshift_resample::Statistic;
+
+/// A way to measure change. Implementing it gives a statistic the search, the calibration and the intervals.
+pub(crate) trait Gauge: Sync {
+    /// Whether it can set an inner stretch against the rest.
+    const SEES_EPISODES: bool;
+
+    /// The statistic on one frame.
+    type Reading: Reading;
+
+    /// Prepares to score the `classes` of comparisons. Channels go through the classes for each lens in turn,
+    /// a lens being one of the gauge's ways to look.
+    fn read(&self, frame: &Frame, classes: &[Class]) -> Self::Reading;
+}
+
+/// A statistic on one frame.
+pub(crate) trait Reading: Statistic {
+    /// Each comparison's score as observed, class after class, through a channel's lens.
+    fn observed(&self, channel: usize) -> Vec<f64>;
+
+    /// How far each cell lies along the difference that a comparison shows; larger inside it.
+    fn projections(&self, frame: &Frame, channel: usize, comparison: &Comparison) -> Vec<f64>;
+
+    /// The dependence between cells that was found in the data.
+    fn dependence(&self) -> &Kernel;
+
+    /// Whether some of that dependence is still in the cells.
+    fn needs_blocks(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,151 @@
+//! What to look for, and how.
+
+use std::str::FromStr;
+
+use blockshift_embedding::Kind;
+use blockshift_resample::TestOptions;
+use serde::{Deserialize, Serialize};
+
+/// The statistic that looks for change.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Method {
+    /// Features against the pooled block model: the most sensitive, and the fastest
+    #[default]
+    Scan,
+    /// Liu's eigen test, which sees membership
+    Et,
+    /// Liu's likelihood ratio test, which sees membership and rates
+    Lrt,
+    /// Cribben and Yu's comparison of spectral clusters
+    Ncpd,
+}
+
+/// Which stretches of a segment are compared.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Search {
+    /// Every split of the segment; the scan also sets short episodes against the rest
+    #[default]
+    Bisection,
+    /// Splits of overlapping intervals of every length, for changes that lie close together
+    Seeded,
+}
+
+/// The snapshots on each side of a moving split.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Window {
+    /// Several widths, calibrated together.
+    Auto,
+    /// One width.
+    #[serde(untagged)]
+    Width(usize),
+}
+
+impl FromStr for Window {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text {
+            "auto" => Ok(Self::Auto),
+            _ => text.parse().map(Self::Width).map_err(|_| "expected a number of snapshots, or auto"),
+        }
+    }
+}
+
+/// How the series is rearranged to see what chance alone gives.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Resampling {
+    /// Permute snapshots, after removing their dependence in time
+    Permutation,
+    /// Permute blocks of snapshots, of a length chosen from the data
+    Blocks,
+    /// Politis and Romano's stationary bootstrap, with a mean length chosen from the data
+    Bootstrap,
+}
+
+/// Finds change points. The default needs no tuning.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[serde(default)]
+pub struct Detector {
+    /// The statistic
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
+    pub method: Method,
+    /// The number of communities [default: chosen from the data]
+    #[cfg_attr(feature = "clap", arg(short))]
+    pub k: Option<usize>,
+    /// The level and the number of permutations.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub test: TestOptions,
+    /// The fewest snapshots between two changes, or between a change and an end
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", default_value_t = Self::default().min_segment))]
+    pub min_segment: usize,
+    /// Stop after this many changes
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub max_changes: Option<usize>,
+    /// Which stretches are compared
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
+    pub search: Search,
+    /// Compare only W snapshots on each side of a moving split; `auto` tries several widths
+    #[cfg_attr(feature = "clap", arg(long, value_name = "W", conflicts_with = "search"))]
+    pub window: Option<Window>,
+    /// The length of a cycle, such as 7 for days; only snapshots of the same phase are compared
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub period: Option<usize>,
+    /// Look only for these kinds of change [default: all]
+    #[cfg_attr(feature = "clap", arg(long, value_enum, value_delimiter = ','))]
+    pub kinds: Vec<Kind>,
+    /// How to rearrange the series [default: permutation, or blocks for et, lrt and ncpd on a recording]
+    #[cfg_attr(feature = "clap", arg(long, value_enum))]
+    pub null: Option<Resampling>,
+}
+
+impl Default for Detector {
+    fn default() -> Self {
+        Self {
+            method: Method::default(),
+            k: None,
+            test: TestOptions::default(),
+            min_segment: 2,
+            max_changes: None,
+            search: Search::default(),
+            window: None,
+            period: None,
+            kinds: Vec::new(),
+            null: None,
+        }
+    }
+}
+
+impl Detector {
+    /// Sets the statistic.
+    #[must_use]
+    pub fn method(self, method: Method) -> Self {
+        Self { method, ..self }
+    }
+
+    /// Sets the number of communities.
+    #[must_use]
+    pub fn k(self, k: usize) -> Self {
+        Self { k: Some(k), ..self }
+    }
+
+    /// Sets the chance of a false alarm.
+    #[must_use]
+    pub fn level(self, level: f64) -> Self {
+        Self { test: TestOptions { level, ..self.test }, ..self }
+    }
+
+    /// Sets the most permutations of a test.
+    #[must_use]
+    pub fn permutations(self, permutations: usize) -> Self {
+        Self { test: TestOptions { permutations, ..self.test }, ..self }
+    }
+}

@@ -1,0 +1,60 @@
+//! The scan: differences of mean features, summed over all nodes and over those that stand out.
+
+use blockshift_embedding::{
+    Class, Comparison, Contrasts, Embedder, Embedding, Family, Frame, Kernel, Request, apply,
+};
+use blockshift_resample::{Arrangement, Statistic};
+
+use crate::gauge::{Gauge, Reading};
+
+pub(crate) struct Scan<'a> {
+    pub embedder: &'a Embedder<'a>,
+    pub families: Vec<Family>,
+}
+
+impl Gauge for Scan<'_> {
+    const SEES_EPISODES: bool = true;
+    type Reading = ScanReading;
+
+    fn read(&self, frame: &Frame, classes: &[Class]) -> ScanReading {
+        let embedding = self.embedder.embed(frame, Request::of(&self.families));
+        ScanReading { contrasts: Contrasts::new(&embedding.families, frame.cells.len(), classes), embedding }
+    }
+}
+
+pub(crate) struct ScanReading {
+    embedding: Embedding,
+    contrasts: Contrasts,
+}
+
+impl Statistic for ScanReading {
+    type Scratch = <Contrasts as Statistic>::Scratch;
+
+    fn weights(&self) -> Vec<f64> {
+        self.contrasts.weights()
+    }
+
+    fn score(&self, arrangement: &Arrangement, scratch: &mut Self::Scratch, channels: &mut [f64]) {
+        self.contrasts.score(arrangement, scratch, channels);
+    }
+}
+
+impl Reading for ScanReading {
+    fn observed(&self, channel: usize) -> Vec<f64> {
+        self.contrasts.observed(channel)
+    }
+
+    /// Each cell is left out of the difference it is projected on, or it would vote for its own side.
+    fn projections(&self, frame: &Frame, channel: usize, comparison: &Comparison) -> Vec<f64> {
+        let features = &self.embedding.families[self.contrasts.channels()[channel].features];
+        let focus = self.contrasts.focus(channel, comparison);
+        let gram = if focus.is_empty() { features.gram() } else { features.weighted_rows(&focus).gram() };
+        let contrast = frame.contrast(comparison.inside());
+        let own = |cell: usize| contrast[cell] * gram[(cell, cell)] / frame.projector[(cell, cell)].max(1e-9);
+        apply(&gram, &contrast).into_iter().enumerate().map(|(cell, along)| along - own(cell)).collect()
+    }
+
+    fn dependence(&self) -> &Kernel {
+        self.embedding.memory.strongest(&Family::ALL)
+    }
+}

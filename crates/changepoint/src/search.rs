@@ -1,0 +1,116 @@
+//! From one rejected test to all the changes.
+//!
+//! Nothing is reported unless the whole series' test rejects, so the chance of any false alarm on an
+//! unchanged series is the level. Segments then share the level by their lengths.
+
+use std::ops::Range;
+
+use blockshift_embedding::Comparison;
+use blockshift_resample::{Run, TestOptions};
+
+use crate::DetectError;
+use crate::gauge::Gauge;
+use crate::trial::{Examiner, Place, Trial};
+
+/// A change that was tested again between its neighbours has to pass at this share of the level.
+const CONFIRMING_SHARE: f64 = 0.5;
+
+/// A change while the search goes on.
+#[derive(Debug, Clone)]
+pub(crate) struct Found {
+    pub place: Place,
+    /// Of the test that found it.
+    pub p_value: f64,
+    /// The segment it was last placed in, and its p-value there.
+    confirmed: Option<(Range<usize>, f64)>,
+}
+
+/// What a rejected test points at.
+struct Proposal {
+    segment: Range<usize>,
+    changes: Vec<Found>,
+    p_value: f64,
+    score: f64,
+}
+
+impl<G: Gauge> Examiner<'_, G> {
+    /// All changes, in order, given the whole series' trial.
+    pub fn changes(&self, whole: &Trial<G::Reading>, run: &Run) -> Result<Vec<Found>, DetectError> {
+        if whole.verdict.p_value > self.options.test.level {
+            return Ok(Vec::new());
+        }
+        let mut changes = self.bisect(whole, &run.child("bisection"))?;
+        changes.sort_by_key(|change| change.place.atom);
+        self.settle(&mut changes, &run.child("confirmation"))?;
+        Ok(changes)
+    }
+
+    /// Accepts the strongest proposal and tests the pieces it leaves, until none rejects.
+    fn bisect(&self, whole: &Trial<G::Reading>, run: &Run) -> Result<Vec<Found>, DetectError> {
+        let (most, test) = (self.options.max_changes.unwrap_or(usize::MAX), self.options.test);
+        let (mut proposals, mut changes) = (vec![self.propose(whole)?], Vec::new());
+        while let Some(Proposal { segment, changes: accepted, .. }) = proposals.pop() {
+            let edges = accepted.iter().map(|change| change.place.atom);
+            let edges: Vec<usize> = [segment.start].into_iter().chain(edges).chain([segment.end]).collect();
+            changes.extend(accepted);
+            if changes.len() >= most {
+                changes.truncate(most);
+                break;
+            }
+            for piece in edges.windows(2).map(|edge| edge[0]..edge[1]).filter(|piece| *piece != segment) {
+                let level = (test.level * piece.len() as f64 / self.timeline.whole().len() as f64).max(test.least_p_value());
+                let trial = self.search(piece, &TestOptions { level, ..test }, run)?;
+                if let Some(trial) = trial.filter(|trial| trial.verdict.p_value <= level) {
+                    proposals.push(self.propose(&trial)?);
+                }
+            }
+            proposals.sort_by(|a, b| b.p_value.total_cmp(&a.p_value).then(a.score.total_cmp(&b.score)));
+        }
+        Ok(changes)
+    }
+
+    fn propose(&self, trial: &Trial<G::Reading>) -> Result<Proposal, DetectError> {
+        let (segment, p_value) = (trial.frame.atoms.clone(), trial.verdict.p_value);
+        let (comparison, score) = trial.strongest();
+        let changes = match comparison {
+            Comparison::Split { start: 0, end, .. } if end == trial.frame.cells.len() => {
+                vec![Found { place: self.place(trial, &comparison)?, p_value, confirmed: Some((segment.clone(), 0.0)) }]
+            }
+            _ => {
+                let found = |atom| Found { place: Place { atom, first: atom, last: atom }, p_value, confirmed: None };
+                self.edges(trial, &comparison).into_iter().map(found).collect()
+            }
+        };
+        Ok(Proposal { segment, changes, p_value, score })
+    }
+
+    /// Places each change again between its neighbours, and drops the weakest that is not significant there,
+    /// until all are. The last one stays, since the whole series' test did reject.
+    fn settle(&self, changes: &mut Vec<Found>, run: &Run) -> Result<(), DetectError> {
+        let test = self.options.test.deciding(CONFIRMING_SHARE * self.options.test.level);
+        loop {
+            for index in 0..changes.len() {
+                let segment = self.between_neighbours(changes, index);
+                if changes[index].confirmed.as_ref().is_none_or(|(known, _)| *known != segment) {
+                    let trial = self.confirm(segment.clone(), &test, run)?;
+                    let p_value = trial.as_ref().map_or(1.0, |trial| trial.verdict.p_value);
+                    if let Some(trial) = trial.filter(|_| p_value <= test.level) {
+                        changes[index].place = self.place(&trial, &trial.strongest().0)?;
+                    }
+                    changes[index].confirmed = Some((segment, p_value));
+                }
+            }
+            let p_value = |index: &usize| changes[*index].confirmed.as_ref().map_or(1.0, |known| known.1);
+            let weakest = (0..changes.len()).max_by(|a, b| p_value(a).total_cmp(&p_value(b)));
+            match weakest.filter(|index| p_value(index) > test.level && changes.len() > 1) {
+                Some(index) => changes.remove(index),
+                None => return Ok(()),
+            };
+        }
+    }
+
+    pub fn between_neighbours(&self, changes: &[Found], index: usize) -> Range<usize> {
+        let start = index.checked_sub(1).map_or(0, |before| changes[before].place.atom);
+        start..changes.get(index + 1).map_or(self.timeline.whole().end, |after| after.place.atom)
+    }
+}
