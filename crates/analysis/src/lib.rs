@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 pub mod communities;
+pub mod detect;
 pub mod input;
 mod outcome;
 
@@ -14,6 +15,7 @@ pub use blockshift_network as network;
 pub use blockshift_pisces as pisces;
 pub use blockshift_resample as resample;
 pub use blockshift_sbm as sbm;
+pub use changepoint::Detector;
 pub use input::read;
 pub use io::ReadOptions;
 pub use network::Series;

@@ -27,7 +27,8 @@ impl Calibration {
     pub(crate) fn choose(asked: Option<Resampling>, frame: &Frame, reading: &impl Reading) -> Self {
         let usual = if reading.needs_blocks() { Resampling::Blocks } else { Resampling::Permutation };
         let (scheme, kernel) = (asked.unwrap_or(usual), reading.dependence());
-        let block_length = if scheme == Resampling::Permutation { 1 } else { block_length(kernel, frame.cells.len()) };
+        let block_length =
+            if scheme == Resampling::Permutation { 1 } else { block_length(kernel, frame.cells.len()) };
         Self { scheme, cell_width: frame.width, block_length, dependence: kernel.at(1) }
     }
 

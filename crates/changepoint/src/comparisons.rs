@@ -24,7 +24,8 @@ pub(crate) struct Grid<'a> {
 impl<'a> Grid<'a> {
     pub fn new(frame: &'a Frame, timeline: &'a Timeline, min_segment: usize) -> Self {
         let mut grid = Self { frame, timeline, min_segment, cuts: Vec::new() };
-        let fits = |cut: &&Cut| grid.apart(frame.atoms.start, cut.atom) && grid.apart(cut.atom, frame.atoms.end);
+        let fits =
+            |cut: &&Cut| grid.apart(frame.atoms.start, cut.atom) && grid.apart(cut.atom, frame.atoms.end);
         grid.cuts = frame.cuts.iter().filter(fits).copied().collect();
         grid
     }
@@ -52,7 +53,9 @@ impl<'a> Grid<'a> {
         let cells = self.frame.cells.len();
         let classes = match (options.window, options.search) {
             (Some(Window::Width(width)), _) => self.windows([self.cells_spanning(width)]),
-            (Some(Window::Auto), _) => self.windows((1..).map(|octave| 1 << octave).take_while(|width| 2 * width <= cells)),
+            (Some(Window::Auto), _) => {
+                self.windows((1..).map(|octave| 1 << octave).take_while(|width| 2 * width <= cells))
+            }
             (None, Search::Seeded) => self.with_splits(self.seeded()),
             (None, Search::Bisection) if episodes => self.with_splits(self.episodes()),
             (None, Search::Bisection) => Vec::new(),
@@ -68,7 +71,11 @@ impl<'a> Grid<'a> {
     fn windows(&self, widths: impl IntoIterator<Item = usize>) -> Vec<Class> {
         let class = |width: usize| {
             let fits = |cut: &&Cut| cut.cell >= width && cut.cell + width <= self.frame.cells.len();
-            let window = |cut: &Cut| Comparison::Split { start: cut.cell - width, at: cut.cell, end: cut.cell + width };
+            let window = |cut: &Cut| Comparison::Split {
+                start: cut.cell - width,
+                at: cut.cell,
+                end: cut.cell + width,
+            };
             Class { weight: 1.0, comparisons: self.cuts.iter().filter(fits).map(window).collect() }
         };
         widths.into_iter().map(class).filter(|class| !class.comparisons.is_empty()).collect()
@@ -100,7 +107,8 @@ impl<'a> Grid<'a> {
             let starts = (0..cells - length).step_by(length / 2).chain([cells - length]);
             for (start, end) in starts.map(|start| (start, start + length)) {
                 let margin = (length / STRIDES).max(2);
-                let inner = self.cuts.iter().filter(|cut| (start + margin..=end - margin).contains(&cut.cell));
+                let inner =
+                    self.cuts.iter().filter(|cut| (start + margin..=end - margin).contains(&cut.cell));
                 splits.extend(inner.map(|cut| (length / 2, Comparison::Split { start, at: cut.cell, end })));
             }
         }
@@ -111,13 +119,15 @@ impl<'a> Grid<'a> {
     fn with_splits(&self, others: Vec<(usize, Comparison)>) -> Vec<Class> {
         let cells = self.frame.cells.len();
         let splits = self.cuts.iter().map(|cut| (cut.cell.min(cells - cut.cell), self.split(cut.cell)));
-        let (middle, ends): (Vec<_>, Vec<_>) = splits.partition(|(side, _)| *side as f64 >= END_SHARE * cells as f64);
+        let (middle, ends): (Vec<_>, Vec<_>) =
+            splits.partition(|(side, _)| *side as f64 >= END_SHARE * cells as f64);
         let mut octaves: BTreeMap<u32, Vec<Comparison>> = BTreeMap::new();
         for (length, comparison) in ends.into_iter().chain(others) {
             octaves.entry((length.max(3) - 1).ilog2()).or_default().push(comparison);
         }
         let weight = (1.0 - SPLIT_WEIGHT) / octaves.len() as f64;
-        let middle = Class { weight: SPLIT_WEIGHT, comparisons: middle.into_iter().map(|split| split.1).collect() };
+        let middle =
+            Class { weight: SPLIT_WEIGHT, comparisons: middle.into_iter().map(|split| split.1).collect() };
         let octaves = octaves.into_values().map(|comparisons| Class { weight, comparisons });
         [middle].into_iter().chain(octaves).filter(|class| !class.comparisons.is_empty()).collect()
     }

@@ -38,6 +38,8 @@ pub struct Detection {
     pub p_value: f64,
     /// The changes, in order.
     pub change_points: Vec<ChangePoint>,
+    /// The label of every time.
+    pub times: Vec<String>,
     /// The statistic at splits 1…T-1 of the whole series; for ET, LRT and NCPD, as published.
     pub curve: Vec<f64>,
     /// The score that was tested at those splits; 0 where no split was tried.
@@ -63,7 +65,12 @@ impl Detector {
         self.detect_with(&Scan { embedder, families: Family::seeing(&self.kinds) }, embedder, run)
     }
 
-    fn detect_with(&self, gauge: &impl Gauge, embedder: &Embedder, run: &Run) -> Result<Detection, DetectError> {
+    fn detect_with(
+        &self,
+        gauge: &impl Gauge,
+        embedder: &Embedder,
+        run: &Run,
+    ) -> Result<Detection, DetectError> {
         let timeline = embedder.timeline();
         let examiner = Examiner { gauge, timeline, options: self };
         let too_short = DetectError::TooShort {
@@ -74,7 +81,8 @@ impl Detector {
         let found = examiner.changes(&whole, run)?;
         let mut change_points = Vec::new();
         for (index, change) in found.iter().enumerate() {
-            let frame = Frame::split_at(timeline, examiner.between_neighbours(&found, index), change.place.atom)?;
+            let frame =
+                Frame::split_at(timeline, examiner.between_neighbours(&found, index), change.place.atom)?;
             let shape = Shape::of(embedder, &frame, &Family::seeing(&self.kinds));
             change_points.push(change_point(embedder, change, shape));
         }
@@ -82,6 +90,7 @@ impl Detector {
         Ok(Detection {
             p_value: whole.verdict.p_value,
             change_points: join_drifts(change_points),
+            times: embedder.series().layout().times.iter().map(|time| time.label.clone()).collect(),
             curve: scores.clone(),
             scores,
             threshold: whole.table.threshold(whole.verdict.channel, self.test.level),
@@ -108,7 +117,9 @@ fn change_point(embedder: &Embedder, Found { place, p_value, .. }: &Found, shape
 fn join_drifts(changes: Vec<ChangePoint>) -> Vec<ChangePoint> {
     let join = |drift: &[ChangePoint]| ChangePoint {
         p_value: drift.iter().map(|change| change.p_value).fold(1.0, f64::min),
-        interval: drift.iter().fold([usize::MAX, 0], |[a, b], change| [a.min(change.interval[0]), b.max(change.interval[1])]),
+        interval: drift
+            .iter()
+            .fold([usize::MAX, 0], |[a, b], change| [a.min(change.interval[0]), b.max(change.interval[1])]),
         ..drift[drift.len() / 2].clone()
     };
     changes.chunk_by(|a, b| a.shape == Shape::Gradual && b.shape == Shape::Gradual).map(join).collect()
@@ -124,7 +135,9 @@ fn scores(whole: &Trial<impl Reading>, timeline: &Timeline) -> Vec<f64> {
             by_cell[at] = by_cell[at].filter(|known| *known > rank).or(Some(rank));
         }
     }
-    let point = |cut: &blockshift_embedding::Cut| (timeline.index(cut.atom), by_cell[cut.cell].map_or(0.0, |rank| rank.2));
+    let point = |cut: &blockshift_embedding::Cut| {
+        (timeline.index(cut.atom), by_cell[cut.cell].map_or(0.0, |rank| rank.2))
+    };
     interpolate(&whole.frame.cuts.iter().map(point).collect::<Vec<_>>(), timeline.index(timeline.whole().end))
 }
 

@@ -27,7 +27,9 @@ pub enum DetectError {
         needed: usize,
     },
     /// The number of communities does not fit the nodes.
-    #[error("-k is {k}, but {nodes} nodes allow 1 to {most} communities\nhint: leave -k out, and it is chosen from the data")]
+    #[error(
+        "-k is {k}, but {nodes} nodes allow 1 to {most} communities\nhint: leave -k out, and it is chosen from the data"
+    )]
     Communities {
         /// As asked.
         k: usize,
@@ -65,14 +67,17 @@ impl Detector {
     /// Fails unless these options can be used on the series.
     pub fn check(&self, series: &Series) -> Result<(), DetectError> {
         self.test.check()?;
-        let width = self.window.and_then(|window| if let Window::Width(width) = window { Some(width) } else { None });
+        let width =
+            self.window.and_then(|window| if let Window::Width(width) = window { Some(width) } else { None });
         let sizes = [
             ("--min-segment", Some(self.min_segment), 1),
             ("--max-changes", self.max_changes, 1),
             ("--window", width, 2),
             ("--period", self.period, 2),
         ];
-        if let Some((option, _, least)) = sizes.into_iter().find(|&(_, size, least)| size.is_some_and(|size| size < least)) {
+        if let Some((option, _, least)) =
+            sizes.into_iter().find(|&(_, size, least)| size.is_some_and(|size| size < least))
+        {
             return Err(DetectError::TooSmall { option, least });
         }
         let (nodes, most) = (series.node_count(), series.node_count().min(MOST_COMMUNITIES));
@@ -81,7 +86,8 @@ impl Detector {
         }
         self.check_conflicts(series)?;
         let side = [Some(self.min_segment), width, self.period].into_iter().flatten().max().unwrap_or(1);
-        let (found, atoms) = (series.layout().times.len(), Timeline::new(series.layout(), None).atoms().len());
+        let (found, atoms) =
+            (series.layout().times.len(), Timeline::new(series.layout(), None).atoms().len());
         if found < side.saturating_mul(2) {
             return Err(DetectError::TooShort { found, needed: side.saturating_mul(2).max(LEAST_CELLS) });
         }
@@ -107,6 +113,9 @@ impl Detector {
             (blocks && (!serial || layout.stratum.is_some()), BLOCKS, "replicates or a manifest"),
             (self.period.is_some() && !serial, "--period", "replicates or a manifest"),
         ];
-        conflicts.into_iter().find(|conflict| conflict.0).map_or(Ok(()), |(_, a, b)| Err(DetectError::Conflict(a, b)))
+        conflicts
+            .into_iter()
+            .find(|conflict| conflict.0)
+            .map_or(Ok(()), |(_, a, b)| Err(DetectError::Conflict(a, b)))
     }
 }

@@ -38,7 +38,8 @@ impl<'a> Profile<'a> {
     /// The step up among the `cuts`, of which there is at least one.
     pub fn step(&self, cuts: &[Cut]) -> Step {
         let total = dot(&self.heights, &self.heights);
-        let unexplained = |cut: &Cut| (total - self.explained(cut.cell, self.heights.len())).max(1e-9 * total);
+        let unexplained =
+            |cut: &Cut| (total - self.explained(cut.cell, self.heights.len())).max(1e-9 * total);
         let errors: Vec<f64> = cuts.iter().map(unexplained).collect();
         let best = (0..cuts.len()).min_by(|&a, &b| errors[a].total_cmp(&errors[b])).unwrap_or(0);
         let freedom = (self.cells as f64 - 2.0).max(1.0) / self.inflation(cuts[best].cell);
@@ -50,12 +51,14 @@ impl<'a> Profile<'a> {
     /// How much less the cells say than independent ones would, if what the step leaves is correlated.
     fn inflation(&self, at: usize) -> f64 {
         let kept = |cells: std::ops::Range<usize>| {
-            let heights: Vec<f64> = cells.filter(|&cell| !self.frame.is_anchor(cell)).map(|cell| self.heights[cell]).collect();
+            let heights: Vec<f64> =
+                cells.filter(|&cell| !self.frame.is_anchor(cell)).map(|cell| self.heights[cell]).collect();
             let mean = heights.iter().sum::<f64>() / heights.len() as f64;
             heights.into_iter().map(move |height| height - mean)
         };
         let residuals: Vec<f64> = kept(0..at).chain(kept(at..self.heights.len())).collect();
-        let correlation = dot(&residuals, &residuals[1..]) / dot(&residuals, &residuals).max(f64::MIN_POSITIVE);
+        let correlation =
+            dot(&residuals, &residuals[1..]) / dot(&residuals, &residuals).max(f64::MIN_POSITIVE);
         let correlation = correlation.clamp(0.0, 0.8);
         (1.0 + correlation) / (1.0 - correlation)
     }

@@ -58,7 +58,8 @@ impl<G: Gauge> Examiner<'_, G> {
                 break;
             }
             for piece in edges.windows(2).map(|edge| edge[0]..edge[1]).filter(|piece| *piece != segment) {
-                let level = (test.level * piece.len() as f64 / self.timeline.whole().len() as f64).max(test.least_p_value());
+                let level = (test.level * piece.len() as f64 / self.timeline.whole().len() as f64)
+                    .max(test.least_p_value());
                 let trial = self.search(piece, &TestOptions { level, ..test }, run)?;
                 if let Some(trial) = trial.filter(|trial| trial.verdict.p_value <= level) {
                     proposals.push(self.propose(&trial)?);
@@ -74,10 +75,15 @@ impl<G: Gauge> Examiner<'_, G> {
         let (comparison, score) = trial.strongest();
         let changes = match comparison {
             Comparison::Split { start: 0, end, .. } if end == trial.frame.cells.len() => {
-                vec![Found { place: self.place(trial, &comparison)?, p_value, confirmed: Some((segment.clone(), 0.0)) }]
+                vec![Found {
+                    place: self.place(trial, &comparison)?,
+                    p_value,
+                    confirmed: Some((segment.clone(), 0.0)),
+                }]
             }
             _ => {
-                let found = |atom| Found { place: Place { atom, first: atom, last: atom }, p_value, confirmed: None };
+                let found =
+                    |atom| Found { place: Place { atom, first: atom, last: atom }, p_value, confirmed: None };
                 self.edges(trial, &comparison).into_iter().map(found).collect()
             }
         };

@@ -33,7 +33,8 @@ impl Shape {
     /// them, in the family that differs most there.
     pub(crate) fn of(embedder: &Embedder, frame: &Frame, families: &[Family]) -> Self {
         let at = frame.cuts[0].cell;
-        let embedding = embedder.embed(frame, Request { whitening: Whitening::Edges, ..Request::of(families) });
+        let embedding =
+            embedder.embed(frame, Request { whitening: Whitening::Edges, ..Request::of(families) });
         let contrast = frame.contrast(0..at);
         let grams = embedding.families.iter().map(|features| features.gram());
         let scored = grams.map(|gram| (standard_score(&gram, &contrast), gram));
@@ -44,7 +45,8 @@ impl Shape {
             let (s, t) = pairs[pair];
             [noise(&(s, t)), (t - s) as f64, f64::from(s < at && at <= t)][term]
         });
-        let distances = Mat::from_fn(pairs.len(), 1, |pair, _| squared_distance(&gram, pairs[pair].0, pairs[pair].1));
+        let distances =
+            Mat::from_fn(pairs.len(), 1, |pair, _| squared_distance(&gram, pairs[pair].0, pairs[pair].1));
         match regress(&design, &distances)[..] {
             [_, (slope, slope_error), (step, step_error)]
                 if slope > CLEAR * slope_error && step < (LEAST_JUMP * slope).max(CLEAR * step_error) =>
@@ -63,7 +65,8 @@ fn pairs(cells: usize) -> impl Iterator<Item = (usize, usize)> {
 /// The energy along a contrast without self-products, over its standard deviation.
 fn standard_score(gram: &Mat<f64>, contrast: &[f64]) -> f64 {
     let terms = pairs(contrast.len()).map(|(s, t)| contrast[s] * contrast[t] * gram[(s, t)]);
-    let (sum, squares) = terms.fold((0.0, f64::MIN_POSITIVE), |(sum, squares), term| (sum + term, squares + term * term));
+    let (sum, squares) =
+        terms.fold((0.0, f64::MIN_POSITIVE), |(sum, squares), term| (sum + term, squares + term * term));
     sum / squares.sqrt()
 }
 
@@ -78,6 +81,7 @@ fn regress(design: &Mat<f64>, targets: &Mat<f64>) -> Vec<(f64, f64)> {
     let slopes = product_f64(inverse.as_ref(), product_f64(design.transpose(), targets.as_ref()).as_ref());
     let residuals = targets - product_f64(design.as_ref(), slopes.as_ref());
     // Exact data leave only rounding error, which must not make a slope look clear.
-    let variance = residuals.squared_norm_l2().max(1e-6 * targets.squared_norm_l2()) / (design.nrows() - terms) as f64;
+    let variance =
+        residuals.squared_norm_l2().max(1e-6 * targets.squared_norm_l2()) / (design.nrows() - terms) as f64;
     (0..terms).map(|term| (slopes[(term, 0)], (variance * inverse[(term, term)]).sqrt())).collect()
 }

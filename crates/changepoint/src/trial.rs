@@ -44,8 +44,12 @@ impl<R: Reading> Trial<R> {
     /// Every comparison with its class and its score, through the lens with the most evidence.
     pub fn scores(&self) -> Vec<(usize, &Comparison, f64)> {
         let classes = self.classes.iter().enumerate();
-        let comparisons = classes.flat_map(|(index, class)| class.comparisons.iter().map(move |c| (index, c)));
-        comparisons.zip(self.reading.observed(self.verdict.channel)).map(|((i, c), score)| (i, c, score)).collect()
+        let comparisons =
+            classes.flat_map(|(index, class)| class.comparisons.iter().map(move |c| (index, c)));
+        comparisons
+            .zip(self.reading.observed(self.verdict.channel))
+            .map(|((i, c), score)| (i, c, score))
+            .collect()
     }
 
     pub fn class(&self) -> usize {
@@ -66,25 +70,46 @@ impl<G: Gauge> Examiner<'_, G> {
     }
 
     /// Tests a segment for any change, as the options ask. None if it is too short to split.
-    pub fn search(&self, atoms: Range<usize>, test: &TestOptions, run: &Run) -> Result<Option<Trial<G::Reading>>, DetectError> {
-        let snapshots_per_atom = self.timeline.index(self.timeline.whole().end).div_ceil(self.timeline.whole().end);
+    pub fn search(
+        &self,
+        atoms: Range<usize>,
+        test: &TestOptions,
+        run: &Run,
+    ) -> Result<Option<Trial<G::Reading>>, DetectError> {
+        let snapshots_per_atom =
+            self.timeline.index(self.timeline.whole().end).div_ceil(self.timeline.whole().end);
         let widest = match self.options.window {
             Some(Window::Width(width)) => width / snapshots_per_atom / 2,
             _ => usize::MAX,
         };
-        let frame = Frame::resolving(self.timeline, atoms, if self.timeline.is_serial() { widest } else { usize::MAX })?;
+        let frame = Frame::resolving(
+            self.timeline,
+            atoms,
+            if self.timeline.is_serial() { widest } else { usize::MAX },
+        )?;
         let classes = self.grid(&frame).classes(self.options, G::SEES_EPISODES);
         self.test(frame, classes, test, run)
     }
 
     /// Tests a segment for a single change.
-    pub fn confirm(&self, atoms: Range<usize>, test: &TestOptions, run: &Run) -> Result<Option<Trial<G::Reading>>, DetectError> {
+    pub fn confirm(
+        &self,
+        atoms: Range<usize>,
+        test: &TestOptions,
+        run: &Run,
+    ) -> Result<Option<Trial<G::Reading>>, DetectError> {
         let frame = Frame::new(self.timeline, atoms)?;
         let classes = self.grid(&frame).splits();
         self.test(frame, classes, test, run)
     }
 
-    fn test(&self, frame: Frame, classes: Vec<Class>, test: &TestOptions, run: &Run) -> Result<Option<Trial<G::Reading>>, DetectError> {
+    fn test(
+        &self,
+        frame: Frame,
+        classes: Vec<Class>,
+        test: &TestOptions,
+        run: &Run,
+    ) -> Result<Option<Trial<G::Reading>>, DetectError> {
         if frame.cells.len() < LEAST_CELLS || classes[0].comparisons.is_empty() {
             return Ok(None);
         }
@@ -92,7 +117,8 @@ impl<G: Gauge> Examiner<'_, G> {
         let calibration = Calibration::choose(self.options.null, &frame, &reading);
         let (observed, null) = (frame.observed(), calibration.null(&frame));
         let run = run.nth(frame.atoms.start as u64).nth(frame.atoms.end as u64);
-        let (verdict, table) = Test { statistic: &reading, observed: &observed, null: &*null }.run(test, &run)?;
+        let (verdict, table) =
+            Test { statistic: &reading, observed: &observed, null: &*null }.run(test, &run)?;
         Ok(Some(Trial { frame, classes, reading, calibration, verdict, table }))
     }
 
@@ -103,16 +129,24 @@ impl<G: Gauge> Examiner<'_, G> {
         let Comparison::Episode(inside) = comparison else {
             return grid.cut_at(comparison.inside().start).map(|cut| cut.atom).into_iter().collect();
         };
-        let profile = Profile::new(&trial.frame, &trial.reading.projections(&trial.frame, trial.verdict.channel, comparison));
+        let profile = Profile::new(
+            &trial.frame,
+            &trial.reading.projections(&trial.frame, trial.verdict.channel, comparison),
+        );
         let refit = |edge: usize, other: usize| {
-            let spaced = |cell: usize| grid.cut_at(cell).zip(grid.cut_at(other)).is_none_or(|(a, b)| grid.apart(a.atom, b.atom));
+            let spaced = |cell: usize| {
+                grid.cut_at(cell).zip(grid.cut_at(other)).is_none_or(|(a, b)| grid.apart(a.atom, b.atom))
+            };
             let choices = grid.cuts.iter().map(|cut| cut.cell).chain([0, cells]);
             let choices = choices.filter(|&cell| cell.cmp(&other) == edge.cmp(&other) && spaced(cell));
             let fits = choices.map(|cell| (cell, profile.explained(cell, other)));
             fits.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(edge, |(cell, _)| cell)
         };
         let start = refit(inside.start, inside.end);
-        [start, refit(inside.end, start)].into_iter().filter_map(|cell| Some(grid.cut_at(cell)?.atom)).collect()
+        [start, refit(inside.end, start)]
+            .into_iter()
+            .filter_map(|cell| Some(grid.cut_at(cell)?.atom))
+            .collect()
     }
 
     /// Places the one change of a trial's segment near a split, zooming in while its cells pool several atoms.
@@ -123,11 +157,14 @@ impl<G: Gauge> Examiner<'_, G> {
         let mut width = trial.frame.width;
         while width > 1 {
             let margin = (2 * width).max(LEAST_ZONE / 2);
-            let zone = step.first.atom.saturating_sub(margin).max(segment.start)..(step.last.atom + margin).min(segment.end);
+            let zone = step.first.atom.saturating_sub(margin).max(segment.start)
+                ..(step.last.atom + margin).min(segment.end);
             let frame = Frame::zoomed(self.timeline, segment.clone(), zone)?;
             let grid = self.grid(&frame);
             let nearest = grid.cuts.iter().min_by_key(|cut| cut.atom.abs_diff(step.best.atom));
-            let Some(split) = nearest.filter(|_| frame.width < width).map(|cut| grid.split(cut.cell)) else { break };
+            let Some(split) = nearest.filter(|_| frame.width < width).map(|cut| grid.split(cut.cell)) else {
+                break;
+            };
             let reading = self.gauge.read(&frame, &Class::only(vec![split.clone()]));
             step = Profile::new(&frame, &reading.projections(&frame, lens, &split)).step(&grid.cuts);
             width = frame.width;

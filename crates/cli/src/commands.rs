@@ -2,11 +2,13 @@
 
 mod communities;
 mod convert;
+mod detect;
 mod inspect;
 mod simulate;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Detect(detect::Args),
     Communities(communities::Args),
     Inspect(inspect::Args),
     Convert(convert::Args),
@@ -16,6 +18,7 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::Detect(args) => args.run(),
             Self::Communities(args) => args.run(),
             Self::Inspect(args) => args.run(),
             Self::Convert(args) => args.run(),

@@ -28,8 +28,11 @@ impl Buckets {
     }
 
     fn with_counts(labels: &[u32], degrees: &[f64], count: impl Fn(usize) -> usize) -> Self {
-        let mut buckets =
-            Self { community_of: vec![0; labels.len()], bucket_of: vec![0; labels.len()], ranges: Vec::new() };
+        let mut buckets = Self {
+            community_of: vec![0; labels.len()],
+            bucket_of: vec![0; labels.len()],
+            ranges: Vec::new(),
+        };
         for (community, mut nodes) in members(labels).into_iter().enumerate() {
             let range = buckets.count()..buckets.count() + count(nodes.len());
             nodes.sort_by(|&a, &b| degrees[b].total_cmp(&degrees[a]));

@@ -53,7 +53,10 @@ impl Comparison {
                 let across = 2.0 / (left * right);
                 let spread = (within(left) + within(right) + 2.0 * across).sqrt();
                 let weights = [within(left) + across, within(right) + across, -across];
-                [start..at, at..end, start..end].into_iter().zip(weights.map(|weight| weight / spread)).collect()
+                [start..at, at..end, start..end]
+                    .into_iter()
+                    .zip(weights.map(|weight| weight / spread))
+                    .collect()
             }
         }
     }
@@ -139,7 +142,9 @@ impl Contrasts {
         let classes = classes.iter().map(&mut gather).collect();
         let terms: Vec<_> = comparisons.iter().map(|comparison| comparison.terms(cells)).collect();
         let longest = terms.iter().flatten().map(|(range, _)| range.len()).max().unwrap_or(1);
-        let place = |(range, weight): &(Range<usize>, f64)| (stretch(range.end, range.len(), longest), *weight as f32);
+        let place = |(range, weight): &(Range<usize>, f64)| {
+            (stretch(range.end, range.len(), longest), *weight as f32)
+        };
         let terms = terms.iter().map(|terms| terms.iter().map(place).collect()).collect();
         let lens = |(index, features): (usize, &Features), focused: bool| Lens {
             features: index,
@@ -147,7 +152,8 @@ impl Contrasts {
             focus: focused.then(|| Tile::of_rows(features)),
         };
         let per_node = families.iter().enumerate().filter(|(_, features)| features.family.is_per_node());
-        let lenses = families.iter().enumerate().map(|f| lens(f, false)).chain(per_node.map(|f| lens(f, true)));
+        let lenses =
+            families.iter().enumerate().map(|f| lens(f, false)).chain(per_node.map(|f| lens(f, true)));
         let broad = Tile::of_families(families, cells);
         Self { cells, longest, broad, lenses: lenses.collect(), comparisons, terms, classes }
     }
@@ -173,7 +179,8 @@ impl Contrasts {
     /// The rows that a focused channel sums for one of its comparisons, and by how much each stands out.
     pub fn focus(&self, channel: usize, comparison: &Comparison) -> Vec<(usize, f64)> {
         let index = self.comparisons.iter().position(|known| known == comparison);
-        let (Some((tiles, rows)), Some(index)) = (&self.lenses[channel / self.classes.len()].focus, index) else {
+        let (Some((tiles, rows)), Some(index)) = (&self.lenses[channel / self.classes.len()].focus, index)
+        else {
             return Vec::new();
         };
         let mut scratch = Scratch::default();
@@ -182,7 +189,11 @@ impl Contrasts {
             tile.sum_stretches(&scratch.places, self.longest, &mut scratch.sums);
             standard_scores(&self.terms[index], &scratch.sums)
         });
-        rows.iter().zip(scores).filter(|(_, z)| *z > FOCUS).map(|(&row, z)| (row, f64::from(z - FOCUS))).collect()
+        rows.iter()
+            .zip(scores)
+            .filter(|(_, z)| *z > FOCUS)
+            .map(|(&row, z)| (row, f64::from(z - FOCUS)))
+            .collect()
     }
 
     fn prepare(&self, arrangement: &Arrangement, scratch: &mut Scratch) {
@@ -246,7 +257,9 @@ impl Statistic for Contrasts {
 
     fn weights(&self) -> Vec<f64> {
         // The families that have only a broad channel get the weight of two.
-        let weight = |channel: Channel| self.classes[channel.class].0 * if channel.family.is_per_node() { 1.0 } else { 2.0 };
+        let weight = |channel: Channel| {
+            self.classes[channel.class].0 * if channel.family.is_per_node() { 1.0 } else { 2.0 }
+        };
         self.channels().into_iter().map(weight).collect()
     }
 

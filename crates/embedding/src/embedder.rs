@@ -77,7 +77,8 @@ impl<'a> Embedder<'a> {
         let labels = fit(series, &units, Blocks::given_or_at_least(k, 2), seed).labels;
         let (weighing, degrees) = weigh(series);
         let buckets = Buckets::deal(&labels, &degrees);
-        let mut embedder = Self { series, timeline, buckets, weighing, watched: Vec::new(), memory: OnceLock::new() };
+        let mut embedder =
+            Self { series, timeline, buckets, weighing, watched: Vec::new(), memory: OnceLock::new() };
         embedder.watched = embedder.most_varied();
         embedder
     }
@@ -134,7 +135,8 @@ impl<'a> Embedder<'a> {
             return None;
         }
         if self.memory.get().is_none() {
-            let whole = Frame::new(self.timeline, self.timeline.whole()).ok().filter(|whole| whole.width == 1)?;
+            let whole =
+                Frame::new(self.timeline, self.timeline.whole()).ok().filter(|whole| whole.width == 1)?;
             let mut families = self.residuals(&whole, &Family::ALL, &self.watched, &[]);
             families.par_iter_mut().for_each(standardise);
             // Another thread may have been quicker, with the same result.
@@ -144,12 +146,19 @@ impl<'a> Embedder<'a> {
     }
 
     /// Centred residuals of the `nodes` against the frame's pooled cells, neither scaled nor whitened.
-    pub fn residuals(&self, frame: &Frame, families: &[Family], nodes: &[u32], without: &[u32]) -> Vec<Features> {
+    pub fn residuals(
+        &self,
+        frame: &Frame,
+        families: &[Family],
+        nodes: &[u32],
+        without: &[u32],
+    ) -> Vec<Features> {
         if families.is_empty() {
             return Vec::new();
         }
         let whole = (!families.contains(&Family::Ties)).then(|| Buckets::whole(self.communities()));
-        let counter = Counter::new(self.series, self.weighing, whole.as_ref().unwrap_or(&self.buckets), nodes, without);
+        let counter =
+            Counter::new(self.series, self.weighing, whole.as_ref().unwrap_or(&self.buckets), nodes, without);
         let tables: Vec<Table> = frame.cells.par_iter().map(|cell| counter.count(&cell.units)).collect();
         let units = frame.cells.iter().map(|cell| cell.units.len()).sum();
         let baseline = Baseline {
@@ -177,7 +186,8 @@ impl<'a> Embedder<'a> {
     pub(crate) fn batches(&self, frame: &Frame, families: &[Family]) -> Vec<Vec<u32>> {
         let buckets = if families.contains(&Family::Ties) { self.buckets.count() } else { self.k() };
         let nodes: Vec<u32> = (0..self.series.node_count() as u32).collect();
-        let per_node = (buckets + self.k()) * frame.cells.len() * (1 + usize::from(self.series.is_directed()));
+        let per_node =
+            (buckets + self.k()) * frame.cells.len() * (1 + usize::from(self.series.is_directed()));
         let count = (nodes.len() * per_node).div_ceil(BATCH_AMOUNTS).max(1);
         nodes.chunks(nodes.len().div_ceil(count).max(1)).map(<[u32]>::to_vec).collect()
     }
@@ -209,7 +219,9 @@ pub(crate) fn standardise(features: &mut Features) {
 
 pub(crate) fn whiten(features: &mut Features, frame: &Frame, memory: &Memory, whitening: Whitening) {
     let kernel = match (whitening, features.family) {
-        (Whitening::KeepDrift, Family::Membership | Family::Connectivity) | (Whitening::Edges, _) => memory.of(Family::Ties),
+        (Whitening::KeepDrift, Family::Membership | Family::Connectivity) | (Whitening::Edges, _) => {
+            memory.of(Family::Ties)
+        }
         (_, family) => memory.of(family),
     };
     if !kernel.is_white() {

@@ -73,7 +73,11 @@ impl Features {
         let spread = |&factor: &f64| std::iter::repeat_n(factor as f32, self.width);
         let factors: Vec<f32> = factors.iter().flat_map(spread).collect();
         for cell in 0..self.values.ncols() {
-            self.values.col_as_slice_mut(cell).iter_mut().zip(&factors).for_each(|(value, factor)| *value *= factor);
+            self.values
+                .col_as_slice_mut(cell)
+                .iter_mut()
+                .zip(&factors)
+                .for_each(|(value, factor)| *value *= factor);
         }
     }
 
@@ -83,7 +87,9 @@ impl Features {
         let energies = self.row_energies();
         let mean = energies.iter().sum::<f64>() / energies.len() as f64;
         if mean > 0.0 {
-            self.scale_rows(&energies.iter().map(|own| own.midpoint(mean).sqrt().recip()).collect::<Vec<_>>());
+            self.scale_rows(
+                &energies.iter().map(|own| own.midpoint(mean).sqrt().recip()).collect::<Vec<_>>(),
+            );
         }
     }
 

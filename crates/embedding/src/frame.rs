@@ -89,7 +89,11 @@ impl Frame {
     }
 
     /// A `zone` of the segment in fine cells, with the rest in a few anchors. It is for placing, not testing.
-    pub fn zoomed(timeline: &Timeline, atoms: Range<usize>, zone: Range<usize>) -> Result<Self, TooManyCells> {
+    pub fn zoomed(
+        timeline: &Timeline,
+        atoms: Range<usize>,
+        zone: Range<usize>,
+    ) -> Result<Self, TooManyCells> {
         let fine = Self::new(timeline, zone.clone())?;
         let anchors = |side: Range<usize>| {
             let width = side.len().div_ceil(ANCHORS).next_multiple_of(timeline.period.unwrap_or(1)).max(1);
@@ -155,7 +159,9 @@ fn atoms_by_stratum(timeline: &Timeline, atoms: &Range<usize>) -> Vec<Vec<usize>
 fn usual_width(timeline: &Timeline, atoms: &Range<usize>, widest: usize) -> usize {
     let width = |cells: usize| atoms.len().div_ceil(cells).clamp(1, widest.max(1));
     match timeline.period {
-        Some(period) if width(USUAL_CELLS) == 1 || atoms.len() / period < LEAST_CYCLES || widest < period => 1,
+        Some(period) if width(USUAL_CELLS) == 1 || atoms.len() / period < LEAST_CYCLES || widest < period => {
+            1
+        }
         Some(period) => width(USUAL_CELLS).next_multiple_of(period),
         None => width(USUAL_CELLS.max(CELLS_PER_STRATUM * atoms_by_stratum(timeline, atoms).len())),
     }
@@ -236,7 +242,8 @@ fn covariate_design(timeline: &Timeline, cells: &[Cell], centring: &Mat<f64>) ->
         let centre = mean(values, &units);
         let range = units.iter().map(|&unit| (values[unit] - centre).abs()).fold(0.0, f64::max);
         for (row, cell) in cells.iter().enumerate().filter(|_| range > 1e-12 * centre.abs()) {
-            effects[(row, column)] = (mean(values, &cell.units) - centre) / range * (cell.units.len() as f64).sqrt();
+            effects[(row, column)] =
+                (mean(values, &cell.units) - centre) / range * (cell.units.len() as f64).sqrt();
         }
     }
     blockshift_linalg::dense::product_f64(centring.as_ref(), effects.as_ref())

@@ -35,8 +35,9 @@ impl Kernel {
     pub(crate) fn mixture(kernels: &[Self], shares: &[f64]) -> Self {
         let total: f64 = shares.iter().sum();
         let used = kernels.iter().zip(shares).filter(|(_, share)| **share > 0.0);
-        let terms: Vec<_> =
-            used.flat_map(|(kernel, share)| kernel.0.iter().map(move |term| (term.0 * share / total, term.1))).collect();
+        let terms: Vec<_> = used
+            .flat_map(|(kernel, share)| kernel.0.iter().map(move |term| (term.0 * share / total, term.1)))
+            .collect();
         if terms.is_empty() { Self::default() } else { Self(terms) }
     }
 
@@ -69,7 +70,8 @@ impl Kernel {
         let half = product_f64(projector.as_ref(), correlation.as_ref());
         let (values, vectors) = symmetric_eigen(product_f64(half.as_ref(), projector.as_ref()).as_ref());
         let inverse_root = |value: f64| if value > 1e-8 { value.sqrt().recip() } else { 0.0 };
-        let scaled = Mat::from_fn(cells, cells, |row, column| vectors[(row, column)] * inverse_root(values[column]));
+        let scaled =
+            Mat::from_fn(cells, cells, |row, column| vectors[(row, column)] * inverse_root(values[column]));
         product_f64(scaled.as_ref(), vectors.transpose())
     }
 }
@@ -84,7 +86,8 @@ impl Memory {
     pub(crate) fn fit(families: &[Features], frame: &Frame) -> Self {
         let mut memory = Self::default();
         for features in families.iter().rev() {
-            let finer = features.family.finer().map(|finer| (memory.of(finer), families[finer as usize].dispersion));
+            let finer =
+                features.family.finer().map(|finer| (memory.of(finer), families[finer as usize].dispersion));
             memory.0[features.family as usize] = own_kernel(features, frame, finer);
         }
         memory
@@ -123,5 +126,9 @@ fn own_kernel(features: &Features, frame: &Frame, finer: Option<(&Kernel, f64)>)
     let allowance = 1.0 + 3.0 * (own.scatter / spectrum.len() as f64).sqrt();
     let overdispersed = !features.family.is_per_node()
         && finer.is_some_and(|(_, floor)| features.dispersion * unexplained > allowance * floor);
-    if differs || overdispersed { spectrum.fit(&kernels, MARGIN * own.scatter.sqrt()).kernel } else { inherited }
+    if differs || overdispersed {
+        spectrum.fit(&kernels, MARGIN * own.scatter.sqrt()).kernel
+    } else {
+        inherited
+    }
 }

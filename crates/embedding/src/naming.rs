@@ -101,7 +101,8 @@ fn permuted_contrasts(frame: &Frame, parts: &[Range<usize>], count: usize, run: 
 fn row_scores(features: &Features, contrasts: &Mat<f32>, parts: usize) -> Vec<f32> {
     const ROWS_AT_ONCE: usize = 64;
     let arrangements = contrasts.nrows() / parts;
-    let noise = features.row_energies().iter().sum::<f64>() / (features.rows() * features.values.ncols()) as f64;
+    let noise =
+        features.row_energies().iter().sum::<f64>() / (features.rows() * features.values.ncols()) as f64;
     let scale = if noise > 0.0 { (noise * parts as f64).recip() as f32 } else { 0.0 };
     let mut scores = vec![0.0; features.rows() * arrangements];
     for (block, scores) in scores.chunks_mut(ROWS_AT_ONCE * arrangements).enumerate() {

@@ -96,7 +96,9 @@ impl Baseline<'_> {
             Family::Membership => {
                 self.shares(&cell.by_community, &pooled.by_community, &self.directions(), contrast, out);
             }
-            Family::Ties => self.shares(&cell.by_bucket, &pooled.by_bucket, &self.counter.groups, contrast, out),
+            Family::Ties => {
+                self.shares(&cell.by_bucket, &pooled.by_bucket, &self.counter.groups, contrast, out)
+            }
         }
     }
 
@@ -141,11 +143,14 @@ impl Baseline<'_> {
     /// The pooled block table is fitted to the cell's row and column sums in turn.
     fn connectivity(&self, observed: &Table, out: &mut [f32]) {
         let pooled = self.pooled.by_community.blocks.amounts.iter().zip(&observed.amounts);
-        let amounts = pooled.map(|(&pooled, &observed)| self.link.carry_over(pooled, observed, 1.0)).collect();
+        let amounts =
+            pooled.map(|(&pooled, &observed)| self.link.carry_over(pooled, observed, 1.0)).collect();
         let mut expected = Table { amounts, columns: observed.columns };
         let mut observed = observed.clone();
         for _ in 0..2 * MARGIN_ROUNDS {
-            for (expected, observed) in expected.amounts.chunks_exact_mut(observed.columns).zip(observed.rows()) {
+            for (expected, observed) in
+                expected.amounts.chunks_exact_mut(observed.columns).zip(observed.rows())
+            {
                 self.link.match_sum(expected, observed);
             }
             (expected, observed) = (transposed(&expected), transposed(&observed));

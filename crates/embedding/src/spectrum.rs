@@ -32,7 +32,8 @@ pub(crate) struct Fit {
 impl Spectrum {
     pub fn new(gram: &Mat<f64>, frame: &Frame) -> Self {
         let cells = gram.nrows();
-        let mut edges = [vec![0, likeliest_change(gram, frame), cells], jumps(gram, &frame.projector)].concat();
+        let mut edges =
+            [vec![0, likeliest_change(gram, frame), cells], jumps(gram, &frame.projector)].concat();
         edges.sort_unstable();
         let mut waves = Vec::new();
         for (start, length) in edges.windows(2).map(|edge| (edge[0], edge[1] - edge[0])) {
@@ -74,23 +75,29 @@ impl Spectrum {
         for _ in 0..REWEIGHTINGS {
             descend(&bases, &energies, &fitted, &mut shares);
             for (wave, fitted) in fitted.iter_mut().enumerate() {
-                *fitted = bases.iter().zip(&shares).map(|(basis, share)| share * basis[wave]).sum::<f64>() + 1e-9;
+                *fitted =
+                    bases.iter().zip(&shares).map(|(basis, share)| share * basis[wave]).sum::<f64>() + 1e-9;
             }
         }
         let ratios = || energies.iter().zip(&fitted).map(|(energy, fitted)| energy / fitted);
-        let freedom = energies.len().saturating_sub(shares.iter().filter(|&&share| share > 0.0).count()).max(1);
+        let freedom =
+            energies.len().saturating_sub(shares.iter().filter(|&&share| share > 0.0).count()).max(1);
         Fit {
             kernel: Kernel::mixture(kernels, &shares),
             deviance: 2.0 * ratios().zip(&fitted).map(|(ratio, fitted)| ratio + fitted.ln()).sum::<f64>(),
-            scatter: (ratios().map(|ratio| (ratio - 1.0).powi(2)).sum::<f64>() / freedom as f64).clamp(1e-9, 2.0),
+            scatter: (ratios().map(|ratio| (ratio - 1.0).powi(2)).sum::<f64>() / freedom as f64)
+                .clamp(1e-9, 2.0),
         }
     }
 }
 
 /// Nonnegative least squares by coordinate descent. An energy's error is proportional to its mean.
 fn descend(bases: &[Vec<f64>], energies: &[f64], fitted: &[f64], shares: &mut [f64]) {
-    let weighted = |a: &[f64], b: &[f64]| -> f64 { a.iter().zip(b).zip(fitted).map(|((a, b), f)| a * b / (f * f)).sum() };
-    let normal: Vec<Vec<f64>> = bases.iter().map(|a| bases.iter().map(|b| weighted(a, b)).collect()).collect();
+    let weighted = |a: &[f64], b: &[f64]| -> f64 {
+        a.iter().zip(b).zip(fitted).map(|((a, b), f)| a * b / (f * f)).sum()
+    };
+    let normal: Vec<Vec<f64>> =
+        bases.iter().map(|a| bases.iter().map(|b| weighted(a, b)).collect()).collect();
     let targets: Vec<f64> = bases.iter().map(|basis| weighted(basis, energies)).collect();
     for _ in 0..DESCENT_SWEEPS {
         for (term, (row, target)) in normal.iter().zip(&targets).enumerate() {

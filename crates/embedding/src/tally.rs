@@ -117,7 +117,13 @@ pub(crate) struct Counter<'a> {
 }
 
 impl<'a> Counter<'a> {
-    pub fn new(series: &'a Series, weighing: Weighing, buckets: &Buckets, watched: &[u32], without: &[u32]) -> Self {
+    pub fn new(
+        series: &'a Series,
+        weighing: Weighing,
+        buckets: &Buckets,
+        watched: &[u32],
+        without: &[u32],
+    ) -> Self {
         let unwatched = |(&community, &bucket)| Slot { row: watched.len() as u32 + community, bucket };
         let mut slots: Vec<Option<Slot>> =
             buckets.community_of.iter().zip(&buckets.bucket_of).map(unwatched).map(Some).collect();
@@ -127,7 +133,8 @@ impl<'a> Counter<'a> {
         without.iter().for_each(|&node| slots[node as usize] = None);
         let communities = watched.iter().map(|&node| buckets.community_of[node as usize]);
         let shifts = (0..=usize::from(series.is_directed())).map(|direction| direction * buckets.count());
-        let shifted = |shift: usize| buckets.ranges.iter().map(move |range| range.start + shift..range.end + shift);
+        let shifted =
+            |shift: usize| buckets.ranges.iter().map(move |range| range.start + shift..range.end + shift);
         Self {
             series,
             weighing,
@@ -157,7 +164,9 @@ impl<'a> Counter<'a> {
     fn add_edges(&self, snapshot: &Snapshot, Table { columns, amounts }: &mut Table) {
         let (columns, received) = (*columns, *columns - self.buckets);
         snapshot.for_each_edge(self.series.is_directed(), |edge| {
-            if let (Some(from), Some(to)) = (self.slots[edge.source as usize], self.slots[edge.target as usize]) {
+            if let (Some(from), Some(to)) =
+                (self.slots[edge.source as usize], self.slots[edge.target as usize])
+            {
                 let weight = self.weighing.of(edge.weight);
                 amounts[from.row as usize * columns + to.bucket as usize].weight += weight;
                 amounts[to.row as usize * columns + received + from.bucket as usize].weight += weight;
@@ -172,7 +181,9 @@ impl<'a> Counter<'a> {
         let mut with_self = vec![0.0; factor.nrows()];
         for sample in 0..factor.ncols() {
             let (rows, buckets) = (by_row.col_as_slice_mut(sample), by_bucket.col_as_slice_mut(sample));
-            for ((slot, &value), own) in self.slots.iter().zip(factor.col_as_slice(sample)).zip(&mut with_self) {
+            for ((slot, &value), own) in
+                self.slots.iter().zip(factor.col_as_slice(sample)).zip(&mut with_self)
+            {
                 if let Some(slot) = slot {
                     rows[slot.row as usize] += value;
                     buckets[slot.bucket as usize] += value;
@@ -201,7 +212,10 @@ impl<'a> Counter<'a> {
         }
         for (row, members) in amounts.chunks_exact_mut(*columns).zip(in_row) {
             for direction in row.chunks_exact_mut(self.buckets) {
-                direction.iter_mut().zip(&in_bucket).for_each(|(amount, others)| amount.pairs += members * others);
+                direction
+                    .iter_mut()
+                    .zip(&in_bucket)
+                    .for_each(|(amount, others)| amount.pairs += members * others);
             }
         }
     }

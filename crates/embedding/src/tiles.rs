@@ -52,7 +52,8 @@ impl Tile {
         let build = |rows: &[usize]| -> Vec<Self> {
             rows.par_chunks(LANES).map(|rows| Self::centred(row_products(features, rows), cells)).collect()
         };
-        let squares = |tiles: &[Self]| -> Vec<f32> { tiles.iter().flat_map(|tile| tile.mean_squares(cells)).collect() };
+        let squares =
+            |tiles: &[Self]| -> Vec<f32> { tiles.iter().flat_map(|tile| tile.mean_squares(cells)).collect() };
         let mut rows: Vec<usize> = (0..features.rows()).collect();
         let energies = features.row_energies();
         rows.retain(|&row| energies[row] > 0.0);
@@ -134,7 +135,8 @@ fn row_products(features: &Features, rows: &[usize]) -> Vec<Lanes> {
         #[inline(always)]
         || {
             for (t, later) in values.chunks_exact(width).enumerate() {
-                for (earlier, product) in values.chunks_exact(width).take(t).zip(&mut products[pair(0, t)..]) {
+                for (earlier, product) in values.chunks_exact(width).take(t).zip(&mut products[pair(0, t)..])
+                {
                     let mut sum = [0.0; LANES];
                     for (&a, &b) in earlier.iter().zip(later) {
                         sum = lanewise(sum, lanewise(a, b, |a, b| a * b), |a, b| a + b);

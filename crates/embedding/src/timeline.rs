@@ -101,7 +101,8 @@ impl Timeline {
     /// Gaps are rounded one by one, so that months of unequal length do not drift out of phase.
     fn count_ticks(&mut self, layout: &Layout) {
         let position = |atom: &Atom| layout.times[atom.index].position;
-        let gaps: Vec<f64> = self.atoms.windows(2).map(|pair| position(&pair[1]) - position(&pair[0])).collect();
+        let gaps: Vec<f64> =
+            self.atoms.windows(2).map(|pair| position(&pair[1]) - position(&pair[0])).collect();
         let step = median(gaps.iter().copied().filter(|&gap| gap > 0.0));
         for (before, gap) in gaps.into_iter().enumerate() {
             let steps = if gap > 0.0 { (gap / step).round().clamp(1.0, f64::from(u32::MAX)) } else { 0.0 };

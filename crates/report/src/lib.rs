@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod communities;
+mod detect;
 mod inspect;
 pub mod mfm;
 mod save;

@@ -121,7 +121,8 @@ fn log_odds(values: &[f64]) -> Vec<f64> {
         }
         odds[row] = (count as f64 / rank as f64).ln();
         if rank == 1 && count > 1 {
-            odds[row] += (value - sorted[1]) / tail_scale(&sorted[1..]).max(LEAST_TAIL * (value - sorted[count - 1]));
+            odds[row] +=
+                (value - sorted[1]) / tail_scale(&sorted[1..]).max(LEAST_TAIL * (value - sorted[count - 1]));
         }
     }
     odds
