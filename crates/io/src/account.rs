@@ -20,6 +20,12 @@ pub struct Reading {
     pub files: Vec<PathBuf>,
 }
 
+impl From<(Series, Account)> for Reading {
+    fn from((series, account): (Series, Account)) -> Self {
+        Self { series, account, files: Vec::new() }
+    }
+}
+
 /// What was read, guessed and dropped.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Account {
@@ -46,8 +52,12 @@ pub struct Account {
 impl Account {
     pub(crate) fn note(&mut self, note: impl Into<String>) {
         let note = note.into();
-        if self.notes.len() < MOST_NOTES && !self.notes.contains(&note) {
-            self.notes.push(note);
+        if self.notes.len() <= MOST_NOTES && !self.notes.contains(&note) {
+            self.notes.push(if self.notes.len() < MOST_NOTES {
+                note
+            } else {
+                "There is more of the kind.".to_owned()
+            });
         }
     }
 

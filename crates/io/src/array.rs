@@ -25,6 +25,22 @@ impl Values {
         }
     }
 
+    /// A value in its shortest spelling.
+    pub(crate) fn label(&self, index: usize) -> String {
+        match self {
+            Self::F32(values) => values[index].to_string(),
+            _ => self.get(index).to_string(),
+        }
+    }
+
+    pub(crate) fn into_f64(self) -> Vec<f64> {
+        match self {
+            Self::U8(values) => values.into_iter().map(f64::from).collect(),
+            Self::F32(values) => values.into_iter().map(f64::from).collect(),
+            Self::F64(values) => values,
+        }
+    }
+
     #[inline]
     pub(crate) fn get(&self, index: usize) -> f64 {
         match self {
@@ -79,10 +95,30 @@ impl Array {
     /// An array whose last index changes fastest, as in NumPy.
     pub fn new(shape: &[usize], values: Values) -> Result<Self> {
         let reversed: Vec<usize> = shape.iter().rev().copied().collect();
-        let mut array = Self::column_major(&reversed, values)?;
-        array.shape.reverse();
-        array.strides.reverse();
-        Ok(array)
+        Self::column_major(&reversed, values).map(Self::transposed)
+    }
+
+    /// The same numbers with the axes reversed.
+    pub(crate) fn transposed(mut self) -> Self {
+        self.shape.reverse();
+        self.strides.reverse();
+        self
+    }
+
+    /// Whether the last index changes fastest.
+    pub(crate) fn is_row_major(&self) -> bool {
+        self.strides.is_sorted_by(|a, b| a >= b)
+    }
+
+    /// The numbers of a list or a table, row by row.
+    pub(crate) fn into_rows(self) -> Vec<f64> {
+        match self.shape[..] {
+            [rows, columns] if !self.is_row_major() => (0..rows)
+                .flat_map(|i| (0..columns).map(move |j| i + j * rows))
+                .map(|at| self.values.get(at))
+                .collect(),
+            _ => self.values.into_f64(),
+        }
     }
 
     /// An array whose first index changes fastest, as in MATLAB and R.
@@ -111,7 +147,7 @@ impl Array {
         }
     }
 
-    /// The number of matrices, the number of nodes, and the strides of time, rows and columns.
+    /// Finds the time axis. In a cube it is the one whose matrices are symmetric, or else the usual one.
     pub(crate) fn stack(
         &self,
         usually_last: bool,
@@ -173,9 +209,9 @@ impl Stack<'_> {
     }
 
     /// Records every matrix at its time.
-    pub fn collect(&self, nodes: &[String], times: &[String], into: &mut Collector) -> Result<()> {
-        let nodes = into.declare(nodes)?;
-        for (time, label) in times.iter().enumerate() {
+    pub fn collect(&self, names: &Names, into: &mut Collector) -> Result<()> {
+        let nodes = into.declare_all(names, self.nodes)?;
+        for (time, label) in names.times(self.length)?.iter().enumerate() {
             into.at(label.as_bytes(), 0)?;
             into.push_matrix(&nodes, self.matrix(time))?;
         }

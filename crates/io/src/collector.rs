@@ -7,7 +7,7 @@ use blockshift_network::{Edge, LARGEST_WEIGHT, Layout, Series};
 use crate::error::{ErrorKind, Result, quoted};
 use crate::labels::{Interner, Labels, utf8};
 use crate::time::Axis;
-use crate::{Account, ReadOptions, limits};
+use crate::{Account, Names, ReadOptions, limits};
 
 /// With more distinct times than this they are moments, which hardly repeat, so looking them up is a waste.
 const INDEXED_TIMES: usize = 1 << 16;
@@ -21,6 +21,8 @@ pub struct Collector {
     nodes: Interner,
     /// Nodes that belong to the series even without a tie.
     declared: Vec<u32>,
+    /// The size of its matrices, if their nodes have no names and are matched by position.
+    unnamed: Option<usize>,
     stamps: Interner,
     /// The line on which each stamp first stood.
     lines: Vec<u32>,
@@ -51,6 +53,10 @@ impl Block {
 }
 
 impl Collector {
+    pub fn new(account: Account) -> Self {
+        Self { account, ..Self::default() }
+    }
+
     /// The number of the node with this name.
     #[inline]
     pub fn node(&mut self, name: &[u8]) -> Result<u32> {
@@ -81,10 +87,18 @@ impl Collector {
         Ok(ids)
     }
 
+    /// Declares the nodes of a matrix.
+    pub fn declare_all(&mut self, names: &Names, count: usize) -> Result<Vec<u32>> {
+        self.unnamed = names.nodes.is_none().then_some(count);
+        self.declare(&names.nodes(count)?)
+    }
+
     /// Sets the time of the records that follow. It is a snapshot even if none does.
     pub fn at(&mut self, time: &[u8], line: u64) -> Result<()> {
         let stamp = self.stamp(time, line)?;
-        self.runs.push((stamp, self.edges.len() as u32));
+        if self.runs.last().is_none_or(|run| run.0 != stamp) {
+            self.runs.push((stamp, self.edges.len() as u32));
+        }
         limits::EDGES.check(self.edges.len())
     }
 
@@ -108,9 +122,15 @@ impl Collector {
         self.edges.push(Edge {
             source,
             target,
-            weight: if source == target { 1.0 } else { usable(weight)? },
+            weight: if source == target { f32::from(weight != 0.0) } else { usable(weight)? },
         });
         Ok(())
+    }
+
+    /// Records a tie of a network that is known to be directed or not.
+    pub fn push_tie(&mut self, source: u32, target: u32, weight: f64, directed: bool) -> Result<()> {
+        self.push(source, target, weight)?;
+        if directed || source == target { Ok(()) } else { self.push(target, source, weight) }
     }
 
     /// Records a square matrix, given row by row.
@@ -166,6 +186,15 @@ impl Collector {
             return Ok(());
         }
         limits::EDGES.check(self.edges.len() + other.edges.len())?;
+        if let (Some(first), Some(own)) = (self.unnamed, other.unnamed)
+            && first != own
+        {
+            let found =
+                format!("its {own} nodes cannot be matched with the {first} of {}", quoted(&self.files[0].1));
+            return Err(
+                ErrorKind::Malformed.error(found, "name the nodes, or give absent ones rows of zeros")
+            );
+        }
         self.files.push((self.lines.len(), file));
         let nodes: Vec<u32> =
             other.nodes.labels.iter().map(|name| self.node(name.as_bytes())).collect::<Result<_>>()?;
@@ -191,6 +220,29 @@ impl Collector {
         Ok(())
     }
 
+    /// A series with one unit for each named part, whatever its own time.
+    pub fn units(
+        parts: impl Iterator<Item = (String, Self)>,
+        layout: Layout,
+        options: &ReadOptions,
+        account: Account,
+    ) -> Result<(Series, Account)> {
+        let mut all = Self::new(account);
+        for (unit, (name, mut part)) in parts.enumerate() {
+            if part.lines.len() != 1 {
+                let found = "it holds several times, but stands for one network";
+                return Err(ErrorKind::Malformed
+                    .error(found, "add --samples if it is a time series")
+                    .in_file(name));
+            }
+            part.stamps = Interner::default();
+            part.stamps.insert(unit.to_string().as_bytes())?;
+            all.append(name.clone(), part).map_err(|error| error.in_file(name))?;
+        }
+        let unit_of: Vec<Option<u32>> = (0..layout.time_of.len() as u32).map(Some).collect();
+        all.into_series(&unit_of, layout, options)
+    }
+
     /// Each run's stamp and its number of edges.
     fn run_lengths(&self) -> impl Iterator<Item = (usize, u32)> {
         let ends = self.runs.iter().skip(1).map(|run| run.1).chain([self.edges.len() as u32]);
@@ -201,7 +253,7 @@ impl Collector {
     pub fn finish(mut self, options: &ReadOptions) -> Result<(Series, Account)> {
         limits::EDGES.check(self.edges.len())?;
         let labels: Labels = std::mem::take(&mut self.stamps).labels;
-        let mut axis = Axis::new(&labels, options).map_err(|(stamp, mut error)| {
+        let mut axis = Axis::new(&labels, options.times).map_err(|(stamp, mut error)| {
             error.file = self.files.iter().rfind(|file| file.0 <= stamp).map(|file| file.1.clone());
             error.line = Some(self.lines[stamp].into()).filter(|&line| line > 0);
             error

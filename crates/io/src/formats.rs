@@ -1,39 +1,174 @@
-//! One module per format, and the choice between them.
+//! One module per format, and the choice between them, which goes by content and never by name.
 
+mod archive;
 mod binary;
 mod edge_list;
-mod npy;
-mod roles;
+mod foreign;
+mod gml;
+mod graph;
+mod graphml;
+mod grid;
+mod market;
+mod matlab;
+pub mod npy;
+pub mod roles;
+pub mod store;
+mod variables;
+mod xlsx;
 
+use std::path::Path;
+
+use blockshift_network::Series;
 use blockshift_resample::Run;
 
-use crate::ReadOptions;
-use crate::array::Names;
+use self::archive::Archive;
+use self::graph::Graph;
+use self::grid::Grid;
+use self::variables::Variables;
 use crate::collector::Collector;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::file::Stream;
+use crate::labels::utf8;
+use crate::samples::Samples;
 use crate::table::Table;
+use crate::{Account, Names, ReadOptions};
+
+/// A text format shows itself within this many bytes.
+const OPENING: usize = 4096;
 
 /// What a reader is told beside the bytes.
+#[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub options: &'a ReadOptions,
     pub run: &'a Run,
     /// The time of a file that holds one network and does not say when.
     pub label: &'a str,
+    /// The node names from `--names`.
+    pub nodes: Option<&'a [String]>,
 }
 
-/// The networks of one file.
-pub fn networks(stream: Stream, context: &Context) -> Result<Collector> {
-    let mut into = Collector::default();
-    if stream.head.starts_with(npy::MAGIC) {
-        into.account.format = "NumPy array".to_owned();
-        let array = npy::parse(&stream.into_bytes()?)?;
-        let stack = array.stack(false, context.options, &mut into)?;
-        let names = Names::default();
-        stack.collect(&names.nodes(stack.nodes)?, &names.times(stack.length)?, &mut into)?;
-    } else {
-        let table = Table::new(stream.decoded()?, &mut into.account)?;
-        edge_list::collect(table, context, &mut into)?;
+impl Context<'_> {
+    /// A file's own names, unless others were given.
+    fn names(&self, nodes: Option<Vec<String>>, times: Option<Vec<String>>) -> Names {
+        Names { nodes: self.nodes.map(<[_]>::to_vec).or(nodes), times }
     }
-    Ok(into)
+}
+
+/// What a file holds, before it is taken as networks or as measurements.
+pub enum Content {
+    Table(Table),
+    Variables(Variables),
+    Graphs(Vec<Graph>),
+    Store(Series),
+}
+
+impl Content {
+    pub fn open(path: &Path, options: &ReadOptions, account: &mut Account) -> Result<Self> {
+        Self::new(Stream::open(path)?, options, account)
+    }
+
+    pub fn new(stream: Stream, options: &ReadOptions, account: &mut Account) -> Result<Self> {
+        let head = &stream.head;
+        let (format, content) = if head.starts_with(npy::MAGIC) {
+            ("NumPy array", Self::Variables(Variables::single(npy::parse(&stream.into_bytes()?)?)))
+        } else if head.starts_with(store::MAGIC) {
+            ("Blockshift store", Self::Store(store::decode(&stream.into_bytes()?)?))
+        } else if head.starts_with(archive::MAGIC) {
+            Self::zipped(&stream.into_bytes()?, options, account)?
+        } else if matlab::version(head) == Some(1) {
+            ("MATLAB file", Self::Variables(matlab::parse(&stream.into_bytes()?)?))
+        } else if matlab::version(head).is_some() {
+            return Err(foreign::refusal((
+                "a MATLAB file of version 7.3",
+                "in MATLAB, save(\"x.mat\", \"name\", \"-v7\")",
+            )));
+        } else if let Some(refusal) = foreign::binary(head) {
+            return Err(refusal);
+        } else {
+            Self::text(stream.decoded()?, account)?
+        };
+        format.clone_into(&mut account.format);
+        Ok(content)
+    }
+
+    fn zipped(bytes: &[u8], options: &ReadOptions, account: &mut Account) -> Result<(&'static str, Self)> {
+        let mut archive = Archive::new(bytes)?;
+        if archive.has(".npy") {
+            Ok(("NumPy archive", Self::Variables(archive.arrays()?)))
+        } else if archive.has("workbook.xml") {
+            archive.for_each(|_, _| Ok(()))?;
+            let text = xlsx::text(bytes, options, account)?;
+            Ok(("workbook", Self::Table(Table::new(text.into(), account)?)))
+        } else {
+            Err(foreign::refusal((
+                "a zip archive, but neither .npz nor .xlsx",
+                "unpack it, or save the sheet as .xlsx or CSV",
+            )))
+        }
+    }
+
+    fn text(stream: Stream, account: &mut Account) -> Result<(&'static str, Self)> {
+        let opening = String::from_utf8_lossy(&stream.head[..stream.head.len().min(OPENING)]).into_owned();
+        Ok(if market::is_banner(opening.trim_start().as_bytes()) {
+            (
+                "Matrix Market",
+                Self::Variables(Variables::single(market::parse(utf8(&stream.into_bytes()?)?.trim_start())?)),
+            )
+        } else if opening.trim_start().starts_with('<') && opening.contains("<graphml") {
+            ("GraphML", Self::Graphs(graphml::parse(utf8(&stream.into_bytes()?)?)?))
+        } else if gml::is_gml(&opening) {
+            ("GML", Self::Graphs(gml::parse(utf8(&stream.into_bytes()?)?)?))
+        } else if let Some(refusal) = foreign::text(&opening) {
+            return Err(refusal);
+        } else {
+            ("table", Self::Table(Table::new(stream, account)?))
+        })
+    }
+
+    /// The networks that it holds.
+    pub fn networks(self, context: &Context, account: Account) -> Result<Collector> {
+        let mut into = Collector::new(account);
+        match self {
+            Self::Table(table) => {
+                let grid = context
+                    .options
+                    .columns
+                    .is_none()
+                    .then(|| Grid::of(&table, context.options))
+                    .transpose()?;
+                if let Some(grid) = grid.filter(|grid| grid.is_matrix(&table)) {
+                    "matrix".clone_into(&mut into.account.format);
+                    grid.collect(table, context, &mut into)?;
+                } else {
+                    edge_list::collect(table, context, &mut into)?;
+                }
+            }
+            Self::Variables(variables) => variables.collect(context, &mut into)?,
+            Self::Graphs(graphs) => graph::collect(&graphs, context, &mut into)?,
+            Self::Store(series) => store::collect(&series, &mut into)?,
+        }
+        Ok(into)
+    }
+
+    /// The measurements that it holds.
+    pub fn samples(self, context: &Context, account: &mut Account) -> Result<Samples> {
+        match self {
+            Self::Table(table) => Grid::of(&table, context.options)?.samples(table, context, account),
+            Self::Variables(variables) => variables.samples(context, account),
+            Self::Graphs(_) | Self::Store(_) => {
+                Err(ErrorKind::Options.error("this file holds networks, not measurements", "drop --samples"))
+            }
+        }
+    }
+}
+
+/// A file that must be a table.
+pub fn table(path: &Path, account: &mut Account) -> Result<Table> {
+    let mut own = Account::default();
+    let Content::Table(table) = Content::open(path, &ReadOptions::default(), &mut own)? else {
+        return Err(ErrorKind::Malformed
+            .error(format!("this is a {}, not a table", own.format), "give a CSV, TSV or .xlsx file"));
+    };
+    own.notes.into_iter().for_each(|note| account.note(note));
+    Ok(table)
 }

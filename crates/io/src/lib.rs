@@ -2,6 +2,7 @@
 
 mod account;
 mod array;
+mod cohort;
 mod collector;
 mod error;
 mod file;
@@ -9,13 +10,18 @@ mod fold;
 mod formats;
 mod labels;
 pub mod limits;
+mod manifest;
+pub mod memory;
 mod options;
 mod read;
+mod samples;
 mod table;
 mod time;
+pub mod write;
 
 pub use account::{Account, Reading};
-pub use array::{Array, Values};
+pub use array::{Array, Names, Values};
+pub use cohort::Design;
 pub use error::{ErrorKind, ReadError};
 pub use options::{Columns, Decimal, ReadOptions, Role, TimeFormat};
-pub use read::read;
+pub use read::{read, read_bytes, read_table};

@@ -15,6 +15,10 @@ pub struct Limit {
 pub const NODES: Limit =
     Limit { most: 20_000_000, what: "nodes", hint: "check --columns, or keep fewer nodes in the file" };
 
+/// Nodes that a sparse matrix claims beyond those that its entries could touch.
+pub const ISOLATED: Limit =
+    Limit { most: 1_000_000, what: "nodes without a tie", hint: "save an edge list, in which ids are names" };
+
 /// Snapshots, or rows of a recording.
 pub const SNAPSHOTS: Limit =
     Limit { most: 1_000_000, what: "snapshots", hint: "merge them with --bin, or narrow --from and --to" };

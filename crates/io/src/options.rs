@@ -89,6 +89,11 @@ impl ReadOptions {
         self.columns.as_ref()?.0.get(&role).map(String::as_str)
     }
 
+    /// Whether only the presence of a tie matters.
+    pub(crate) fn ignores_weights(&self) -> bool {
+        self.binary && self.weights.threshold.is_none()
+    }
+
     /// Refuses options that contradict each other or would be ignored.
     pub(crate) fn check(&self) -> Result<()> {
         let CorrelationOptions { threshold, power, correlation, .. } = self.weights;

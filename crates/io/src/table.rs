@@ -11,6 +11,7 @@ use self::number::{Notation, is_missing, is_number};
 use self::rows::{BLANKS, Rows};
 use crate::error::{ErrorKind, Result, quoted, some_of};
 use crate::file::{HEAD, Stream};
+use crate::labels::utf8;
 use crate::time::is_date;
 use crate::{Account, ReadOptions};
 
@@ -132,9 +133,18 @@ impl Table {
         cells: impl Iterator<Item = &'a str>,
         options: &ReadOptions,
     ) -> Result<Notation> {
-        options
-            .decimal
-            .map_or_else(|| Notation::of(cells, self.delimiter == b';'), |mark| Ok(Notation(Some(mark))))
+        Notation::of(cells, self.delimiter == b';', options.decimal)
+    }
+
+    /// Every row after line `after`.
+    pub fn into_lines(self, after: u64) -> Result<Vec<Line>> {
+        let mut lines = Vec::new();
+        self.for_each_row(after, |row| {
+            let cells = row.cells().map(|cell| Ok(utf8(cell)?.trim().to_owned())).collect::<Result<_>>()?;
+            lines.push(Line { number: row.line(), cells });
+            Ok(())
+        })?;
+        Ok(lines)
     }
 
     /// Visits every row after line `after`, but for comments and a closing remark.

@@ -43,8 +43,8 @@ pub struct Axis<'a> {
 }
 
 impl<'a> Axis<'a> {
-    pub fn new(labels: &'a Labels, options: &ReadOptions) -> Result<Self, Fault> {
-        let (scale, values) = scale::place(labels, options.times)?;
+    pub fn new(labels: &'a Labels, format: Option<TimeFormat>) -> Result<Self, Fault> {
+        let (scale, values) = scale::place(labels, format)?;
         let mut sorted: Vec<(f64, u32)> = values.iter().copied().zip(0..).collect();
         sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
         Ok(Self { labels, scale, values, kept: sorted.into_iter().map(|(_, id)| id).collect() })
@@ -54,7 +54,7 @@ impl<'a> Axis<'a> {
         self.scale == Scale::Labels
     }
 
-    pub fn is_dates(&self) -> bool {
+    fn is_dates(&self) -> bool {
         matches!(self.scale, Scale::Dates(_))
     }
 

@@ -1,8 +1,41 @@
+use std::path::PathBuf;
+
+use blockshift::Run;
+use blockshift::input::InspectOptions;
+use blockshift_report::describe_input;
+use blockshift_report::words::printable;
+
+use crate::progress;
+use crate::shared::print;
+use crate::source::Source;
+
+/// Save an input as a .bshift store, a .npy stack or an edge list
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    source: Source,
+    /// The file to write: .bshift, .npy, .csv or .tsv, with .gz to compress it
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    out: PathBuf,
+    /// Print what was read as JSON
+    #[arg(long, help_heading = "Output")]
+    json: bool,
+}
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        anyhow::bail!("convert is not built yet")
+        let run = Run::default().on_progress(progress::bar());
+        let (input, files) = self.source.read(&run)?;
+        blockshift::io::write::series(&input.series, &self.out, &files)?;
+        let text = if self.json {
+            serde_json::to_string(&blockshift::Outcome::new(&input, InspectOptions {}, &run, ()))?
+        } else {
+            format!(
+                "{}\nSaved as {}.",
+                describe_input(&input.summary),
+                printable(&self.out.to_string_lossy())
+            )
+        };
+        Ok(print(&text)?)
     }
 }

@@ -42,7 +42,7 @@ impl Layer {
 
 impl Collector {
     /// The series in which each stamp's records go to the unit that `unit_of` gives it.
-    pub fn into_series(
+    pub(super) fn into_series(
         mut self,
         unit_of: &[Option<u32>],
         layout: Layout,

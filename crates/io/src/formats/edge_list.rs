@@ -1,21 +1,20 @@
 //! Tables with one row per tie.
 
-use blockshift_resample::Run;
-
 use super::Context;
 use super::roles::{Roles, TIMES, first_named};
+use crate::ReadOptions;
 use crate::collector::Collector;
-use crate::error::{ErrorKind, Result, quoted, some_of};
+use crate::error::{ErrorKind, Result, some_of};
+use crate::labels::utf8;
 use crate::table::number::{Notation, is_number};
 use crate::table::{Line, Row, Table, plain};
-use crate::{Decimal, ReadOptions};
 
 /// Rows from which the roles of columns without a header are guessed.
 const PREVIEW: usize = 50_000;
 const LINES_PER_REPORT: u64 = 1 << 20;
 
 /// The header, if there is one, and the line after which the ties start.
-pub fn header(table: &Table, options: &ReadOptions) -> (Option<Line>, u64) {
+fn header(table: &Table, options: &ReadOptions) -> (Option<Line>, u64) {
     let names_roles = |line: &Line| {
         let mut wanted =
             options.columns.iter().flat_map(|columns| columns.0.values()).filter(|name| !is_number(name));
@@ -62,9 +61,9 @@ pub fn collect(table: Table, context: &Context, into: &mut Collector) -> Result<
         width: table.width.max(header.map_or(0, |header| header.cells.len())),
         header: header
             .map(|header| [roles.source, roles.target].map(|column| header.cell(column).as_bytes().to_vec())),
-        binary: options.binary && options.weights.threshold.is_none(),
+
         time: None,
-        run: context.run,
+        context,
     };
     if roles.time.is_none() {
         into.at(context.label.as_bytes(), 0)?;
@@ -98,10 +97,10 @@ struct Reader<'a> {
     width: usize,
     /// The names of the two node columns, which come again where files were joined.
     header: Option<[Vec<u8>; 2]>,
-    binary: bool,
+
     /// The time of the row before.
     time: Option<Vec<u8>>,
-    run: &'a Run,
+    context: &'a Context<'a>,
 }
 
 impl Reader<'_> {
@@ -115,14 +114,17 @@ impl Reader<'_> {
             self.check_width(row)?;
         }
         if row.line().is_multiple_of(LINES_PER_REPORT) {
-            self.run.report("reading", row.line(), row.line())?;
+            self.context.run.report("reading", row.line(), row.line())?;
         }
         if let Some(time) = self.roles.time.map(|column| row.cell(column))
             && !self.time.as_ref().is_some_and(|before| same(before, time))
         {
             self.set_time(time, row.line(), into)?;
         }
-        let weight = self.roles.weight.map_or(Ok(1.0), |column| self.weight(row.cell(column)))?;
+        let weight = self
+            .roles
+            .weight
+            .map_or(Ok(1.0), |column| self.notation.weight(row.cell(column), self.context.options))?;
         let (source, target) = (into.node(source)?, into.node(target)?);
         into.push(source, target, weight)
     }
@@ -143,27 +145,10 @@ impl Reader<'_> {
         let before = self.time.get_or_insert_default();
         before.clear();
         before.extend_from_slice(time);
-        let is_dressed = self.notation.0 == Some(Decimal::Comma) || time.contains(&b',');
-        match is_dressed.then(|| self.notation.parse(time)).flatten() {
-            Some(number) => into.at(number.to_string().as_bytes(), line),
-            None => into.at(time, line),
+        if self.notation.0.is_some() && time.iter().any(|byte| b",.".contains(byte)) {
+            return into.at(self.notation.plain(utf8(time)?).as_bytes(), line);
         }
-    }
-
-    #[inline]
-    fn weight(&self, cell: &[u8]) -> Result<f64> {
-        match self.notation.parse(cell) {
-            weight if self.binary => Ok(f64::from(weight != Some(0.0))),
-            Some(weight) => Ok(weight),
-            None => {
-                let hint = if cell.contains(&b',') {
-                    "name the decimal mark with --decimal comma or --decimal point"
-                } else {
-                    "choose another column with --columns weight=…, or ignore weights with --binary"
-                };
-                Err(ErrorKind::Malformed.error(format!("the weight {} is not a number", quoted(cell)), hint))
-            }
-        }
+        into.at(time, line)
     }
 }
 

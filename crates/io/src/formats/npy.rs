@@ -1,31 +1,102 @@
 //! NumPy's `.npy`.
 
+use std::io::{self, Write};
+
+use blockshift_network::binning::Unit;
+
 use super::binary::{Encoding, take};
-use crate::error::{ErrorKind, ReadError, Result};
-use crate::{Array, limits};
+use super::variables::Value;
+use crate::error::{ReadError, Result};
+use crate::{Array, Values, limits};
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 
+/// The header is padded to a multiple of this.
+const ALIGNMENT: usize = 64;
+/// The units of `datetime64`, in seconds.
+const STEPS: [(&str, f64); 7] = [
+    ("[D]", 86_400.0),
+    ("[h]", 3600.0),
+    ("[m]", 60.0),
+    ("[s]", 1.0),
+    ("[ms]", 1e-3),
+    ("[us]", 1e-6),
+    ("[ns]", 1e-9),
+];
+
 struct Header {
     encoding: Encoding,
+    /// For dates, how many seconds make a step.
+    step: Option<f64>,
     fortran_order: bool,
     shape: Vec<usize>,
 }
 
-pub fn parse(mut bytes: &[u8]) -> Result<Array> {
+pub fn parse(mut bytes: &[u8]) -> Result<Value> {
     let version = take(&mut bytes, MAGIC.len() + 2)?[MAGIC.len()];
     let length = take(&mut bytes, if version == 1 { 2 } else { 4 })?;
     let length = length.iter().rev().fold(0, |length, &byte| length << 8 | usize::from(byte));
     let text = String::from_utf8_lossy(take(&mut bytes, length)?);
     if field(&text, "descr").is_some_and(|descr| descr.starts_with('[') || descr.starts_with("'|O")) {
-        let found = "the array holds records or pickled objects";
-        return Err(ErrorKind::Unsupported.error(found, "save plain numbers, as with numpy.stack(matrices)"));
+        return Ok(Value::Other("records or pickled objects"));
     }
-    let Header { encoding, fortran_order, shape } =
+    let Header { mut encoding, step, fortran_order, shape } =
         header(&text).ok_or_else(|| ReadError::damaged("the array's header cannot be read"))?;
-    let count = limits::CELLS.product(&shape)?;
-    let values = encoding.decode(take(&mut bytes, count.saturating_mul(encoding.size))?)?;
-    if fortran_order { Array::column_major(&shape, values) } else { Array::new(&shape, values) }
+    if encoding.kind == b'U' {
+        encoding.size = encoding.size.saturating_mul(4);
+    }
+    let data = take(&mut bytes, limits::CELLS.product(&shape)?.saturating_mul(encoding.size))?;
+    if !bytes.is_empty() {
+        return Err(ReadError::damaged("more data follow the array than its header says"));
+    }
+    let texts = |text: &dyn Fn(&[u8]) -> String| {
+        Value::Texts(
+            data.chunks(encoding.size.max(1))
+                .map(|cell| text(cell).trim_end_matches('\0').to_owned())
+                .collect(),
+        )
+    };
+    Ok(match (encoding.kind, step) {
+        (b'S', _) => texts(&|cell| String::from_utf8_lossy(cell).into_owned()),
+        (b'U', _) => texts(&|cell| {
+            encoding.each(cell, u32::from_le_bytes).into_iter().filter_map(char::from_u32).collect()
+        }),
+        (b'M', Some(step)) => {
+            let moments = encoding.each(data, |count| (i64::from_le_bytes(count) as f64 * step).round());
+            let is_daily = moments.iter().all(|moment| moment % Unit::Day.seconds() == 0.0);
+            Value::Texts(
+                moments
+                    .into_iter()
+                    .map(|moment| if is_daily { Unit::Day } else { Unit::Second }.label(moment))
+                    .collect(),
+            )
+        }
+        (b'b' | b'u' | b'i' | b'f', _) if fortran_order => {
+            Value::Dense(Array::column_major(&shape, encoding.decode(data)?)?)
+        }
+        (b'b' | b'u' | b'i' | b'f', _) => Value::Dense(Array::new(&shape, encoding.decode(data)?)?),
+        _ => Value::Other("not real numbers"),
+    })
+}
+
+pub fn write(array: &Array, out: &mut dyn Write) -> io::Result<()> {
+    let descr = match array.values {
+        Values::U8(_) => "|u1",
+        Values::F32(_) => "<f4",
+        Values::F64(_) => "<f8",
+    };
+    let order = if array.is_row_major() { "False" } else { "True" };
+    let shape: String = array.shape.iter().map(|size| format!("{size}, ")).collect();
+    let dictionary = format!("{{'descr': '{descr}', 'fortran_order': {order}, 'shape': ({shape})}}");
+    let before = MAGIC.len() + 4;
+    let length = (before + dictionary.len() + 1).next_multiple_of(ALIGNMENT) - before;
+    out.write_all(&[MAGIC, &[1, 0], &(length as u16).to_le_bytes()].concat())?;
+    writeln!(out, "{dictionary:0$}", length - 1)?;
+    match &array.values {
+        Values::U8(values) => out.write_all(values),
+        Values::F32(values) => values.iter().try_for_each(|value| out.write_all(&value.to_le_bytes())),
+        Values::F64(values) => values.iter().try_for_each(|value| out.write_all(&value.to_le_bytes())),
+    }
 }
 
 /// What follows a key of the header's dictionary.
@@ -41,6 +112,7 @@ fn header(text: &str) -> Option<Header> {
     let sizes = sizes.map(|size| size.trim().trim_end_matches('L')).filter(|size| !size.is_empty());
     Some(Header {
         encoding: Encoding { kind, size, big_endian: order == b'>' },
+        step: STEPS.into_iter().find(|(unit, _)| descr.ends_with(unit)).map(|(_, step)| step),
         fortran_order: field(text, "fortran_order")?.starts_with("True"),
         shape: sizes
             .map(|size| size.parse().ok())

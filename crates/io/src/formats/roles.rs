@@ -6,7 +6,7 @@ use crate::error::{ErrorKind, ReadError, Result, quoted, some_of};
 use crate::table::number::{Notation, is_number};
 use crate::table::{Line, find_column, plain};
 use crate::time::{is_date, unix_scale};
-use crate::{Columns, Decimal, ReadOptions, Role};
+use crate::{Columns, ReadOptions, Role};
 
 /// Header names, likeliest first, without case or punctuation.
 pub const TIMES: &str = "time timestamp t datetime date ts unixtime epoch snapshot frame timestep timepoint step \
@@ -178,10 +178,7 @@ struct Column<'a> {
 impl<'a> Column<'a> {
     fn new(index: usize, rows: &'a [Line]) -> Option<Self> {
         let cells = || rows.iter().map(|row| row.cell(index)).filter(|cell| !cell.is_empty());
-        let number = |cell: &str| {
-            [None, Some(Decimal::Comma)].into_iter().find_map(|mark| Notation(mark).parse(cell.as_bytes()))
-        };
-        let numbers: Vec<f64> = cells().filter_map(number).collect();
+        let numbers: Vec<f64> = cells().filter_map(Notation::either).collect();
         let is_numeric = 2 * numbers.len() > cells().count();
         Some(Self {
             is_calendar: is_date(cells().next()?) || is_numeric && unix_scale(&numbers).is_some(),

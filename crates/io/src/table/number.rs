@@ -1,7 +1,7 @@
 //! Numbers as people and spreadsheets write them.
 
-use crate::Decimal;
 use crate::error::{ErrorKind, Result, quoted};
+use crate::{Decimal, ReadOptions};
 
 const MISSING: [&str; 9] = ["", "na", "n/a", "nan", "-nan", "null", "#n/a", ".", "-"];
 
@@ -12,9 +12,7 @@ pub fn is_missing(cell: &[u8]) -> bool {
 
 /// Whether a cell is a number under either decimal mark.
 pub fn is_number(cell: &str) -> bool {
-    [Decimal::Point, Decimal::Comma]
-        .into_iter()
-        .any(|mark| Notation(Some(mark)).parse(cell.as_bytes()).is_some())
+    Notation::either(cell).is_some()
 }
 
 /// The decimal mark of a file. Until it is known, only numbers without commas are read.
@@ -23,7 +21,14 @@ pub struct Notation(pub Option<Decimal>);
 
 impl Notation {
     /// The mark that these cells prove. `1,234` proves neither, nor does `1.234` beside semicolons.
-    pub fn of<'a>(cells: impl Iterator<Item = &'a str>, semicolons: bool) -> Result<Self> {
+    pub fn of<'a>(
+        cells: impl Iterator<Item = &'a str>,
+        semicolons: bool,
+        given: Option<Decimal>,
+    ) -> Result<Self> {
+        if given.is_some() {
+            return Ok(Self(given));
+        }
         let mut unclear = None;
         for cell in cells.filter(|cell| cell.contains([',', '.'])) {
             match [Decimal::Point, Decimal::Comma].map(|mark| Self(Some(mark)).parse(cell.as_bytes())) {
@@ -39,10 +44,42 @@ impl Notation {
             .error(found, "name the decimal mark with --decimal point or --decimal comma"))
     }
 
+    /// The value of a cell under whichever mark gives it one.
+    pub fn either(cell: &str) -> Option<f64> {
+        [None, Some(Decimal::Comma), Some(Decimal::Point)]
+            .into_iter()
+            .find_map(|mark| Self(mark).parse(cell.as_bytes()))
+    }
+
+    /// A label, with a decimal point and no grouping if it is a number.
+    pub fn plain(self, label: &str) -> String {
+        let is_dressed = label.contains(',') || self.0 == Some(Decimal::Comma) && label.contains('.');
+        self.parse(label.as_bytes())
+            .filter(|_| is_dressed)
+            .map_or_else(|| label.to_owned(), |number| number.to_string())
+    }
+
+    /// The weight that a cell gives its tie.
+    #[inline]
+    pub fn weight(self, cell: &[u8], options: &ReadOptions) -> Result<f64> {
+        match self.parse(cell) {
+            weight if options.ignores_weights() => Ok(f64::from(weight != Some(0.0))),
+            Some(weight) => Ok(weight),
+            None => {
+                let hint = if cell.contains(&b',') {
+                    "name the decimal mark with --decimal comma or --decimal point"
+                } else {
+                    "choose another column with --columns weight=…, or ignore weights with --binary"
+                };
+                Err(ErrorKind::Malformed.error(format!("the weight {} is not a number", quoted(cell)), hint))
+            }
+        }
+    }
+
     /// The value of a cell, which may be infinite but is never NaN.
     #[inline]
     pub fn parse(self, cell: &[u8]) -> Option<f64> {
-        if self.0 != Some(Decimal::Comma)
+        if (self.0 != Some(Decimal::Comma) || !cell.contains(&b'.'))
             && let Ok(value) = fast_float2::parse::<f64, _>(cell)
         {
             return (!value.is_nan()).then_some(value);

@@ -1,0 +1,255 @@
+//! Tables of numbers, with or without names: matrices and measurements.
+
+use foldhash::{HashMap, HashSet};
+
+use super::Context;
+use super::roles::{Roles, TIMES, first_named};
+use crate::collector::Collector;
+use crate::error::{ErrorKind, Result, quoted, some_of};
+use crate::samples::Samples;
+use crate::table::number::{Notation, is_missing, is_number};
+use crate::table::{Line, Table, find_column, plain};
+use crate::{Account, Array, Names, ReadOptions, Role, Values, limits};
+
+/// No edge list has more columns of numbers than this.
+const WIDEST_EDGE_LIST: usize = 32;
+/// Names that mean the time in any column; `T` or `DAY` may be a gene or a share.
+const SURE_TIMES: &str = "time date timestamp datetime timepoint";
+/// Names of a first column that labels the rows.
+const ROW_NAMES: &str =
+    "id name label index unnamed0 node region roi gene geneid genes symbol probe probeid sample sampleid";
+
+/// Which rows and columns of a table are names, and which numbers.
+pub struct Grid {
+    header: Option<Line>,
+    /// The line after which the numbers start.
+    after: u64,
+    label: Option<usize>,
+    /// Whether the labels are known to be times.
+    has_times: bool,
+    numeric: Vec<usize>,
+    /// Columns of words, beside the labels.
+    unused: Vec<usize>,
+}
+
+impl Grid {
+    pub fn of(table: &Table, options: &ReadOptions) -> Result<Self> {
+        let first = table.first_row();
+        let has_header = is_header(table);
+        let after = first.number - u64::from(!has_header);
+        let header = if has_header { Some(first) } else { table.commented_header.clone() };
+        let body = &table.top[usize::from(has_header)..];
+        let name = |column: usize| header.as_ref().map_or("", |header| header.cell(column));
+        let count =
+            |column: usize, test: fn(&str) -> bool| body.iter().filter(|row| test(row.cell(column))).count();
+        let is_words = |column: usize| {
+            count(column, |cell| !is_number(cell) && !is_missing(cell.as_bytes())) > count(column, is_number)
+        };
+        let is_used =
+            |&column: &usize| !name(column).is_empty() || count(column, |cell| !cell.is_empty()) > 0;
+        // Without names, an empty column between others still holds a node's place.
+        let width = table.width.max(header.as_ref().map_or(0, |header| header.cells.len()));
+        let span =
+            (0..width).find(is_used).unwrap_or(0)..(0..width).rfind(is_used).map_or(0, |last| last + 1);
+        let columns: Vec<usize> = span.clone().filter(|column| header.is_none() || is_used(column)).collect();
+        let corner = Line { number: 0, cells: vec![name(span.start).to_owned()] };
+        let is_lowercase = corner.cell(0).chars().any(char::is_lowercase);
+        let time = match options.column(Role::Time) {
+            Some(wanted) => Some(find_column(wanted, header.as_ref(), width)?),
+            None if options.transpose || !options.samples => None,
+            None => (header.as_ref().and_then(|header| first_named(header, SURE_TIMES)))
+                .or_else(|| first_named(&corner, TIMES).filter(|_| is_lowercase).map(|_| span.start)),
+        };
+        let names_rows = header.is_some()
+            && (corner.cell(0).is_empty()
+                || first_named(&corner, ROW_NAMES).is_some()
+                || !is_number(corner.cell(0))
+                    && columns.iter().skip(1).all(|&column| is_number(name(column))));
+        let index = Some(span.start).filter(|&first| names_rows || is_words(first));
+        let label = time.or(index);
+        let others = columns.into_iter().filter(|&column| ![label, index].contains(&Some(column)));
+        let (unused, numeric) = others.partition(|&column| is_words(column));
+        Ok(Self { header, after, label, has_times: time.is_some(), numeric, unused })
+    }
+
+    fn column_names(&self) -> Option<Vec<String>> {
+        let header = self.header.as_ref()?;
+        Some(self.numeric.iter().map(|&column| header.cell(column).to_owned()).collect())
+    }
+
+    /// Whether the table is an adjacency matrix, rather than a list of edges.
+    pub fn is_matrix(&self, table: &Table) -> bool {
+        let size = self.numeric.len();
+        let rows = table.preview(self.after, size.min(WIDEST_EDGE_LIST) + 1);
+        if let (Some(names), Some(label)) = (self.column_names(), self.label)
+            && rows.iter().all(|row| names.iter().any(|name| name == row.cell(label)))
+        {
+            return !rows.is_empty();
+        }
+        if !self.unused.is_empty()
+            || self
+                .header
+                .as_ref()
+                .and_then(Roles::named)
+                .is_some_and(|roles| roles.time.is_some() || size <= 4)
+        {
+            return false;
+        }
+        if size > WIDEST_EDGE_LIST || rows.len() != size {
+            return size > WIDEST_EDGE_LIST;
+        }
+        let cell = |i: usize, j: usize| rows[i].cell(self.numeric[j]);
+        let is_zero = |cell: &str| cell.bytes().all(|byte| matches!(byte, b'0' | b'.' | b','));
+        size > 4
+            || size > 1
+                && ((0..size).all(|i| is_zero(cell(i, i)))
+                    || (0..size).all(|i| (0..i).all(|j| cell(i, j) == cell(j, i))))
+    }
+
+    /// The numbers, with `blank` for an empty cell, and the label of each row.
+    fn read(
+        &self,
+        table: Table,
+        blank: f64,
+        options: &ReadOptions,
+    ) -> Result<(Vec<f64>, Option<Vec<String>>)> {
+        let body = table.top.iter().filter(|row| row.number > self.after);
+        let columns = || self.numeric.iter().chain(&self.label);
+        let notation =
+            table.notation(body.flat_map(|row| columns().map(|&column| row.cell(column))), options)?;
+        let width = columns().chain(&self.unused).max().map_or(0, |last| last + 1);
+        let (mut values, mut labels) = (Vec::new(), Vec::new());
+        table.for_each_row(self.after, |row| {
+            if row.width() < width || row.cells().skip(width).any(|cell| !cell.is_empty()) {
+                let found = format!("the row has {} cells, but the others have {width}", row.width());
+                return Err(ErrorKind::Malformed.error(found, "give every row one cell for each column"));
+            }
+            for &column in &self.numeric {
+                let cell = row.cell(column);
+                values.push(notation.parse(cell).map_or_else(|| missing(cell, blank, column), Ok)?);
+            }
+            if let Some(column) = self.label {
+                let label = crate::labels::utf8(row.cell(column))?.trim();
+                labels.push(if self.has_times { notation.plain(label) } else { label.to_owned() });
+            }
+            limits::CELLS.check(values.len())
+        })?;
+        Ok((values, self.label.map(|_| labels)))
+    }
+
+    pub fn collect(&self, table: Table, context: &Context, into: &mut Collector) -> Result<()> {
+        let size = self.numeric.len();
+        let (values, labels) = self.read(table, 0.0, context.options)?;
+        if values.len() != size * size {
+            let found =
+                format!("a table of {} × {size} numbers is not a square matrix", values.len() / size.max(1));
+            return Err(ErrorKind::Malformed
+                .error(found, "add --samples for measurements, or --columns for an edge list"));
+        }
+        let names = self.column_names();
+        let rows = match (&names, &labels) {
+            (Some(names), Some(labels)) => matching_rows(names, labels)?,
+            _ => (0..size).collect(),
+        };
+        let cells = rows
+            .into_iter()
+            .flat_map(|row| &values[row * size..][..size])
+            .map(|&value| value as f32)
+            .collect();
+        let nodes = into.declare_all(&context.names(names.or(labels), None), size)?;
+        into.at(context.label.as_bytes(), 0)?;
+        into.push_matrix(&nodes, cells)
+    }
+
+    pub fn samples(&self, table: Table, context: &Context, account: &mut Account) -> Result<Samples> {
+        let options = context.options;
+        if let (Some(header), [_, ..]) = (&self.header, &self.unused[..]) {
+            account.note(format!(
+                "Columns of words were left out: {}.",
+                some_of(self.unused.iter().map(|&column| header.cell(column)))
+            ));
+        }
+        let (values, mut labels) = self.read(table, f64::NAN, options)?;
+        let is_sorted =
+            |labels: &[String]| labels.iter().filter_map(|label| label.parse::<f64>().ok()).is_sorted();
+        if !self.has_times && !options.transpose && labels.as_deref().is_some_and(|labels| !is_sorted(labels))
+        {
+            account.note(
+                "The first column does not rise, so the rows keep their order; name it `time` to sort by it.",
+            );
+            labels = None;
+        }
+        let array =
+            Array::new(&[values.len() / self.numeric.len().max(1), self.numeric.len()], Values::F64(values))?;
+        let names: Names = if options.transpose {
+            context.names(labels, self.column_names())
+        } else {
+            context.names(self.column_names(), labels)
+        };
+        let mut samples = Samples::new(array, names, options, account)?;
+        samples.keeps_order = !self.has_times;
+        Ok(samples)
+    }
+}
+
+#[cold]
+fn missing(cell: &[u8], blank: f64, column: usize) -> Result<f64> {
+    if is_missing(cell) {
+        return Ok(if cell.is_empty() { blank } else { f64::NAN });
+    }
+    let found = format!("{} in column {} is not a number", quoted(cell), column + 1);
+    Err(ErrorKind::Malformed
+        .error(found, "correct it, write NA for a missing value, or name the decimal mark with --decimal"))
+}
+
+/// Whether the first row names the columns, which it may do with numbers.
+fn is_header(table: &Table) -> bool {
+    let [first, second, ..] = &table.top[..] else { return false };
+    let numbers =
+        |row: &Line| -> Vec<f64> { row.cells.iter().filter_map(|cell| Notation::either(cell)).collect() };
+    let (names, values) = (numbers(first), numbers(second));
+    let are_whole = |numbers: &[f64]| numbers.iter().all(|number| number.fract() == 0.0);
+    let are_distinct = names.iter().map(|name| name.to_bits()).collect::<HashSet<_>>().len() == names.len();
+    let counts_up = |numbers: &[f64]| {
+        numbers.len() > 2 && numbers[0] <= 1.0 && numbers.windows(2).all(|pair| pair[1] == pair[0] + 1.0)
+    };
+    let is_plain = first.cells.iter().all(|cell| !cell.contains(['.', ',', 'e', 'E']) || !is_number(cell));
+    let are_ids = are_whole(&names)
+        && are_distinct
+        && is_plain
+        && names.len() > 2
+        && values.iter().filter(|value| value.fract() != 0.0).count() * 2 > values.len();
+    let corner = Line { number: 0, cells: vec![first.cell(0).to_owned()] };
+    let has_corner = first.cell(0).is_empty()
+        && !second.cell(0).is_empty()
+        && (are_whole(&names) && are_distinct || !is_number(second.cell(0)))
+        || [ROW_NAMES, TIMES].iter().any(|names| first_named(&corner, names).is_some())
+            && plain(first.cell(0)).len() > 1;
+    let is_marked = first.cell(0).starts_with('#');
+    table.starts_with_words
+        || is_marked
+        || has_corner
+        || are_ids
+        || counts_up(&names) && !counts_up(&values)
+        || first.cells.len() + 1 == table.width
+}
+
+/// For each column's name, the row with that label.
+fn matching_rows(names: &[String], labels: &[String]) -> Result<Vec<usize>> {
+    // R turns the column name "1" into "X1", and "a b" into "a.b".
+    let is_mangled = |(name, label): (&String, &String)| {
+        plain(name).trim_start_matches('x') == plain(label).trim_start_matches('x')
+    };
+    let row_of: HashMap<&String, usize> = labels.iter().zip(0..).collect();
+    let is_count = |start: usize| labels.iter().zip(start..).all(|(label, row)| label.parse() == Ok(row));
+    match names.iter().map(|name| row_of.get(name).copied().ok_or(name)).collect() {
+        Ok(rows) => Ok(rows),
+        Err(_) if names.iter().zip(labels).all(is_mangled) || is_count(0) || is_count(1) => {
+            Ok((0..names.len()).collect())
+        }
+        Err(name) => Err(ErrorKind::Malformed.error(
+            format!("the column {} has no row of that name", quoted(name)),
+            "name rows and columns alike",
+        )),
+    }
+}

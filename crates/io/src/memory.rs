@@ -1,0 +1,187 @@
+//! Series from data that is already in memory. It passes through the same code as a file's.
+
+use std::fmt::Write;
+
+use rayon::prelude::*;
+
+use crate::cohort::{self, Scan};
+use crate::collector::Collector;
+use crate::error::{ErrorKind, Result};
+use crate::labels::numbered;
+use crate::samples::Samples;
+use crate::{Account, Array, Design, Names, ReadOptions, Reading};
+
+/// A column of an event table.
+#[derive(Debug, Clone, Copy)]
+pub enum Column<'a> {
+    /// Whole numbers.
+    Integers(&'a [i64]),
+    /// Any numbers.
+    Numbers(&'a [f64]),
+    /// Names, or dates as text.
+    Texts(&'a [String]),
+    /// Each row's place in a list of texts, as in a categorical column.
+    Coded(&'a [u32], &'a [String]),
+}
+
+impl Column<'_> {
+    fn len(&self) -> usize {
+        match self {
+            Self::Integers(cells) => cells.len(),
+            Self::Numbers(cells) => cells.len(),
+            Self::Texts(cells) => cells.len(),
+            Self::Coded(cells, _) => cells.len(),
+        }
+    }
+
+    /// A cell as a file would spell it; empty if it is missing.
+    fn spell<'a>(&'a self, row: usize, buffer: &'a mut String) -> &'a [u8] {
+        buffer.clear();
+        // Writing to a `String` cannot fail.
+        let _ = match self {
+            Self::Texts(cells) => return cells[row].trim().as_bytes(),
+            Self::Coded(cells, texts) => {
+                return texts.get(cells[row] as usize).map_or("", |text| text.trim()).as_bytes();
+            }
+            Self::Numbers(cells) if cells[row].is_nan() => Ok(()),
+            Self::Numbers(cells) => write!(buffer, "{}", cells[row]),
+            Self::Integers(cells) => write!(buffer, "{}", cells[row]),
+        };
+        buffer.as_bytes()
+    }
+}
+
+/// A table with one row per tie.
+#[derive(Debug, Clone, Copy)]
+pub struct Events<'a> {
+    /// When; without it, all rows are one snapshot.
+    pub time: Option<Column<'a>>,
+    /// The sender.
+    pub source: Column<'a>,
+    /// The receiver.
+    pub target: Column<'a>,
+    /// The strength; without it, 1.
+    pub weight: Option<&'a [f64]>,
+}
+
+/// One network, given by its edges.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Graph {
+    /// Its nodes' names. Those of different graphs are matched by name.
+    pub nodes: Vec<String>,
+    /// Source, target and weight, the first two as places in `nodes`.
+    pub edges: Vec<(u32, u32, f64)>,
+    /// Whether an edge points one way. A sparse matrix with both halves filled in is directed.
+    pub directed: bool,
+}
+
+fn account(format: &str) -> Account {
+    Account { format: format.to_owned(), ..Account::default() }
+}
+
+/// A matrix, or a stack with time first or last; with `options.samples`, observations by nodes.
+pub fn array(array: Array, names: Names, options: &ReadOptions) -> Result<Reading> {
+    options.check()?;
+    let mut account = account("array");
+    if options.samples {
+        return Samples::new(array, names, options, &mut account)?
+            .into_series(options, account)
+            .map(Reading::from);
+    }
+    let mut into = Collector::new(account);
+    array.stack(false, options, &mut into)?.collect(&names, &mut into)?;
+    drop(array);
+    into.finish(options).map(Reading::from)
+}
+
+/// An edge list.
+pub fn events(events: &Events, options: &ReadOptions) -> Result<Reading> {
+    options.check()?;
+    let rows = events.source.len();
+    let lengths =
+        [Some(events.target.len()), events.time.map(|time| time.len()), events.weight.map(<[_]>::len)];
+    if lengths.into_iter().flatten().any(|length| length != rows) {
+        return Err(ErrorKind::Options.error("the columns differ in length", "give each one cell per row"));
+    }
+    let mut into = Collector::new(account("event table"));
+    into.has_events = events.time.is_some();
+    let mut buffer = String::new();
+    let mut add = |row: usize| {
+        into.at(events.time.as_ref().map_or(b"0", |time| time.spell(row, &mut buffer)), row as u64 + 1)?;
+        let source = into.node(events.source.spell(row, &mut buffer))?;
+        let target = into.node(events.target.spell(row, &mut buffer))?;
+        let weight = events.weight.map_or(1.0, |weights| weights[row]);
+        into.push(source, target, if options.ignores_weights() { f64::from(weight != 0.0) } else { weight })
+    };
+    (0..rows).try_for_each(|row| add(row).map_err(|error| error.at_line(row as u64 + 1)))?;
+    into.finish(options).map(Reading::from)
+}
+
+/// A unit per graph, placed and described by the `design`.
+pub fn graphs(graphs: &[Graph], design: &Design, options: &ReadOptions) -> Result<Reading> {
+    options.check()?;
+    let collect = |graph: &Graph| {
+        let mut into = Collector::default();
+        let nodes = into.declare(&graph.nodes)?;
+        into.at(b"0", 0)?;
+        for &(source, target, weight) in &graph.edges {
+            let outside = || {
+                ErrorKind::Malformed.error(
+                    format!("the edge ({source}, {target}) is not among {} nodes", nodes.len()),
+                    "name every node",
+                )
+            };
+            let (&source, &target) =
+                nodes.get(source as usize).zip(nodes.get(target as usize)).ok_or_else(outside)?;
+            into.push_tie(source, target, weight, graph.directed)?;
+        }
+        Ok(into)
+    };
+    units(graphs, collect, design, options, account("graphs"))
+}
+
+/// A unit per array, placed and described by the `design`: matrices or, with `options.samples`, scans.
+pub fn scans(scans: Vec<(Array, Names)>, design: &Design, options: &ReadOptions) -> Result<Reading> {
+    options.check()?;
+    let mut account = account("arrays");
+    if !options.samples {
+        let collect = |(array, names): &(Array, Names)| {
+            let mut into = Collector::default();
+            array.stack(false, options, &mut into)?.collect(names, &mut into).map(|()| into)
+        };
+        return units(&scans, collect, design, options, account);
+    }
+    let names = item_names(scans.len());
+    let (order, layout) = design.arrange(&names, options, &mut account)?;
+    let mut scans: Vec<_> = scans.into_iter().map(Some).collect();
+    let ordered: Vec<_> =
+        order.into_iter().filter_map(|index| Some((&names[index], scans[index].take()?))).collect();
+    let reduce = |(name, (array, names)): (&String, _)| {
+        let mut account = Account::default();
+        let samples =
+            Samples::new(array, names, options, &mut account).map_err(|error| error.in_file(name))?;
+        Ok(Scan::new(name.clone(), samples, account, options))
+    };
+    let reduced: Vec<Result<Scan>> = ordered.into_par_iter().map(reduce).collect();
+    cohort::align(reduced.into_iter().collect::<Result<_>>()?, layout, options, account).map(Reading::from)
+}
+
+fn units<T>(
+    items: &[T],
+    collect: impl Fn(&T) -> Result<Collector>,
+    design: &Design,
+    options: &ReadOptions,
+    mut account: Account,
+) -> Result<Reading> {
+    let names = item_names(items.len());
+    let (order, layout) = design.arrange(&names, options, &mut account)?;
+    let part = |index: usize| {
+        Ok((names[index].clone(), collect(&items[index]).map_err(|error| error.in_file(&names[index]))?))
+    };
+    let parts: Vec<_> = order.into_iter().map(part).collect::<Result<_>>()?;
+    Collector::units(parts.into_iter(), layout, options, account).map(Reading::from)
+}
+
+fn item_names(count: usize) -> Vec<String> {
+    numbered(count).iter().map(|index| format!("item {index}")).collect()
+}

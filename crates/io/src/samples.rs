@@ -1,0 +1,314 @@
+//! Measurements of nodes, and their reading as a recording or as replicates.
+
+use blockshift_network::correlation::{
+    RECORDING_UNIT, Spread, batch_size, factor, shuffle_canonically, whiten,
+};
+use blockshift_network::{Layout, Nodes, Sampling, Series, Snapshot};
+use faer::Mat;
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use crate::error::{ErrorKind, Result, quoted, some_of};
+use crate::labels::Labels;
+use crate::time::Axis;
+use crate::{Account, Array, Names, ReadOptions, TimeFormat, limits};
+
+/// Two observations always correlate perfectly.
+const FEWEST_OBSERVATIONS: usize = 3;
+/// Beyond this, sums of squares overflow.
+const LARGEST_VALUE: f64 = 1e100;
+
+/// Observations of named nodes. NaN is a missing value.
+pub struct Samples {
+    pub names: Vec<String>,
+    /// Observation by observation.
+    values: Vec<f64>,
+    times: Option<Vec<String>>,
+    /// Whether the times only name the rows, whose own order counts unless they are numbers or dates.
+    pub keeps_order: bool,
+}
+
+/// The observations of one unit, and the index of its time.
+type Unit<'a> = (u32, Vec<&'a [f64]>);
+
+impl Samples {
+    /// Takes observations in rows, or with `--transpose` in columns.
+    pub fn new(array: Array, names: Names, options: &ReadOptions, account: &mut Account) -> Result<Self> {
+        let array = if options.transpose { array.transposed() } else { array };
+        let &[observations, nodes] = &array.shape[..] else {
+            let found = format!("an array of {} is not a table of observations by nodes", array.size());
+            return Err(
+                ErrorKind::Malformed.error(found, "give each scan a file, or drop --samples for networks")
+            );
+        };
+        if nodes < 2 || observations < FEWEST_OBSERVATIONS {
+            let found = format!("{observations} observations of {nodes} nodes are too few to correlate");
+            return Err(ErrorKind::Malformed
+                .error(found, "put observations in rows and nodes in columns, or add --transpose"));
+        }
+        if nodes > observations && names.nodes.is_none() && !options.transpose {
+            account.note(format!("Read {nodes} columns as nodes; if nodes are the rows, add --transpose."));
+        }
+        let times = names.times.is_some().then(|| names.times(observations)).transpose()?;
+        let samples = Self {
+            names: distinct(names.nodes(nodes)?, account),
+            values: array.into_rows(),
+            times,
+            keeps_order: false,
+        };
+        samples.check().map(|()| samples)
+    }
+
+    fn check(&self) -> Result<()> {
+        let n = self.names.len();
+        if self.values.iter().fold(false, |found, value| found | (value.abs() > LARGEST_VALUE)) {
+            let at = self.values.iter().position(|value| value.abs() > LARGEST_VALUE).unwrap_or(0);
+            let found = format!(
+                "observation {} of {} is {:e}",
+                at / n + 1,
+                quoted(&self.names[at % n]),
+                self.values[at]
+            );
+            return Err(ErrorKind::Malformed
+                .error(found, "write NaN for a missing value, and add 1 before taking logarithms"));
+        }
+        let is_mirrored = |i: usize, j: usize| {
+            let (a, b) = (self.values[i * n + j], self.values[j * n + i]);
+            (a - b).abs() <= 1e-6 * a.abs() || a.is_nan() && b.is_nan()
+        };
+        if self.values.len() == n * n && (0..n).all(|i| (0..i).all(|j| is_mirrored(i, j))) {
+            return Err(
+                ErrorKind::Options.error("this is a symmetric matrix, not measurements", "drop --samples")
+            );
+        }
+        Ok(())
+    }
+
+    /// The observations that hold any value, each with its row.
+    fn observed(&self) -> impl Iterator<Item = (usize, &[f64])> {
+        self.values
+            .chunks(self.names.len())
+            .enumerate()
+            .filter(|(_, row)| row.iter().any(|value| !value.is_nan()))
+    }
+
+    /// All observations as one unit, and the spread of each node.
+    pub fn scan(&self, options: &ReadOptions) -> (Mat<f32>, Vec<Spread>) {
+        let rows: Vec<&[f64]> = self.observed().map(|(_, row)| row).collect();
+        if rows.len() < FEWEST_OBSERVATIONS {
+            return (Mat::zeros(self.names.len(), 1), Vec::new());
+        }
+        (factor(&rows, options.weights.correlation), options.top.map_or_else(Vec::new, |_| Spread::of(&rows)))
+    }
+
+    /// A recording or replicates, as the times have it; with `--bin`, a recording gives a network per window.
+    pub fn into_series(mut self, options: &ReadOptions, mut account: Account) -> Result<(Series, Account)> {
+        let labels: Labels = self
+            .times
+            .take()
+            .unwrap_or_else(|| crate::labels::numbered(self.values.len() / self.names.len()))
+            .iter()
+            .collect();
+        let axis = self.axis(&labels, options)?;
+        let moments = axis.timeline(None, &mut account)?;
+        let mut rows: Vec<(u32, usize)> =
+            self.observed().filter_map(|(row, _)| Some((moments.place_of[row]?, row))).collect();
+        rows.sort_unstable();
+        account.records = rows.len() as u64;
+        account.out_of_range = moments.place_of.iter().filter(|place| place.is_none()).count() as u64;
+        let alone = rows.chunk_by(|a, b| a.0 == b.0).filter(|tie| tie.len() == 1).count();
+        let sampling = match options.bin {
+            _ if 2 * alone < rows.len() => Sampling::Replicates,
+            Some(_) => Sampling::Snapshots,
+            None => Sampling::Recording,
+        };
+        let timeline =
+            if options.bin.is_some() { axis.timeline(options.bin, &mut account)? } else { moments };
+        let (places, rows): (Vec<u32>, Vec<usize>) =
+            rows.into_iter().filter_map(|(_, row)| Some((timeline.place_of[row]?, row))).unzip();
+        let (nodes, mut values) = self.select(&rows, options, &mut account);
+        if sampling == Sampling::Recording {
+            whiten_columns(&mut values, nodes.len());
+        }
+        let observations: Vec<(u32, &[f64])> = places.into_iter().zip(values.chunks(nodes.len())).collect();
+        let (time_of, units): (Vec<u32>, Vec<_>) =
+            cut(&observations, sampling, &mut account)?.into_iter().unzip();
+        let mut layout = Layout {
+            times: timeline.times,
+            time_unit: timeline.unit,
+            time_of,
+            sampling,
+            ..Layout::default()
+        };
+        if sampling != Sampling::Recording {
+            drop_unused_times(&mut layout, &mut account);
+        }
+        let factors = units.par_iter().map(|unit| factor(unit, options.weights.correlation)).collect();
+        Ok((correlation_series(nodes, factors, layout, options)?, account))
+    }
+
+    fn axis<'a>(&self, labels: &'a Labels, options: &ReadOptions) -> Result<Axis<'a>> {
+        let as_names = || Axis::new(labels, Some(TimeFormat::Labels));
+        let axis = match Axis::new(labels, options.times) {
+            Ok(axis) if self.keeps_order && axis.is_labels() => as_names(),
+            other => other,
+        };
+        let mut axis = axis.map_err(|(_, error)| error)?;
+        axis.restrict(options).map(|()| axis)
+    }
+
+    /// These rows of the nodes that are kept, in canonical order.
+    fn select(self, rows: &[usize], options: &ReadOptions, account: &mut Account) -> (Nodes, Vec<f64>) {
+        let width = self.names.len();
+        let rows: Vec<&[f64]> = rows.iter().map(|&row| &self.values[row * width..][..width]).collect();
+        let spreads = Spread::of(&rows);
+        let (nodes, columns) =
+            most_variable(&self.names, |column| spreads.get(column).map_or(0.0, variance), options);
+        let named = |test: &dyn Fn(&Spread) -> bool| {
+            some_of(
+                columns
+                    .iter()
+                    .filter(|&&column| spreads.get(column).is_some_and(test))
+                    .map(|&column| &self.names[column]),
+            )
+        };
+        let constant = named(&|spread| spread.squares <= 0.0);
+        let gappy = named(&|spread| spread.squares > 0.0 && spread.count < rows.len() as f64);
+        if !constant.is_empty() {
+            account.note(format!("Constant or empty signals count as absent: {constant}."));
+        }
+        if !gappy.is_empty() {
+            account.note(format!("Missing values count as their signal's mean in: {gappy}."));
+        }
+        let mut values = Vec::with_capacity(rows.len() * columns.len());
+        rows.iter().for_each(|row| values.extend(columns.iter().map(|&column| row[column])));
+        (nodes, values)
+    }
+}
+
+pub fn variance(spread: &Spread) -> f64 {
+    spread.squares / (spread.count - 1.0).max(1.0)
+}
+
+/// The nodes that `--top` keeps, and where each stands among the distinct `names`.
+pub fn most_variable(
+    names: &[String],
+    variance: impl Fn(usize) -> f64,
+    options: &ReadOptions,
+) -> (Nodes, Vec<usize>) {
+    let mut kept: Vec<usize> = (0..names.len()).collect();
+    if let Some(top) = options.top {
+        kept.sort_by(|&a, &b| variance(b).total_cmp(&variance(a)).then_with(|| names[a].cmp(&names[b])));
+        kept.truncate(top);
+    }
+    let (nodes, places) = Nodes::from_names(kept.iter().map(|&column| names[column].clone()).collect());
+    let mut columns = vec![0; nodes.len()];
+    kept.into_iter().zip(places).for_each(|(column, place)| columns[place as usize] = column);
+    (nodes, columns)
+}
+
+/// The series of these factors, with its weights transformed as the options ask.
+pub fn correlation_series(
+    nodes: Nodes,
+    factors: Vec<Mat<f32>>,
+    layout: Layout,
+    options: &ReadOptions,
+) -> Result<Series> {
+    if options.weights.changes_weights() {
+        limits::CELLS.product(&[factors.len(), nodes.len(), nodes.len()])?;
+    }
+    let unit = |factor| match options.weights.snapshot(factor) {
+        Snapshot::Dense(weights) if options.binary => {
+            Snapshot::Dense(Mat::from_fn(nodes.len(), nodes.len(), |i, j| f32::from(weights[(i, j)] != 0.0)))
+        }
+        other => other,
+    };
+    let units = factors.into_par_iter().map(unit).collect();
+    Ok(Series::new(nodes, units, layout, false)?)
+}
+
+/// Gives a repeated name a number, since two probes of one gene are two signals.
+fn distinct(mut names: Vec<String>, account: &mut Account) -> Vec<String> {
+    let mut seen = HashSet::default();
+    let mut repeated = Vec::new();
+    for (column, name) in names.iter_mut().enumerate() {
+        while !seen.insert(name.clone()) {
+            repeated.push(name.clone());
+            *name = format!("{name} ({})", column + 1);
+        }
+    }
+    if !repeated.is_empty() {
+        account.note(format!("Repeated names were told apart by their position: {}.", some_of(repeated)));
+    }
+    names
+}
+
+fn whiten_columns(values: &mut [f64], width: usize) {
+    let whitened = |column: usize| {
+        let mut signal: Vec<f64> = values.iter().skip(column).step_by(width).copied().collect();
+        whiten(&mut signal);
+        signal
+    };
+    let signals: Vec<Vec<f64>> = (0..width).into_par_iter().map(whitened).collect();
+    for (row, cells) in values.chunks_mut(width).enumerate() {
+        cells.iter_mut().zip(&signals).for_each(|(cell, signal)| *cell = signal[row]);
+    }
+}
+
+/// Cuts observations, which are in time order, into units.
+fn cut<'a>(
+    observations: &[(u32, &'a [f64])],
+    sampling: Sampling,
+    account: &mut Account,
+) -> Result<Vec<Unit<'a>>> {
+    let unit =
+        |rows: &[(u32, &'a [f64])]| -> Unit<'a> { (rows[0].0, rows.iter().map(|row| row.1).collect()) };
+    let by_time = || observations.chunk_by(|a, b| a.0 == b.0);
+    let counts: Vec<usize> = by_time().map(<[_]>::len).collect();
+    let (units, reason): (Vec<Unit>, _) = match sampling {
+        Sampling::Recording => (observations.chunks_exact(RECORDING_UNIT).map(unit).collect(), None),
+        Sampling::Replicates => {
+            let size = batch_size(&counts);
+            let batches = |(time, mut samples): Unit<'a>| {
+                shuffle_canonically(&mut samples);
+                samples.chunks_exact(size).map(|batch| (time, batch.to_vec())).collect::<Vec<_>>()
+            };
+            (by_time().map(unit).flat_map(batches).collect(), Some(format!("so that every batch has {size}")))
+        }
+        Sampling::Snapshots | Sampling::Cohort => {
+            // The network of a stub of a window would stand out by its noise alone.
+            let least = observations.len().div_ceil(2 * counts.len().max(1)).max(FEWEST_OBSERVATIONS);
+            let windows = by_time().filter(|rows| rows.len() >= least);
+            (windows.map(unit).collect(), Some(format!("in windows of fewer than {least}")))
+        }
+    };
+    if units.is_empty() {
+        let found = format!(
+            "{} observations at {} times are too few for a network",
+            observations.len(),
+            counts.len()
+        );
+        return Err(ErrorKind::Malformed
+            .error(found, "widen --bin, --from and --to, or add --transpose if nodes are in rows"));
+    }
+    let unused = observations.len() - units.iter().map(|unit| unit.1.len()).sum::<usize>();
+    if let Some(reason) = reason.filter(|_| unused > 0) {
+        account.note(format!("Left out {unused} of {} observations, {reason}.", observations.len()));
+    }
+    Ok(units)
+}
+
+fn drop_unused_times(layout: &mut Layout, account: &mut Account) {
+    let mut used = layout.time_of.clone();
+    used.dedup();
+    let times = (0..).zip(std::mem::take(&mut layout.times));
+    let (kept, dropped): (Vec<_>, Vec<_>) = times.partition(|(index, _)| used.binary_search(index).is_ok());
+    if !dropped.is_empty() {
+        account.note(format!(
+            "Times with too few observations were left out: {}.",
+            some_of(dropped.iter().map(|(_, time)| &time.label))
+        ));
+    }
+    layout.times = kept.into_iter().map(|(_, time)| time).collect();
+    layout.time_of.iter_mut().for_each(|time| *time = used.partition_point(|other| other < time) as u32);
+}

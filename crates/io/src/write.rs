@@ -1,0 +1,141 @@
+//! Writing series and arrays. A file appears whole or not at all, and never in place of an input.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use blockshift_network::{Edge, Sampling, Series, Snapshot, Weights};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use crate::error::{ErrorKind, ReadError, Result};
+use crate::formats::{npy, store};
+use crate::{Array, Values, limits};
+
+/// Writes a series in the format that the path's ending names: `.bshift`, `.npy`, or an edge list in `.csv`
+/// or `.tsv`. Any may be followed by `.gz`. Only `.bshift` keeps everything.
+pub fn series(series: &Series, path: &Path, inputs: &[PathBuf]) -> Result<()> {
+    let name = path.to_string_lossy().to_lowercase();
+    let ending = name.trim_end_matches(".gz").rsplit('.').next().unwrap_or_default();
+    let refuse = |found, hint| Err(ErrorKind::Options.error(found, hint).in_file(path.display()));
+    match (ending, series.layout().sampling) {
+        ("bshift", _) => atomically(path, inputs, |out| store::encode(series, out)),
+        ("npy", Sampling::Snapshots | Sampling::Cohort) => array(&stack(series)?, path, inputs),
+        ("csv", Sampling::Snapshots) => atomically(path, inputs, |out| edge_list(series, b',', out)),
+        ("tsv", Sampling::Snapshots) => atomically(path, inputs, |out| edge_list(series, b'\t', out)),
+        ("npy" | "csv" | "tsv", _) => refuse(
+            "this format holds one network per time",
+            "write a .bshift file, or cut a recording into windows with --bin",
+        ),
+        _ => refuse(
+            "the ending names no format that can be written",
+            "end the name in .bshift, .npy, .csv or .tsv",
+        ),
+    }
+}
+
+/// Writes an array as `.npy`.
+pub fn array(array: &Array, path: &Path, inputs: &[PathBuf]) -> Result<()> {
+    atomically(path, inputs, |out| npy::write(array, out))
+}
+
+/// Lets `write` fill a file beside `path`, and then moves it there. A name that ends in `.gz` is compressed.
+pub fn atomically(
+    path: &Path,
+    inputs: &[PathBuf],
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
+    let refuse =
+        |found| Err(ErrorKind::Options.error(found, "give --out another name").in_file(path.display()));
+    if let Ok(target) = path.canonicalize() {
+        if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
+            return refuse("this is an input, and would be overwritten");
+        } else if !target.is_file() {
+            return refuse("this is not a file that can be replaced");
+        }
+    }
+    let replace = || {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        let staging = tempfile::tempdir_in(folder)?;
+        let draft = staging.path().join("draft");
+        let file = File::create(&draft)?;
+        if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz")) {
+            buffered(GzEncoder::new(&file, Compression::fast()), write)?.finish()?;
+        } else {
+            buffered(&file, write)?;
+        }
+        file.sync_all()?;
+        drop(file);
+        fs::rename(draft, path)
+    };
+    replace().map_err(|cause| ReadError::from(cause).in_file(path.display()))
+}
+
+fn buffered<W: Write>(out: W, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<W> {
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    write(&mut out)?;
+    out.into_inner().map_err(io::IntoInnerError::into_error)
+}
+
+/// T × n × n, in bytes if the weights are binary.
+fn stack(series: &Series) -> Result<Array> {
+    fn fill<T: Copy + Default>(series: &Series, count: usize, convert: impl Fn(f32) -> T) -> Vec<T> {
+        let (n, mut cells) = (series.node_count(), vec![T::default(); count]);
+        for (snapshot, matrix) in series.units().zip(cells.chunks_mut((n * n).max(1))) {
+            snapshot.for_each_edge(series.is_directed(), |Edge { source, target, weight }| {
+                matrix[source as usize * n + target as usize] = convert(weight);
+                if !series.is_directed() {
+                    matrix[target as usize * n + source as usize] = convert(weight);
+                }
+            });
+        }
+        cells
+    }
+    let shape = [series.unit_count(), series.node_count(), series.node_count()];
+    let count = limits::CELLS.product(&shape)?;
+    let is_binary = series.weights() == Weights::Binary;
+    Array::new(
+        &shape,
+        if is_binary {
+            Values::U8(fill(series, count, |_| 1))
+        } else {
+            Values::F32(fill(series, count, |weight| weight))
+        },
+    )
+}
+
+/// A node that never has a tie, and a time that has none, each get a row of weight 0.
+fn edge_list(series: &Series, delimiter: u8, out: &mut dyn Write) -> io::Result<()> {
+    limits::EDGES.check(series.edge_count()).map_err(io::Error::other)?;
+    let (names, directed) = (series.nodes().names(), series.is_directed());
+    let mut is_tied = vec![false; names.len()];
+    for snapshot in series.units() {
+        snapshot.for_each_edge(directed, |edge| {
+            [edge.source, edge.target].into_iter().for_each(|end| is_tied[end as usize] = true)
+        });
+    }
+    let is_empty = |snapshot: &Snapshot| snapshot.edge_count(directed) == 0;
+    let has_weights =
+        series.weights() != Weights::Binary || is_tied.contains(&false) || series.units().any(is_empty);
+    let width = 3 + usize::from(has_weights);
+    let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(out);
+    writer.write_record(&["time", "source", "target", "weight"][..width])?;
+    for (unit, snapshot) in series.units().enumerate() {
+        let (time, mut outcome) = (&series.layout().time(unit).label, Ok(()));
+        let mut row = |Edge { source, target, weight }| {
+            if outcome.is_ok() {
+                let weight = if has_weights { weight.to_string() } else { String::new() };
+                outcome = writer.write_record(
+                    &[time, &names[source as usize], &names[target as usize], &weight][..width],
+                );
+            }
+        };
+        let untied = (0..if unit == 0 { names.len() } else { 0 }).filter(|&node| !is_tied[node]);
+        let placeholders = untied.chain((is_empty(snapshot) && !names.is_empty()).then_some(0));
+        placeholders.for_each(|node| row(Edge { source: node as u32, target: node as u32, weight: 0.0 }));
+        snapshot.for_each_edge(directed, row);
+        outcome?;
+    }
+    writer.flush()
+}
