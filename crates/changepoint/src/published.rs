@@ -1,1 +1,156 @@
 //! The published statistics: the eigen test, the likelihood ratio test and NCPD.
+//!
+//! Each sums the units on either side of a split, reduces each sum to its K leading eigenvectors, and
+//! compares the two. A score is a function of the ordered data alone, so it can be permuted.
+
+mod side;
+mod sides;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use blockshift_linalg::dense::product;
+use blockshift_linalg::{Operator, spectral_distance};
+use blockshift_network::Series;
+use blockshift_network::operator::{Adjacency, Transform};
+use blockshift_resample::Seed;
+use faer::Mat;
+
+use sides::{Ordered, Sides};
+
+/// The numbers that the sides of one batch of splits may hold: 64 MB.
+const BATCH_ENTRIES: usize = 1 << 24;
+
+/// Which statistic.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// The sine of the largest angle between the two sides' eigenvectors (Liu).
+    Eigen,
+    /// The gain in log-likelihood from fitting a block model to each side (Liu).
+    Likelihood,
+    /// The similarity of the two sides' k-means centroids (Cribben and Yu).
+    Ncpd,
+}
+
+/// What to compute.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Settings {
+    /// Which statistic.
+    pub form: Form,
+    /// The number of communities; it is kept from 1 to the number of nodes.
+    pub k: usize,
+    /// Whether the likelihood gives each node its own activity.
+    pub degree_corrected: bool,
+}
+
+impl Settings {
+    /// The plain form, without degree correction.
+    pub fn new(form: Form, k: usize) -> Self {
+        Self { form, k, degree_corrected: false }
+    }
+}
+
+/// Positions `start..at` of an order against positions `at..end`. Neither side may be empty.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Split {
+    /// The first position on the left.
+    pub start: usize,
+    /// The first position on the right.
+    pub at: usize,
+    /// One past the last position on the right.
+    pub end: usize,
+}
+
+impl Split {
+    fn left(self) -> Range<usize> {
+        self.start..self.at
+    }
+
+    fn right(self) -> Range<usize> {
+        self.at..self.end
+    }
+
+    fn whole(self) -> Range<usize> {
+        self.start..self.end
+    }
+
+    /// The reciprocal of the standard error of a difference of means.
+    fn weight(self) -> f64 {
+        (self.left().len() as f64 * self.right().len() as f64 / self.whole().len() as f64).sqrt()
+    }
+}
+
+/// A statistic at one split.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Score {
+    /// As its authors define it. NCPD's is a similarity, and falls at a change.
+    pub published: f64,
+    /// The form to test on: it rises at a change, and does not favour the ends.
+    pub weighted: f64,
+}
+
+/// One of the statistics, ready to score any order of a series' units.
+pub struct Published<'a> {
+    series: &'a Series,
+    settings: Settings,
+    sides: Sides<'a>,
+}
+
+impl<'a> Published<'a> {
+    /// Prepares what does not depend on the order.
+    pub fn new(series: &'a Series, settings: Settings, seed: Seed) -> Self {
+        let settings = Settings { k: settings.k.min(series.node_count()).max(1), ..settings };
+        Self { series, settings, sides: Sides::new(series, settings, seed) }
+    }
+
+    /// Scores splits of an order, in which units may repeat. Splits given together share their sums.
+    pub fn score(&self, order: &[u32], splits: &[Split]) -> Vec<Score> {
+        let ordered = self.sides.of(order);
+        let batch = BATCH_ENTRIES / (3 * self.series.node_count() * self.settings.k).max(1);
+        splits.chunks(batch.max(1)).flat_map(|splits| self.score_batch(&ordered, splits)).collect()
+    }
+
+    /// For each position of the split, `tr(A (L − R))`: the unit's projection on the difference between the
+    /// two sides' fits. Its mean steps down where the change is.
+    pub fn projections(&self, order: &[u32], split: Split) -> Vec<f64> {
+        let sides = self.sides.of(order).fit(vec![split.left(), split.right()]);
+        let [left, right] = [split.left(), split.right()].map(|range| sides[&range].factors());
+        let project = |&unit: &u32| {
+            let unit = Adjacency::sum(self.series, [unit as usize], Transform::Raw);
+            let trace = |(outer, inner): &(Mat<f32>, Mat<f32>)| -> f64 {
+                let blocks = product(outer.transpose(), unit.times(inner.as_ref()).as_ref());
+                blocks.diagonal().column_vector().iter().map(|&value| f64::from(value)).sum()
+            };
+            trace(&left) - trace(&right)
+        };
+        order[split.whole()].iter().map(project).collect()
+    }
+
+    fn score_batch(&self, ordered: &Ordered, splits: &[Split]) -> Vec<Score> {
+        let mut ranges: Vec<_> = splits.iter().flat_map(|split| [split.left(), split.right()]).collect();
+        if self.settings.form == Form::Likelihood {
+            ranges.extend(splits.iter().map(|split| split.whole()));
+        }
+        let sides = ordered.fit(ranges);
+        let score = |&split: &Split| {
+            let (left, right) = (&sides[&split.left()], &sides[&split.right()]);
+            match self.settings.form {
+                Form::Eigen => {
+                    let sine = spectral_distance(left.rows.as_ref(), right.rows.as_ref());
+                    Score { published: sine, weighted: split.weight() * sine }
+                }
+                Form::Likelihood => {
+                    let gain =
+                        left.log_likelihood + right.log_likelihood - sides[&split.whole()].log_likelihood;
+                    Score { published: gain, weighted: gain }
+                }
+                Form::Ncpd => {
+                    let (similarity, distance) = side::procrustes(left, right);
+                    Score { published: similarity, weighted: split.weight() * distance }
+                }
+            }
+        };
+        splits.iter().map(score).collect()
+    }
+}

@@ -2,12 +2,14 @@
 
 pub mod dense;
 mod eigen;
+mod hollow;
 mod kmeans;
 mod labels;
 mod operator;
 mod subspace;
 
 pub use eigen::{Eigen, EigenSolver, Which, orthonormal};
+pub use hollow::Hollow;
 pub use kmeans::{Clustering, KMeans, normalise_rows};
 pub use labels::{adjusted_rand_index, assignment, label_count, match_labels, rand_index, renumber};
 pub use operator::{LowRank, Operator};

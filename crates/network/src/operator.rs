@@ -2,17 +2,18 @@
 
 mod sparse;
 
-use blockshift_linalg::Operator;
 use blockshift_linalg::dense::{multiply_add, product};
+use blockshift_linalg::{Hollow, Operator};
 use faer::reborrow::ReborrowMut;
 use faer::{Mat, MatMut, MatRef};
 
 use crate::{Edge, Series, Snapshot};
 
-/// A dense product is about this many times faster per entry than a sparse one is per edge.
-const DENSE_ADVANTAGE: usize = 16;
-/// Up to this many nodes, multiplying out low-rank factors costs less than one eigenproblem on them.
-const FEW_NODES: usize = 400;
+/// With an edge per this many entries, a dense sum is the faster, and takes at most four times the memory.
+const DENSE_ADVANTAGE: usize = 24;
+/// Low-rank factors are multiplied out once that speeds up products, unless the matrix would be large.
+const NODES_PER_RANK: usize = 4;
+const FEW_NODES: usize = 1600;
 /// Columns that stand in for all, in the degrees of a large correlation network.
 const SAMPLED_COLUMNS: usize = 64;
 
@@ -50,8 +51,9 @@ impl Transform {
 #[derive(Debug, Clone)]
 pub struct Adjacency<'a> {
     nodes: usize,
+    directed: bool,
     transform: Transform,
-    dense: Option<Mat<f32>>,
+    dense: Option<Hollow>,
     sparse: Vec<(&'a [Edge], f32)>,
     factors: Vec<(&'a Mat<f32>, f32)>,
     /// The diagonal of the factors' products, which is not part of the network.
@@ -72,55 +74,72 @@ impl<'a> Adjacency<'a> {
         terms: impl IntoIterator<Item = (&'a Snapshot, f32)>,
         transform: Transform,
     ) -> Self {
-        let mut sum = Self {
-            nodes,
-            transform,
-            dense: None,
-            sparse: Vec::new(),
-            factors: Vec::new(),
-            loops: Vec::new(),
-        };
+        let (sparse, factors, loops) = (Vec::new(), Vec::new(), Vec::new());
+        let mut sum = Self { nodes, directed, transform, dense: None, sparse, factors, loops };
+        sum.extend(terms);
+        sum
+    }
+
+    /// Adds more snapshots, each times its coefficient.
+    pub fn extend(&mut self, terms: impl IntoIterator<Item = (&'a Snapshot, f32)>) {
+        let known = self.factors.len();
         for (snapshot, coefficient) in terms {
             match snapshot {
-                Snapshot::Sparse(edges) => sum.sparse.push((edges, coefficient)),
-                Snapshot::LowRank(factor) => sum.factors.push((factor, coefficient)),
-                Snapshot::Dense(matrix) => sum.add_dense(matrix, coefficient, directed),
+                Snapshot::Sparse(edges) => self.sparse.push((edges, coefficient)),
+                Snapshot::LowRank(factor) => self.factors.push((factor, coefficient)),
+                Snapshot::Dense(matrix) => self.add_dense(matrix, coefficient),
             }
         }
-        let edges: usize = sum.sparse.iter().map(|(edges, _)| edges.len()).sum();
-        if nodes * nodes <= DENSE_ADVANTAGE * edges {
-            sum.absorb_edges();
+        let edges: usize = self.sparse.iter().map(|(edges, _)| edges.len()).sum();
+        if self.dense.is_some() || self.nodes * self.nodes <= DENSE_ADVANTAGE * edges {
+            self.absorb_edges();
         }
-        let rank: usize = sum.factors.iter().map(|(factor, _)| factor.ncols()).sum();
-        if nodes <= rank.min(FEW_NODES) * 4 {
-            sum.absorb_factors();
+        let rank: usize = self.factors.iter().map(|(factor, _)| factor.ncols()).sum();
+        if self.dense.is_some() || self.nodes <= (NODES_PER_RANK * rank).min(FEW_NODES) {
+            self.absorb_factors();
         }
-        sum.loops = loops(nodes, &sum.factors);
-        sum
+        for (factor, coefficient) in self.factors.iter().skip(known) {
+            self.loops.resize(self.nodes, 0.0);
+            for column in (0..factor.ncols()).map(|j| factor.col_as_slice(j)) {
+                self.loops
+                    .iter_mut()
+                    .zip(column)
+                    .for_each(|(sum, value)| *sum += coefficient * value * value);
+            }
+        }
     }
 
     /// The sum as an n × n matrix, whatever that costs.
     pub fn into_dense(mut self) -> Mat<f32> {
         self.absorb_edges();
         self.absorb_factors();
-        self.dense.unwrap_or_else(|| Mat::zeros(self.nodes, self.nodes))
+        self.matrix().to_full()
     }
 
     /// Each node's total absolute weight. For large low-rank sums it is estimated from a sample of nodes.
     pub fn degrees(&self) -> Vec<f32> {
         let mut degrees = vec![0.0; self.nodes];
-        let mut add_columns = |columns: &Mat<f32>, scale: f32| {
-            for column in (0..columns.ncols()).map(|j| columns.col_as_slice(j)) {
-                degrees.iter_mut().zip(column).for_each(|(degree, weight)| *degree += scale * weight.abs());
-            }
-        };
         if !self.factors.is_empty() {
             let sampled = SAMPLED_COLUMNS.min(self.nodes);
             let picks = Mat::from_fn(self.nodes, sampled, |i, j| f32::from(i == j * self.nodes / sampled));
-            add_columns(&self.times(picks.as_ref()), self.nodes as f32 / sampled as f32);
+            let scale = self.nodes as f32 / sampled as f32;
+            for column in self.times(picks.as_ref()).col_iter() {
+                degrees
+                    .iter_mut()
+                    .zip(column.iter())
+                    .for_each(|(degree, weight)| *degree += scale * weight.abs());
+            }
             return degrees;
         }
-        self.dense.iter().for_each(|matrix| add_columns(matrix, 1.0));
+        if let Some(matrix) = &self.dense {
+            for j in 0..self.nodes {
+                degrees[j] += matrix.below(j).iter().map(|weight| weight.abs()).sum::<f32>();
+                degrees[j + 1..]
+                    .iter_mut()
+                    .zip(matrix.below(j))
+                    .for_each(|(degree, weight)| *degree += weight.abs());
+            }
+        }
         for &(edges, coefficient) in &self.sparse {
             for edge in edges {
                 let weight = (coefficient * self.transform.of(edge.weight)).abs();
@@ -142,17 +161,17 @@ impl<'a> Adjacency<'a> {
         Normalised { scales: degrees.iter().map(scale).collect(), degrees, adjacency: self }
     }
 
-    fn matrix(&mut self) -> &mut Mat<f32> {
-        self.dense.get_or_insert_with(|| Mat::zeros(self.nodes, self.nodes))
+    fn matrix(&mut self) -> &mut Hollow {
+        self.dense.get_or_insert_with(|| Hollow::zeros(self.nodes))
     }
 
-    fn add_dense(&mut self, matrix: &Mat<f32>, coefficient: f32, directed: bool) {
-        let (transform, sum) = (self.transform, self.matrix());
+    fn add_dense(&mut self, matrix: &Mat<f32>, coefficient: f32) {
+        let (directed, transform, sum) = (self.directed, self.transform, self.matrix());
         for j in 0..matrix.ncols() {
             let add = |(sum, &weight): (&mut f32, &f32)| *sum += coefficient * transform.of(weight);
-            sum.col_as_slice_mut(j).iter_mut().zip(matrix.col_as_slice(j)).for_each(add);
+            sum.below_mut(j).iter_mut().zip(&matrix.col_as_slice(j)[j + 1..]).for_each(add);
             if directed {
-                sum.col_as_slice_mut(j).iter_mut().zip(matrix.row(j).iter()).for_each(add);
+                sum.below_mut(j).iter_mut().zip(matrix.row(j).iter().skip(j + 1)).for_each(add);
             }
         }
     }
@@ -160,33 +179,30 @@ impl<'a> Adjacency<'a> {
     fn absorb_edges(&mut self) {
         let transform = self.transform;
         for (edges, coefficient) in std::mem::take(&mut self.sparse) {
-            let sum = self.matrix();
-            for edge in edges {
-                let (source, target) = (edge.source as usize, edge.target as usize);
-                let weight = coefficient * transform.of(edge.weight);
-                sum[(source, target)] += weight;
-                sum[(target, source)] += weight;
-            }
+            let entry = |edge: &Edge| {
+                (edge.source as usize, edge.target as usize, coefficient * transform.of(edge.weight))
+            };
+            self.matrix().add(edges.iter().map(entry));
         }
     }
 
     fn absorb_factors(&mut self) {
-        for (factor, coefficient) in std::mem::take(&mut self.factors) {
-            let sum = self.matrix();
-            multiply_add(sum.as_mut(), factor.as_ref(), factor.transpose(), coefficient);
-            (0..factor.nrows()).for_each(|node| sum[(node, node)] = 0.0);
+        if self.factors.is_empty() {
+            return;
+        }
+        let mut products = Mat::zeros(self.nodes, self.nodes);
+        for (factor, coefficient) in self.factors.drain(..) {
+            multiply_add(products.as_mut(), factor.as_ref(), factor.transpose(), coefficient);
+        }
+        self.loops.clear();
+        let sum = self.matrix();
+        for j in 0..products.ncols() {
+            sum.below_mut(j)
+                .iter_mut()
+                .zip(&products.col_as_slice(j)[j + 1..])
+                .for_each(|(sum, x)| *sum += x);
         }
     }
-}
-
-fn loops(nodes: usize, factors: &[(&Mat<f32>, f32)]) -> Vec<f32> {
-    let mut loops = vec![0.0; if factors.is_empty() { 0 } else { nodes }];
-    for (factor, coefficient) in factors {
-        for column in (0..factor.ncols()).map(|j| factor.col_as_slice(j)) {
-            loops.iter_mut().zip(column).for_each(|(sum, value)| *sum += coefficient * value * value);
-        }
-    }
-    loops
 }
 
 impl Operator for Adjacency<'_> {

@@ -14,8 +14,8 @@ const TOLERANCE: f64 = 0.03;
 const NEGLIGIBLE: f64 = 1e-3;
 /// Edges visited per eigenproblem, and the limits on its products. Large networks are mostly noise pairs,
 /// which settle slowly and decide nothing.
-const EDGE_BUDGET: usize = 200_000_000;
-const PRODUCTS: (usize, usize) = (8, 40);
+const EDGE_BUDGET: usize = 150_000_000;
+const PRODUCTS: (usize, usize) = (6, 40);
 /// Up to this many nodes the noise is measured exactly; beyond, with random probes.
 const EXACT_NOISE: usize = 256;
 const PROBES: usize = 16;

@@ -2,12 +2,14 @@
 
 use faer::{Mat, MatRef};
 
-use super::Which;
+use super::{Which, small};
 use crate::Operator;
-use crate::dense::{multiply_add, product, symmetric_eigen};
+use crate::dense::{multiply_add, product};
 
 /// Blocks held before a restart, and blocks kept by it.
 const BLOCKS: (usize, usize) = (5, 2);
+/// Narrow blocks get as much room as this width, or they would forget too much at each restart.
+const NARROWEST: usize = 4;
 /// A unit vector with less squared length than this outside a span adds only rounding error to it.
 const DEPENDENT: f64 = 1e-5;
 
@@ -17,6 +19,8 @@ pub(super) struct Basis {
     images: Mat<f32>,
     projected: Mat<f64>,
     len: usize,
+    /// The size of the block added last.
+    newest: usize,
     width: usize,
     pub products: usize,
 }
@@ -30,10 +34,12 @@ pub(super) struct Ritz {
 impl Basis {
     /// Starts from orthonormal columns, to grow by at most `width` at a time.
     pub fn new(operator: &dyn Operator, block: Mat<f32>, width: usize) -> Self {
+        let width = width.max(NARROWEST);
         let capacity = (BLOCKS.0 * width).max(block.ncols());
         let tall = || Mat::zeros(block.nrows(), capacity);
         let projected = Mat::zeros(capacity, capacity);
-        let mut basis = Self { vectors: tall(), images: tall(), projected, len: 0, width, products: 0 };
+        let mut basis =
+            Self { vectors: tall(), images: tall(), projected, len: 0, newest: 0, width, products: 0 };
         basis.push(operator, block.as_ref());
         basis
     }
@@ -50,11 +56,19 @@ impl Basis {
         self.images.subcols(0, self.len)
     }
 
-    pub fn ritz(&self, which: Which) -> Ritz {
-        let (values, vectors) = symmetric_eigen(self.projected.submatrix(0, 0, self.len, self.len));
-        let mut order: Vec<usize> = (0..self.len).rev().collect();
-        order.sort_by(|&a, &b| which.rank(values[b]).total_cmp(&which.rank(values[a])));
-        let rotation = Mat::from_fn(self.len, self.len, |i, j| vectors[(i, order[j])] as f32);
+    /// The two pairs after the `count` wanted ones are the best of the rest, from each end that competes.
+    pub fn ritz(&self, which: Which, count: usize) -> Ritz {
+        let (values, vectors) = small::decompose(self.projected.submatrix(0, 0, self.len, self.len));
+        let mut order: Vec<usize> = (0..self.len).collect();
+        order.sort_by(|&a, &b| {
+            which.rank(values[b]).total_cmp(&which.rank(values[a])).then(values[b].total_cmp(&values[a]))
+        });
+        if let (Which::Magnitude, [next, rest @ ..]) = (which, &mut order[count..])
+            && let Some(opposite) = rest.iter().position(|&pair| values[pair] * values[*next] < 0.0)
+        {
+            rest[..=opposite].rotate_right(1);
+        }
+        let rotation = Mat::from_fn(self.len, self.len, |i, j| vectors[order[j] * self.len + i] as f32);
         Ritz { values: order.iter().map(|&pair| values[pair]).collect(), rotation }
     }
 
@@ -62,7 +76,7 @@ impl Basis {
     pub fn grow(
         &mut self,
         operator: &dyn Operator,
-        ritz: &Ritz,
+        ritz: &mut Ritz,
         residuals: &Mat<f32>,
         open: &[usize],
     ) -> bool {
@@ -73,12 +87,30 @@ impl Basis {
         for (column, &pair) in open.iter().enumerate() {
             block.col_as_slice_mut(column).copy_from_slice(residuals.col_as_slice(pair));
         }
+        self.extend(operator, block)
+    }
+
+    /// Adds the next Krylov block without a look at the Ritz pairs, if there is one and it fits.
+    pub fn advance(&mut self, operator: &dyn Operator) -> bool {
+        let (first, width) = (self.len - self.newest, self.newest);
+        if self.len + width > self.vectors.ncols().min(self.vectors.nrows()) {
+            return false;
+        }
+        let mut block = self.images.subcols(first, width).to_owned();
+        let overlaps = Mat::from_fn(self.len, width, |j, new| self.projected[(first + new, j)] as f32);
+        multiply_add(block.as_mut(), self.vectors(), overlaps.as_ref(), -1.0);
+        self.extend(operator, block)
+    }
+
+    fn extend(&mut self, operator: &dyn Operator, block: Mat<f32>) -> bool {
         let block = orthonormal_to(self.vectors(), block);
-        self.push(operator, block.as_ref());
+        if block.ncols() > 0 {
+            self.push(operator, block.as_ref());
+        }
         block.ncols() > 0
     }
 
-    fn restart(&mut self, ritz: &Ritz) {
+    fn restart(&mut self, ritz: &mut Ritz) {
         let kept = BLOCKS.1 * self.width;
         for tall in [&mut self.vectors, &mut self.images] {
             let rotated = product(tall.subcols(0, self.len), ritz.rotation.subcols(0, kept));
@@ -86,14 +118,14 @@ impl Basis {
         }
         self.projected.fill(0.0);
         (0..kept).for_each(|pair| self.projected[(pair, pair)] = ritz.values[pair]);
-        self.len = kept;
+        (self.len, ritz.rotation) = (kept, Mat::identity(kept, kept));
     }
 
     fn push(&mut self, operator: &dyn Operator, block: MatRef<f32>) {
         let (old, added) = (self.len, block.ncols());
         self.vectors.subcols_mut(old, added).copy_from(block);
         operator.apply(block, self.images.subcols_mut(old, added));
-        self.len += added;
+        (self.len, self.newest) = (old + added, added);
         self.products += 1;
         let overlaps = product(self.vectors().transpose(), self.images.subcols(old, added));
         for new in 0..added {

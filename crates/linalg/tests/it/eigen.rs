@@ -1,5 +1,7 @@
 use blockshift_linalg::dense::{least_squares, product, product_f64, symmetric_eigen, thin_qr, widen};
-use blockshift_linalg::{EigenSolver, LowRank, Operator, Which, frobenius_distance, spectral_distance};
+use blockshift_linalg::{
+    EigenSolver, Hollow, LowRank, Operator, Which, frobenius_distance, spectral_distance,
+};
 use faer::Mat;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
@@ -49,6 +51,26 @@ fn block_graphs_match_the_full_decomposition() {
         for (blocks, within, between) in [(4, 0.25, 0.1), (2, 0.05, 0.5), (3, 0.03, 0.0), (7, 0.9, 0.1)] {
             check_both_ends(&block_graph(n, blocks, within, between, seed), blocks);
         }
+    }
+}
+
+#[test]
+fn no_eigenvalue_at_either_edge_of_the_noise_is_missed() {
+    let start = Mat::from_fn(120, 4, |i, j| f32::from(i % 4 == j));
+    for seed in 0..60 {
+        let solver = EigenSolver { guards: 0, ..EigenSolver::new(4) };
+        check(&block_graph(120, 4, 0.25, 0.1, seed), solver, &start);
+    }
+}
+
+#[test]
+fn a_hollow_matrix_multiplies_as_the_full_one() {
+    for (n, width) in [(1, 1), (15, 2), (16, 3), (17, 4), (70, 5), (70, 11)] {
+        let (full, thin) = (block_graph(n, 2, 0.6, 0.3, 4), uniform(n, width, 4));
+        let mut hollow = Hollow::zeros(n);
+        hollow.add((0..n).flat_map(|i| (0..i).map(move |j| (i, j))).map(|(i, j)| (j, i, full[(i, j)])));
+        assert_eq!(hollow.to_full(), full);
+        assert!((hollow.times(thin.as_ref()) - full.times(thin.as_ref())).norm_max() < 1e-4);
     }
 }
 

@@ -1,0 +1,136 @@
+//! Fits many ranges of an order, sharing their sums and remembering the sides that come back.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use blockshift_linalg::Operator;
+use blockshift_network::operator::{Adjacency, Transform};
+use blockshift_network::{Series, Snapshot, Weights};
+use blockshift_resample::Seed;
+
+use super::Settings;
+use super::side::{Fitter, Side};
+
+/// A side of a size that has at most this many sets of units is likely to come back in another order.
+const FEW_SETS: f64 = 2000.0;
+/// The numbers that remembered sides may hold: 64 MB.
+const MEMO_ENTRIES: usize = 1 << 24;
+
+type Remembered = Arc<OnceLock<Arc<Side>>>;
+
+pub(super) struct Sides<'a> {
+    series: &'a Series,
+    settings: Settings,
+    fitter: Fitter<'a>,
+    exact: bool,
+    /// Sides by their sorted units. Each is a function of its key, so it does not matter who fitted it first.
+    memo: Mutex<HashMap<Vec<u32>, Remembered>>,
+}
+
+impl<'a> Sides<'a> {
+    pub fn new(series: &'a Series, settings: Settings, seed: Seed) -> Self {
+        let fitter = Fitter::new(series, settings, seed);
+        Self { series, settings, fitter, exact: sums_are_exact(series), memo: Mutex::default() }
+    }
+
+    pub fn of<'o>(&'o self, order: &'o [u32]) -> Ordered<'o> {
+        Ordered { sides: self, order }
+    }
+
+    fn recurs(&self, size: usize) -> bool {
+        let units = self.series.unit_count();
+        let mut sets = (0..size.min(units.saturating_sub(size))).scan(1.0, |sets, chosen| {
+            *sets *= (units - chosen) as f64 / (chosen + 1) as f64;
+            Some(*sets)
+        });
+        sets.all(|sets| sets <= FEW_SETS)
+    }
+
+    /// The place for the fit to some sorted units. Once the memo is full, new ones are not kept.
+    fn slot(&self, units: &[u32]) -> Remembered {
+        let mut memo = self.memo.lock().unwrap_or_else(PoisonError::into_inner);
+        let entries = self.series.node_count() * self.settings.k + self.series.unit_count();
+        match memo.get(units) {
+            Some(slot) => Arc::clone(slot),
+            None if memo.len() * entries < MEMO_ENTRIES => {
+                Arc::clone(memo.entry(units.to_vec()).or_default())
+            }
+            None => Remembered::default(),
+        }
+    }
+}
+
+/// Whether every sum of units, repeats included, is a whole number that `f32` holds exactly.
+fn sums_are_exact(series: &Series) -> bool {
+    let mut largest = 1.0_f32;
+    if series.weights() == Weights::Counts {
+        let directed = series.is_directed();
+        series
+            .units()
+            .for_each(|unit| unit.for_each_edge(directed, |edge| largest = largest.max(edge.weight)));
+    }
+    series.weights() <= Weights::Counts && 2.0 * largest * series.unit_count() as f32 <= 2.0 / f32::EPSILON
+}
+
+/// An order of the units, smoothed if that was asked for.
+pub(super) struct Ordered<'a> {
+    sides: &'a Sides<'a>,
+    order: &'a [u32],
+}
+
+impl Ordered<'_> {
+    pub fn fit(&self, mut ranges: Vec<Range<usize>>) -> HashMap<Range<usize>, Arc<Side>> {
+        // Prefixes by length, and then suffixes by length, so that each sum extends the one before.
+        let first = ranges.iter().map(|range| range.start).min();
+        ranges.sort_by_key(|range| (Some(range.start) != first, range.end, Reverse(range.start)));
+        ranges.dedup();
+        let Sides { series, fitter, exact, .. } = self.sides;
+        let (nodes, directed) = (series.node_count(), series.is_directed());
+        let units = self.order.iter().map(|&unit| series.unit(unit as usize));
+        let mut raw = RunningSum::new(nodes, directed, units.collect());
+        let mut fit = |range: &Range<usize>| {
+            let units = &self.order[range.clone()];
+            if self.sides.recurs(units.len()) {
+                let mut units = units.to_vec();
+                units.sort_unstable();
+                // Equal sets must tie, so a sum whose rounding depends on the order is redone in sorted order.
+                let sorted =
+                    || Adjacency::sum(series, units.iter().map(|&unit| unit as usize), Transform::Raw);
+                let mut fit = || match exact {
+                    true => fitter.fit(&units, raw.over(range), None),
+                    false => fitter.fit(&units, &sorted(), None),
+                };
+                return Arc::clone(self.sides.slot(&units).get_or_init(|| Arc::new(fit())));
+            }
+            Arc::new(fitter.fit(units, raw.over(range), None))
+        };
+        ranges.iter().map(|range| (range.clone(), fit(range))).collect()
+    }
+}
+
+/// A sum that grows while each range holds the last. It never subtracts, so no rounding error is left over.
+struct RunningSum<'a> {
+    snapshots: Vec<&'a Snapshot>,
+    empty: Adjacency<'a>,
+    sum: Adjacency<'a>,
+    covered: Range<usize>,
+}
+
+impl<'a> RunningSum<'a> {
+    fn new(nodes: usize, directed: bool, snapshots: Vec<&'a Snapshot>) -> Self {
+        let empty = Adjacency::weighted(nodes, directed, [], Transform::Raw);
+        Self { snapshots, sum: empty.clone(), empty, covered: 0..0 }
+    }
+
+    fn over(&mut self, range: &Range<usize>) -> &dyn Operator {
+        if range.start > self.covered.start || range.end < self.covered.end {
+            (self.sum, self.covered) = (self.empty.clone(), range.start..range.start);
+        }
+        let added = (range.start..self.covered.start).chain(self.covered.end..range.end);
+        self.sum.extend(added.map(|position| (self.snapshots[position], 1.0)));
+        self.covered = range.clone();
+        &self.sum
+    }
+}
