@@ -1,0 +1,160 @@
+//! Snapshots that are unlike their neighbours on both sides.
+
+mod metric;
+mod reference;
+
+use blockshift_embedding::{Embedder, Timeline};
+use blockshift_resample::{Run, TestOptions, members};
+use serde::{Deserialize, Serialize};
+
+use crate::DiagnosticError;
+use crate::student::upper_tail;
+use metric::{EigenMetric, LikelihoodMetric, Metric, ScanMetric};
+use reference::Judge;
+
+/// With fewer snapshots, nothing can be said about how far apart neighbours usually are.
+pub const LEAST_SNAPSHOTS: usize = 6;
+/// If more than one snapshot in this many stands out, that is how the series behaves.
+const RARITY: usize = 5;
+/// More than this many unusual snapshots in a row are a regime, which the search for changes finds.
+const LONGEST_RUN: usize = 2;
+
+/// How far a snapshot is from others.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Distance {
+    /// Between residuals from the pooled block model; sees every kind of difference
+    #[default]
+    Scan,
+    /// Between leading eigenvectors; sees membership
+    Eigen,
+    /// The gain in log-likelihood from a block model of its own; sees membership and rates
+    Likelihood,
+}
+
+/// The options of [`find`].
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[serde(default)]
+pub struct OutlierOptions {
+    /// How far a snapshot is from others
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
+    pub distance: Distance,
+    /// The chance that any outlier is reported when there is none
+    #[cfg_attr(feature = "clap", arg(long, default_value_t = Self::default().level))]
+    pub level: f64,
+}
+
+impl Default for OutlierOptions {
+    fn default() -> Self {
+        Self { distance: Distance::default(), level: TestOptions::default().level }
+    }
+}
+
+/// A snapshot unlike its neighbours.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Outlier {
+    /// The index of its time.
+    pub index: usize,
+    /// That time's label.
+    pub time: String,
+    /// Allows for having looked at every snapshot.
+    pub p_value: f64,
+    /// Its place among the series' units.
+    #[serde(skip)]
+    pub unit: usize,
+}
+
+/// How unusual one snapshot is.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Standing {
+    /// The index of its time.
+    pub index: usize,
+    /// That time's label.
+    pub time: String,
+    /// Liu's β: the distance to the mean of the others. The scan takes the 40 or so nearest in time.
+    pub beta: f64,
+    /// β in standard deviations from its mean.
+    pub z_score: f64,
+    /// Robust standard deviations from the neighbours it is most like. This is what decides.
+    pub score: f64,
+}
+
+/// What [`find`] found.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Outliers {
+    /// The outliers, in time order.
+    pub outliers: Vec<Outlier>,
+    /// Whether over a fifth of the snapshots stand out. They are then part of the series, and not listed.
+    pub recurring: bool,
+    /// Every unit, in time order.
+    pub standings: Vec<Standing>,
+    /// Grubbs' statistic: the largest Z-score.
+    pub grubbs: f64,
+}
+
+impl Outliers {
+    /// The one-sided p-value of Grubbs' test, as published. It takes the distances as independent and
+    /// normal, which they are not, so it is for comparison and decides nothing.
+    pub fn grubbs_p_value(&self) -> f64 {
+        let count = self.standings.len() as f64;
+        let share = (count * (self.grubbs / (count - 1.0)).powi(2)).min(1.0);
+        (count * upper_tail(((count - 2.0) * share / (1.0 - share)).sqrt(), count - 2.0)).min(1.0)
+    }
+}
+
+/// Finds the outliers of a series whose timeline has one atom per unit, as from [`Timeline::of_units`].
+/// Snapshots are compared within their stratum or phase.
+pub fn find(embedder: &Embedder, options: &OutlierOptions, run: &Run) -> Result<Outliers, DiagnosticError> {
+    if !(options.level > 0.0 && options.level < 1.0) {
+        return Err(blockshift_resample::OptionError::Level(options.level).into());
+    }
+    let (timeline, layout) = (embedder.timeline(), embedder.series().layout());
+    let atoms = timeline.atoms();
+    let chains = members(&atoms.iter().map(|atom| atom.stratum).collect::<Vec<_>>());
+    let metric: Box<dyn Metric> = match options.distance {
+        Distance::Scan => Box::new(ScanMetric::new(embedder, &chains, run)?),
+        Distance::Eigen => Box::new(EigenMetric::new(embedder, run)?),
+        Distance::Likelihood => Box::new(LikelihoodMetric::new(embedder, run)?),
+    };
+    let verdicts = Judge::new(&*metric, &chains).verdicts(run)?;
+    let mut flagged: Vec<usize> =
+        timeline.whole().filter(|&atom| verdicts[atom].p_value <= options.level).collect();
+    flagged = without_regimes(&flagged, timeline);
+    let recurring = flagged.len() > (atoms.len() / RARITY).max(LONGEST_RUN);
+    let time = |atom: usize| layout.times[atoms[atom].index].label.clone();
+    let outlier = |&atom: &usize| Outlier {
+        index: atoms[atom].index,
+        time: time(atom),
+        p_value: verdicts[atom].p_value,
+        unit: atoms[atom].units[0],
+    };
+    let betas = metric.betas();
+    let z_scores = z_scores(betas);
+    let standing = |atom: usize| Standing {
+        index: atoms[atom].index,
+        time: time(atom),
+        beta: betas[atom],
+        z_score: z_scores[atom],
+        score: verdicts[atom].score,
+    };
+    Ok(Outliers {
+        outliers: flagged.iter().filter(|_| !recurring).map(outlier).collect(),
+        recurring,
+        standings: timeline.whole().map(standing).collect(),
+        grubbs: z_scores.iter().copied().fold(0.0, f64::max),
+    })
+}
+
+fn without_regimes(flagged: &[usize], timeline: &Timeline) -> Vec<usize> {
+    let runs = flagged.chunk_by(|&a, &b| timeline.is_serial() && a + 1 == b);
+    runs.filter(|run| run.len() <= LONGEST_RUN).flatten().copied().collect()
+}
+
+fn z_scores(values: &[f64]) -> Vec<f64> {
+    let count = values.len() as f64;
+    let mean = values.iter().sum::<f64>() / count;
+    let spread = (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0)).sqrt();
+    values.iter().map(|value| if spread > 1e-6 * mean { (value - mean) / spread } else { 0.0 }).collect()
+}

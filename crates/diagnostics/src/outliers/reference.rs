@@ -1,0 +1,182 @@
+//! Judging each snapshot by how far from their neighbours snapshots usually are.
+//!
+//! A snapshot has three contexts: the two before it, those on either side, and the two after it. Beside a
+//! change, or in a regime of three, one context still fits. An outlier fits none.
+
+use std::collections::HashMap;
+
+use blockshift_embedding::{centre_and_spread, median};
+use blockshift_resample::{Cancelled, Run};
+use rayon::prelude::*;
+
+use super::LEAST_SNAPSHOTS;
+use super::metric::Metric;
+use crate::student::upper_tail;
+
+const CONTEXTS: usize = 3;
+/// Snapshots that score above this are kept out of the reference, so that they do not mask each other.
+const SUSPECT_SCORE: f64 = 3.0;
+/// Each round sets aside the worst of every cluster of suspects.
+const MOST_ROUNDS: usize = 4;
+/// The median absolute deviation is worth this share of its values (its efficiency for normal data).
+const MAD_EFFICIENCY: f64 = 0.37;
+/// The running median looks this far each way, and so follows a noisier stretch of four or more.
+const REACH: usize = 3;
+/// Where most snapshots are identical, the usual distance is taken as this share of the mean one.
+const LEAST_USUAL: f64 = 0.03;
+
+/// One snapshot's squared distances to each of its contexts, by channel.
+type Distances<'a> = [Option<&'a [f64]>; CONTEXTS];
+
+/// How unusual a snapshot is.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Verdict {
+    pub score: f64,
+    pub p_value: f64,
+}
+
+/// The distances of ordinary snapshots to one context, in one channel.
+struct Usual {
+    median: f64,
+    /// Of the cube root of a distance over the median, which is nearly normal (Wilson and Hilferty).
+    spread: f64,
+}
+
+pub(super) struct Judge<'a> {
+    metric: &'a dyn Metric,
+    /// The atoms of each stratum, in order.
+    chains: &'a [Vec<usize>],
+    suspect: Vec<bool>,
+    /// Each atom's contexts among those that are not suspect.
+    contexts: Vec<[Option<[usize; 2]>; CONTEXTS]>,
+    measured: HashMap<(usize, [usize; 2]), Option<Vec<f64>>>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(metric: &'a dyn Metric, chains: &'a [Vec<usize>]) -> Self {
+        let atoms = chains.iter().map(Vec::len).sum();
+        let contexts = vec![[None; CONTEXTS]; atoms];
+        Self { metric, chains, suspect: vec![false; atoms], contexts, measured: HashMap::new() }
+    }
+
+    /// Sets suspects aside, and then judges every atom against the rest, with Bonferroni's correction.
+    pub fn verdicts(mut self, run: &Run) -> Result<Vec<Verdict>, Cancelled> {
+        let mut scores = self.scores(run)?;
+        for _ in 0..MOST_ROUNDS {
+            if !self.set_aside(&scores) {
+                break;
+            }
+            scores = self.scores(run)?;
+        }
+        let tests = (scores.len() * self.metric.freedoms().len()) as f64;
+        let judged = |atom: &usize| !self.suspect[*atom] && self.distances(*atom).iter().any(Option::is_some);
+        let freedom = MAD_EFFICIENCY * (0..scores.len()).filter(judged).count() as f64;
+        let p_value = |score: f64| match scores.len() {
+            LEAST_SNAPSHOTS.. if score > 0.0 => (tests * upper_tail(score, freedom)).min(1.0),
+            _ => 1.0,
+        };
+        Ok(scores.iter().map(|&score| Verdict { score, p_value: p_value(score) }).collect())
+    }
+
+    /// An outlier raises its neighbours' scores too, so only the highest nearby becomes a suspect.
+    fn set_aside(&mut self, scores: &[f64]) -> bool {
+        let is_peak = |atom: usize| {
+            let mut neighbours = self.contexts[atom].iter().flatten().flatten();
+            neighbours.all(|&other| (scores[other], other) < (scores[atom], atom))
+        };
+        let peaks: Vec<usize> = (0..scores.len())
+            .filter(|&atom| !self.suspect[atom] && scores[atom] > SUSPECT_SCORE && is_peak(atom))
+            .collect();
+        peaks.iter().for_each(|&atom| self.suspect[atom] = true);
+        !peaks.is_empty()
+    }
+
+    /// The nearest atoms before and after this one that are not suspect.
+    fn neighbours(kept: &[usize], atom: usize, reach: usize) -> (&[usize], &[usize]) {
+        let (before, after) = (kept.partition_point(|&a| a < atom), kept.partition_point(|&a| a <= atom));
+        (&kept[before.saturating_sub(reach)..before], &kept[after..(after + reach).min(kept.len())])
+    }
+
+    fn kept(&self, chain: &[usize]) -> Vec<usize> {
+        chain.iter().copied().filter(|&atom| !self.suspect[atom]).collect()
+    }
+
+    fn measure(&mut self, run: &Run) -> Result<(), Cancelled> {
+        for chain in self.chains {
+            let kept = self.kept(chain);
+            for &atom in chain {
+                let (before, after) = Self::neighbours(&kept, atom, 2);
+                let around = before.last().zip(after.first()).map(|(&a, &b)| [a, b]);
+                self.contexts[atom] = [before.try_into().ok(), around, after.try_into().ok()];
+            }
+        }
+        let wanted = (self.contexts.iter().enumerate())
+            .flat_map(|(atom, contexts)| contexts.iter().flatten().map(move |&pair| (atom, pair)));
+        let missing: Vec<_> = wanted.filter(|key| !self.measured.contains_key(key)).collect();
+        let measure = |&(atom, pair): &(usize, [usize; 2])| {
+            run.report("comparing neighbours", atom as u64, self.contexts.len() as u64)?;
+            Ok(((atom, pair), self.metric.to_pair(atom, pair)))
+        };
+        let measured: Vec<_> = missing.par_iter().map(measure).collect::<Result<_, Cancelled>>()?;
+        self.measured.extend(measured);
+        Ok(())
+    }
+
+    fn distances(&self, atom: usize) -> Distances<'_> {
+        self.contexts[atom].map(|pair| self.measured[&(atom, pair?)].as_deref())
+    }
+
+    /// Each atom's highest score over the channels; 0 if it has no context.
+    fn scores(&mut self, run: &Run) -> Result<Vec<f64>, Cancelled> {
+        self.measure(run)?;
+        let distances: Vec<Distances> = (0..self.suspect.len()).map(|atom| self.distances(atom)).collect();
+        let mut scores = vec![None; distances.len()];
+        for (channel, freedom) in self.metric.freedoms().into_iter().enumerate() {
+            let in_channel = |contexts: &Distances| contexts.map(|distances| Some(distances?[channel]));
+            let distances: Vec<_> = distances.iter().map(in_channel).collect();
+            for (best, score) in scores.iter_mut().zip(self.channel_scores(&distances, freedom)) {
+                *best = [*best, score].into_iter().flatten().reduce(f64::max);
+            }
+        }
+        Ok(scores.into_iter().map(Option::unwrap_or_default).collect())
+    }
+
+    fn channel_scores(&self, distances: &[[Option<f64>; CONTEXTS]], freedom: usize) -> Vec<Option<f64>> {
+        let usual: Vec<Usual> =
+            (0..CONTEXTS).map(|context| self.usual(distances, context, freedom)).collect();
+        let least = |atom: usize, of: &dyn Fn(f64, &Usual) -> f64| {
+            let known = distances[atom].iter().zip(&usual).filter(|(_, usual)| usual.median > 0.0);
+            known.filter_map(|(&distance, usual)| Some(of(distance? / usual.median, usual))).reduce(f64::min)
+        };
+        let nearest: Vec<_> = (0..distances.len()).map(|atom| least(atom, &|ratio, _| ratio)).collect();
+        let score = |(atom, noise): (usize, f64)| {
+            least(atom, &|ratio, usual| ((ratio / noise).cbrt() - 1.0) / usual.spread)
+        };
+        self.local_noise(&nearest).into_iter().enumerate().map(score).collect()
+    }
+
+    fn usual(&self, distances: &[[Option<f64>; CONTEXTS]], context: usize, freedom: usize) -> Usual {
+        let mean = distances.iter().filter_map(|atom| atom[context]).sum::<f64>() / distances.len() as f64;
+        let ordinary = distances.iter().zip(&self.suspect).filter(|(_, suspect)| !**suspect);
+        let roots: Vec<f64> = ordinary.filter_map(|(atom, _)| Some(atom[context]?.cbrt())).collect();
+        let (centre, spread) = centre_and_spread(&roots);
+        let centre = if roots.is_empty() { 0.0 } else { centre.max((LEAST_USUAL * mean).cbrt()) };
+        // No sum of squares is steadier than one of independent terms of equal size.
+        Usual { median: centre.powi(3), spread: (spread / centre).max((2.0 / (9 * freedom) as f64).sqrt()) }
+    }
+
+    /// How much noisier than usual the series is around each atom, and at least 1.
+    fn local_noise(&self, nearest: &[Option<f64>]) -> Vec<f64> {
+        let overall = median(nearest.iter().flatten().copied()).max(0.5);
+        let mut noise = vec![1.0; nearest.len()];
+        for chain in self.chains {
+            let kept = self.kept(chain);
+            for &atom in chain {
+                let (before, after) = Self::neighbours(&kept, atom, REACH);
+                let window = before.iter().chain([&atom]).chain(after);
+                noise[atom] = (median(window.filter_map(|&atom| nearest[atom])) / overall).max(1.0);
+            }
+        }
+        noise
+    }
+}

@@ -1,0 +1,154 @@
+//! Gradual drift: whether there is any, how fast it is, and whether its speed changes.
+
+mod cusum;
+mod slopes;
+
+use std::ops::Range;
+
+use blockshift_embedding::{Embedder, Family, Frame, Kind, squared_distance};
+use blockshift_resample::{Run, TestOptions};
+use faer::Mat;
+use serde::{Deserialize, Serialize};
+
+use crate::DiagnosticError;
+use crate::geometry::scan_products;
+use slopes::Line;
+
+/// Fewer cells have too few orders to give a p-value below 0.05.
+pub const LEAST_SNAPSHOTS: usize = 5;
+
+/// The options of [`test`].
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[serde(default)]
+pub struct TrendOptions {
+    /// The level and the number of permutations.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub test: TestOptions,
+}
+
+/// The mean distance between snapshots that lie a given time apart.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Gap {
+    /// The mean time between them, in the series' time unit.
+    pub gap: f64,
+    /// Their mean distance.
+    pub distance: f64,
+}
+
+/// The distance from one snapshot to the next.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Step {
+    /// The index of the later one's time.
+    pub index: usize,
+    /// That time's label.
+    pub time: String,
+    /// Their distance.
+    pub distance: f64,
+}
+
+/// Whether the drift speeds up or slows down.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Rate {
+    /// Two-sided, and allowing for the snapshot that neighbouring steps share.
+    pub p_value: f64,
+    /// The growth of a step per unit of time; negative if the drift slows.
+    pub slope: f64,
+    /// The steps, in order.
+    pub steps: Vec<Step>,
+}
+
+/// What [`test`] found.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Trend {
+    /// Do snapshots grow further apart with time than their dependence explains?
+    pub p_value: f64,
+    /// The kind with the most evidence, in which the distances are measured.
+    pub kind: Kind,
+    /// The growth of distance per unit of time.
+    pub slope: f64,
+    /// The distance that the fitted line has at a gap of 0, which is noise.
+    pub intercept: f64,
+    /// Distance against gap.
+    pub gaps: Vec<Gap>,
+    /// Whether the speed changes.
+    pub rate: Rate,
+    /// The snapshots pooled into one before distances were taken; 1 unless the series is long.
+    pub cell_width: usize,
+    /// The permutations that were scored.
+    pub resamples: usize,
+}
+
+impl Trend {
+    /// The least-squares p-value of distance on gap, as published. It takes the points as independent,
+    /// which they are not, so it is for comparison and decides nothing.
+    pub fn least_squares_p_value(&self) -> f64 {
+        Line::through(&self.gaps).p_value
+    }
+}
+
+/// Tests a segment for drift. `None` if it is too short.
+pub fn test(
+    embedder: &Embedder,
+    atoms: Range<usize>,
+    options: &TrendOptions,
+    run: &Run,
+) -> Result<Option<Trend>, DiagnosticError> {
+    options.test.check()?;
+    if atoms.len() < LEAST_SNAPSHOTS {
+        return Ok(None);
+    }
+    let frame = Frame::new(embedder.timeline(), atoms.clone())?;
+    if frame.cells.len() < LEAST_SNAPSHOTS || frame.cuts.is_empty() {
+        return Ok(None);
+    }
+    let run = run.nth(atoms.start as u64).nth(atoms.end as u64);
+    let verdict = cusum::test(embedder, &frame, &options.test, &run)?;
+    let family = Family::ALL[verdict.channel];
+    let distances = scan_distances(embedder, &frame, family);
+    let times = cell_times(embedder, &frame);
+    let gaps = slopes::by_gap(&distances, &times);
+    let Line { slope, intercept, .. } = Line::through(&gaps);
+    Ok(Some(Trend {
+        p_value: verdict.p_value,
+        kind: family.kind(),
+        slope,
+        intercept,
+        gaps,
+        rate: rate(embedder, &frame, &distances, &times),
+        cell_width: frame.width,
+        resamples: verdict.resamples,
+    }))
+}
+
+/// The root mean square difference of a feature between cells, on the scale of a single unit.
+fn scan_distances(embedder: &Embedder, frame: &Frame, family: Family) -> Mat<f64> {
+    let products = scan_products(embedder, frame, &[family]).remove(0);
+    let cells = frame.cells.len();
+    let units = frame.cells.iter().map(|cell| cell.units.len()).sum::<usize>() as f64 / cells as f64;
+    Mat::from_fn(cells, cells, |s, t| {
+        // Removing the strata's means leaves less of the noise in some pairs than in others.
+        let left = (squared_distance(&frame.projector, s, t) / 2.0).max(0.1);
+        (squared_distance(&products.gram, s, t) / (left * units * products.features as f64)).sqrt()
+    })
+}
+
+/// Each cell's mean time, counted from the start of the segment.
+fn cell_times(embedder: &Embedder, frame: &Frame) -> Vec<f64> {
+    let position = |&unit: &usize| embedder.series().layout().time(unit).position;
+    let start = position(&frame.cells[0].units[0]);
+    let mean = |units: &[usize]| units.iter().map(|u| position(u) - start).sum::<f64>() / units.len() as f64;
+    frame.cells.iter().map(|cell| mean(&cell.units)).collect()
+}
+
+fn rate(embedder: &Embedder, frame: &Frame, distances: &Mat<f64>, times: &[f64]) -> Rate {
+    let step = |cell: usize| {
+        let index = embedder.timeline().atoms()[frame.cells[cell].atoms[0]].index;
+        let time = embedder.series().layout().times[index].label.clone();
+        Step { index, time, distance: distances[(cell - 1, cell)] }
+    };
+    let steps: Vec<Step> = (1..times.len()).map(step).collect();
+    let Line { slope, p_value, .. } = Line::of_steps(&steps, times);
+    Rate { p_value, slope, steps }
+}

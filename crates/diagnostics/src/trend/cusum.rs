@@ -1,0 +1,67 @@
+//! The default test of trend: the summed squared CUSUM of whitened features, permuted.
+
+use blockshift_embedding::{Embedder, Family, Frame, Request, Whitening};
+use blockshift_resample::{Arrangement, Cancelled, Run, Statistic, Test, TestOptions, Verdict};
+use faer::Mat;
+
+const FAMILIES: usize = Family::ALL.len();
+
+/// The verdict's channel is the place of the family with the most evidence.
+pub(super) fn test(
+    embedder: &Embedder,
+    frame: &Frame,
+    options: &TestOptions,
+    run: &Run,
+) -> Result<Verdict, Cancelled> {
+    let request = Request { whitening: Whitening::KeepDrift, ..Request::of(&Family::ALL) };
+    let families = embedder.embed(frame, request).families;
+    let grams: Vec<Mat<f64>> = families.iter().map(|family| without_norms(&family.gram())).collect();
+    let cells = frame.cells.len();
+    let products = (0..cells * cells).map(|at| std::array::from_fn(|f| grams[f][(at % cells, at / cells)]));
+    let statistic = Cusum { products: products.collect() };
+    let test = Test { statistic: &statistic, observed: &frame.observed(), null: &frame.permutation() };
+    Ok(test.run(options, run)?.0)
+}
+
+/// Products of different cells, centred so that each cell's add up to zero (Székely and Rizzo). A cell's own
+/// norm then plays no part, and snapshots that grow noisier are no trend.
+fn without_norms(gram: &Mat<f64>) -> Mat<f64> {
+    let cells = gram.nrows();
+    let margins: Vec<f64> = (0..cells).map(|t| gram.col(t).sum() - gram[(t, t)]).collect();
+    let overall = margins.iter().sum::<f64>() / (cells - 1) as f64;
+    // What remains of identical or mutually orthogonal cells is rounding error, which must tie.
+    let rounding = 1e-5 * gram.diagonal().column_vector().sum() / cells as f64;
+    Mat::from_fn(cells, cells, |s, t| {
+        let product = gram[(s, t)] - (margins[s] + margins[t] - overall) / (cells - 2) as f64;
+        if s != t && product.abs() > rounding { product } else { 0.0 }
+    })
+}
+
+/// The sum over cuts of the squared sum of the cells before the cut.
+struct Cusum {
+    /// For each pair of cells, their product in each family.
+    products: Vec<[f64; FAMILIES]>,
+}
+
+impl Statistic for Cusum {
+    type Scratch = ();
+
+    fn weights(&self) -> Vec<f64> {
+        vec![1.0; FAMILIES]
+    }
+
+    fn score(&self, Arrangement { units, cuts }: &Arrangement, (): &mut (), channels: &mut [f64]) {
+        let (mut square, mut passed) = ([0.0; FAMILIES], 0);
+        channels.fill(0.0);
+        for &cut in cuts {
+            for position in passed..cut as usize {
+                let products = &self.products[units[position] as usize * units.len()..];
+                for &earlier in &units[..position] {
+                    square.iter_mut().zip(products[earlier as usize]).for_each(|(sum, term)| *sum += term);
+                }
+            }
+            passed = cut as usize;
+            channels.iter_mut().zip(square).for_each(|(sum, square)| *sum += square);
+        }
+    }
+}
