@@ -1,6 +1,8 @@
 //! Choosing how a frame is rearranged.
 
-use blockshift_embedding::{Frame, Kernel};
+use std::collections::BTreeMap;
+
+use blockshift_embedding::{Family, Frame, Kernel};
 use blockshift_resample::{BlockPermutation, Null, StationaryBootstrap};
 use serde::Serialize;
 
@@ -11,7 +13,7 @@ use crate::gauge::Reading;
 const LEAST_BLOCKS: usize = 6;
 
 /// The null that a test used.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Calibration {
     /// How cells were rearranged.
     pub scheme: Resampling,
@@ -19,17 +21,18 @@ pub struct Calibration {
     pub cell_width: usize,
     /// The cells that stayed together.
     pub block_length: usize,
-    /// The correlation of neighbouring cells that was allowed for.
-    pub dependence: f64,
+    /// The correlation of neighbouring cells that was allowed for, in each family of features.
+    pub dependence: BTreeMap<Family, f64>,
 }
 
 impl Calibration {
     pub(crate) fn choose(asked: Option<Resampling>, frame: &Frame, reading: &impl Reading) -> Self {
         let usual = if reading.needs_blocks() { Resampling::Blocks } else { Resampling::Permutation };
-        let (scheme, kernel) = (asked.unwrap_or(usual), reading.dependence());
+        let (scheme, kernel) = (asked.unwrap_or(usual), reading.memory().strongest(&Family::ALL));
+        let dependence = Family::ALL.map(|family| (family, reading.memory().of(family).at(1))).into();
         let block_length =
             if scheme == Resampling::Permutation { 1 } else { block_length(kernel, frame.cells.len()) };
-        Self { scheme, cell_width: frame.width, block_length, dependence: kernel.at(1) }
+        Self { scheme, cell_width: frame.width, block_length, dependence }
     }
 
     pub(crate) fn null(&self, frame: &Frame) -> Box<dyn Null> {

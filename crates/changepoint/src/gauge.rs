@@ -1,6 +1,6 @@
 //! What the search asks of a statistic.
 
-use blockshift_embedding::{Class, Comparison, Frame, Kernel};
+use blockshift_embedding::{Class, Comparison, Frame, Memory};
 use blockshift_resample::Statistic;
 
 /// A way to measure change. Implementing it gives a statistic the search, the calibration and the intervals.
@@ -25,7 +25,7 @@ pub(crate) trait Reading: Statistic {
     fn projections(&self, frame: &Frame, channel: usize, comparison: &Comparison) -> Vec<f64>;
 
     /// The dependence between cells that was found in the data.
-    fn dependence(&self) -> &Kernel;
+    fn memory(&self) -> &Memory;
 
     /// Whether some of that dependence is still in the cells.
     fn needs_blocks(&self) -> bool {

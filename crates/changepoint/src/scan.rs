@@ -1,7 +1,7 @@
 //! The scan: differences of mean features, summed over all nodes and over those that stand out.
 
 use blockshift_embedding::{
-    Class, Comparison, Contrasts, Embedder, Embedding, Family, Frame, Kernel, Request, apply,
+    Class, Comparison, Contrasts, Embedder, Embedding, Family, Frame, Memory, Request, apply,
 };
 use blockshift_resample::{Arrangement, Statistic};
 
@@ -54,7 +54,7 @@ impl Reading for ScanReading {
         apply(&gram, &contrast).into_iter().enumerate().map(|(cell, along)| along - own(cell)).collect()
     }
 
-    fn dependence(&self) -> &Kernel {
-        self.embedding.memory.strongest(&Family::ALL)
+    fn memory(&self) -> &Memory {
+        &self.embedding.memory
     }
 }

@@ -33,7 +33,7 @@ impl Kind {
 }
 
 /// A group of features. Each is conditioned on the coarser ones, which keeps the kinds apart.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Family {
     /// The total weight.

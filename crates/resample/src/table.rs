@@ -11,6 +11,10 @@ const TAIL_SHARE: f64 = 0.1;
 /// A tail of tied values has no scale of its own, and gets this share of the channel's range.
 const LEAST_TAIL: f64 = 1e-4;
 
+/// A row's largest value is one more channel, with this share of the others' weight. A short but huge change
+/// has few orders to be compared with, and could not otherwise afford the number of channels.
+const LARGEST_WEIGHT: f64 = 0.5;
+
 /// Keeps the extrapolated odds, and their sum over channels, finite.
 const MOST_LOG_ODDS: f64 = 500.0;
 
@@ -82,16 +86,18 @@ impl Table {
     /// Each row's evidence, and the channel that adds most to the first row's.
     fn evidence(&self) -> (Vec<f64>, usize) {
         let mut evidence = vec![0.0; self.rows().len()];
-        let (mut channel, mut strongest) = (0, f64::MIN);
-        for (index, weight) in self.weights.iter().enumerate() {
-            let odds = log_odds(&self.rows().map(|row| row[index]).collect::<Vec<_>>());
+        let mut add = |weight: f64, values: Vec<f64>| {
+            let odds = log_odds(&values);
             let terms = odds.iter().map(|odds| weight * odds.min(MOST_LOG_ODDS).exp());
             evidence.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
-            if weight.ln() + odds[0] > strongest {
-                (channel, strongest) = (index, weight.ln() + odds[0]);
-            }
-        }
-        (evidence, channel)
+            weight.ln() + odds[0]
+        };
+        let column = |index: usize| self.rows().map(|row| row[index]).collect();
+        let leads: Vec<f64> =
+            self.weights.iter().enumerate().map(|(index, &weight)| add(weight, column(index))).collect();
+        let largest = self.rows().map(|row| row.iter().copied().fold(f64::MIN, f64::max)).collect();
+        add(LARGEST_WEIGHT * self.weights.iter().sum::<f64>(), largest);
+        (evidence, (0..leads.len()).max_by(|&a, &b| leads[a].total_cmp(&leads[b])).unwrap_or(0))
     }
 }
 

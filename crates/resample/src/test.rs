@@ -25,7 +25,7 @@ pub trait Statistic: Sync {
     /// The prior weight of each channel.
     fn weights(&self) -> Vec<f64>;
 
-    /// Scores one arrangement. Larger is more extreme.
+    /// Scores one arrangement. Larger is more extreme, and channels are best on a common scale.
     fn score(&self, arrangement: &Arrangement, scratch: &mut Self::Scratch, channels: &mut [f64]);
 }
 
