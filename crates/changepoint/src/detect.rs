@@ -129,9 +129,11 @@ fn join_drifts(changes: Vec<ChangePoint>) -> Vec<ChangePoint> {
 /// the plain split.
 fn scores(whole: &Trial<impl Reading>, timeline: &Timeline) -> Vec<f64> {
     let mut by_cell = vec![None; whole.frame.cells.len()];
-    for (class, comparison, score) in whole.scores() {
+    let (lens, winner) =
+        (whole.verdict.channel / whole.classes.len(), whole.verdict.channel % whole.classes.len());
+    for ((class, comparison), score) in whole.comparisons().zip(whole.reading.observed().swap_remove(lens)) {
         if let Comparison::Split { start, at, end } = *comparison {
-            let rank = (class == whole.class(), end - start, score);
+            let rank = (class == winner, end - start, score);
             by_cell[at] = by_cell[at].filter(|known| *known > rank).or(Some(rank));
         }
     }

@@ -18,11 +18,11 @@ pub(crate) trait Gauge: Sync {
 
 /// A statistic on one frame.
 pub(crate) trait Reading: Statistic {
-    /// Each comparison's score as observed, class after class, through a channel's lens.
-    fn observed(&self, channel: usize) -> Vec<f64>;
+    /// Each comparison's score as observed, class after class, through each lens.
+    fn observed(&self) -> Vec<Vec<f64>>;
 
     /// How far each cell lies along the difference that a comparison shows; larger inside it.
-    fn projections(&self, frame: &Frame, channel: usize, comparison: &Comparison) -> Vec<f64>;
+    fn projections(&self, frame: &Frame, lens: usize, comparison: &Comparison) -> Vec<f64>;
 
     /// The dependence between cells that was found in the data.
     fn memory(&self) -> &Memory;

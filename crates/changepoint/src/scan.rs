@@ -40,14 +40,14 @@ impl Statistic for ScanReading {
 }
 
 impl Reading for ScanReading {
-    fn observed(&self, channel: usize) -> Vec<f64> {
-        self.contrasts.observed(channel)
+    fn observed(&self) -> Vec<Vec<f64>> {
+        self.contrasts.observed()
     }
 
     /// Each cell is left out of the difference it is projected on, or it would vote for its own side.
-    fn projections(&self, frame: &Frame, channel: usize, comparison: &Comparison) -> Vec<f64> {
-        let features = &self.embedding.families[self.contrasts.channels()[channel].features];
-        let focus = self.contrasts.focus(channel, comparison);
+    fn projections(&self, frame: &Frame, lens: usize, comparison: &Comparison) -> Vec<f64> {
+        let features = &self.embedding.families[self.contrasts.features_of(lens)];
+        let focus = self.contrasts.focus(lens, comparison);
         let gram = if focus.is_empty() { features.gram() } else { features.weighted_rows(&focus).gram() };
         let contrast = frame.contrast(comparison.inside());
         let own = |cell: usize| contrast[cell] * gram[(cell, cell)] / frame.projector[(cell, cell)].max(1e-9);

@@ -72,11 +72,11 @@ impl<G: Gauge> Examiner<'_, G> {
 
     fn propose(&self, trial: &Trial<G::Reading>) -> Result<Proposal, DetectError> {
         let (segment, p_value) = (trial.frame.atoms.clone(), trial.verdict.p_value);
-        let (comparison, score) = trial.strongest();
-        let changes = match comparison {
+        let lead = trial.lead();
+        let changes = match lead.comparison {
             Comparison::Split { start: 0, end, .. } if end == trial.frame.cells.len() => {
                 vec![Found {
-                    place: self.place(trial, &comparison)?,
+                    place: self.place(trial, &lead)?,
                     p_value,
                     confirmed: Some((segment.clone(), 0.0)),
                 }]
@@ -84,10 +84,10 @@ impl<G: Gauge> Examiner<'_, G> {
             _ => {
                 let found =
                     |atom| Found { place: Place { atom, first: atom, last: atom }, p_value, confirmed: None };
-                self.edges(trial, &comparison).into_iter().map(found).collect()
+                self.edges(trial, &lead).into_iter().map(found).collect()
             }
         };
-        Ok(Proposal { segment, changes, p_value, score })
+        Ok(Proposal { segment, changes, p_value, score: lead.evidence() })
     }
 
     /// Places each change again between its neighbours, and drops the weakest that is not significant there,
@@ -101,7 +101,7 @@ impl<G: Gauge> Examiner<'_, G> {
                     let trial = self.confirm(segment.clone(), &test, run)?;
                     let p_value = trial.as_ref().map_or(1.0, |trial| trial.verdict.p_value);
                     if let Some(trial) = trial.filter(|_| p_value <= test.level) {
-                        changes[index].place = self.place(&trial, &trial.strongest().0)?;
+                        changes[index].place = self.place(&trial, &trial.lead())?;
                     }
                     changes[index].confirmed = Some((segment, p_value));
                 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use blockshift_embedding::{Class, Comparison, Frame, Timeline};
+use blockshift_embedding::{Class, Comparison, Frame, Timeline, dot};
 use blockshift_resample::{Run, Table, Test, TestOptions, Verdict};
 
 use crate::calibrate::Calibration;
@@ -14,6 +14,9 @@ use crate::{DetectError, Detector, Window};
 
 /// A zoomed zone has at least this many atoms, so that a step can be fitted to it.
 const LEAST_ZONE: usize = 32;
+
+/// A lens with less than this share of the strongest one's surprise would only blur a change's place.
+const MINOR_LENS: f64 = 0.25;
 
 /// A change's likeliest first atom, and the first and last of its 95% interval.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,27 +43,61 @@ pub(crate) struct Trial<R> {
     pub table: Table,
 }
 
+/// The comparison that a trial points at.
+pub(crate) struct Lead {
+    pub comparison: Comparison,
+    /// How surprising it is through each lens.
+    pub surprises: Vec<f64>,
+}
+
+impl Lead {
+    pub fn evidence(&self) -> f64 {
+        self.surprises.iter().sum()
+    }
+
+    /// The cells' projections through all lenses, each counting by its surprise.
+    fn profile<'a>(&self, reading: &impl Reading, frame: &'a Frame, comparison: &Comparison) -> Profile<'a> {
+        let mut heights = vec![0.0; frame.cells.len()];
+        let strongest = self.surprises.iter().copied().fold(0.0, f64::max);
+        for (lens, surprise) in
+            self.surprises.iter().enumerate().filter(|lens| *lens.1 >= MINOR_LENS * strongest)
+        {
+            let projections = reading.projections(frame, lens, comparison);
+            let weight =
+                surprise.max(f64::EPSILON) / dot(&projections, &projections).sqrt().max(f64::EPSILON);
+            heights
+                .iter_mut()
+                .zip(projections)
+                .for_each(|(height, projection)| *height += weight * projection);
+        }
+        Profile::new(frame, &heights)
+    }
+}
+
 impl<R: Reading> Trial<R> {
-    /// Every comparison with its class and its score, through the lens with the most evidence.
-    pub fn scores(&self) -> Vec<(usize, &Comparison, f64)> {
+    /// Every comparison with its class, in the order of the reading's scores.
+    pub fn comparisons(&self) -> impl Iterator<Item = (usize, &Comparison)> {
         let classes = self.classes.iter().enumerate();
-        let comparisons =
-            classes.flat_map(|(index, class)| class.comparisons.iter().map(move |c| (index, c)));
-        comparisons
-            .zip(self.reading.observed(self.verdict.channel))
-            .map(|((i, c), score)| (i, c, score))
-            .collect()
+        classes.flat_map(|(index, class)| class.comparisons.iter().map(move |comparison| (index, comparison)))
     }
 
-    pub fn class(&self) -> usize {
-        self.verdict.channel % self.classes.len()
-    }
-
-    /// The comparison with the most evidence, and its score.
-    pub fn strongest(&self) -> (Comparison, f64) {
-        let scores = self.scores().into_iter().filter(|(class, ..)| *class == self.class());
-        let best = scores.max_by(|a, b| a.2.total_cmp(&b.2)).expect("no class is empty");
-        (best.1.clone(), best.2)
+    /// The comparison that is most surprising over all lenses. Real changes show in several at once.
+    pub fn lead(&self) -> Lead {
+        let scores = self.reading.observed();
+        let surprises: Vec<_> =
+            (0..scores.len() * self.classes.len()).map(|channel| self.table.surprise(channel)).collect();
+        let lead = |(index, (class, comparison)): (usize, (usize, &Comparison))| {
+            let through = |(lens, scores): (usize, &Vec<f64>)| {
+                surprises[lens * self.classes.len() + class](scores[index])
+            };
+            let lead = Lead {
+                comparison: comparison.clone(),
+                surprises: scores.iter().enumerate().map(through).collect(),
+            };
+            ((lead.evidence(), scores[0][index]), lead)
+        };
+        let leads = self.comparisons().enumerate().map(lead);
+        leads.reduce(|best, next| if next.0 > best.0 { next } else { best }).expect("no class is empty").1
     }
 }
 
@@ -124,15 +161,13 @@ impl<G: Gauge> Examiner<'_, G> {
 
     /// The edges of a trial's strongest comparison, moved to where they fit best. An episode has two, unless
     /// it turns out to reach an end.
-    pub fn edges(&self, trial: &Trial<G::Reading>, comparison: &Comparison) -> Vec<usize> {
+    pub fn edges(&self, trial: &Trial<G::Reading>, lead: &Lead) -> Vec<usize> {
+        let comparison = &lead.comparison;
         let (grid, cells) = (self.grid(&trial.frame), trial.frame.cells.len());
         let Comparison::Episode(inside) = comparison else {
             return grid.cut_at(comparison.inside().start).map(|cut| cut.atom).into_iter().collect();
         };
-        let profile = Profile::new(
-            &trial.frame,
-            &trial.reading.projections(&trial.frame, trial.verdict.channel, comparison),
-        );
+        let profile = lead.profile(&trial.reading, &trial.frame, comparison);
         let refit = |edge: usize, other: usize| {
             let spaced = |cell: usize| {
                 grid.cut_at(cell).zip(grid.cut_at(other)).is_none_or(|(a, b)| grid.apart(a.atom, b.atom))
@@ -149,11 +184,11 @@ impl<G: Gauge> Examiner<'_, G> {
             .collect()
     }
 
-    /// Places the one change of a trial's segment near a split, zooming in while its cells pool several atoms.
-    pub fn place(&self, trial: &Trial<G::Reading>, split: &Comparison) -> Result<Place, DetectError> {
-        let (segment, lens) = (&trial.frame.atoms, trial.verdict.channel / trial.classes.len());
-        let projections = trial.reading.projections(&trial.frame, trial.verdict.channel, split);
-        let mut step = Profile::new(&trial.frame, &projections).step(&self.grid(&trial.frame).cuts);
+    /// Places the one change of a trial's segment near its lead, zooming in while its cells pool several atoms.
+    pub fn place(&self, trial: &Trial<G::Reading>, lead: &Lead) -> Result<Place, DetectError> {
+        let segment = &trial.frame.atoms;
+        let mut step =
+            lead.profile(&trial.reading, &trial.frame, &lead.comparison).step(&self.grid(&trial.frame).cuts);
         let mut width = trial.frame.width;
         while width > 1 {
             let margin = (2 * width).max(LEAST_ZONE / 2);
@@ -166,7 +201,7 @@ impl<G: Gauge> Examiner<'_, G> {
                 break;
             };
             let reading = self.gauge.read(&frame, &Class::only(vec![split.clone()]));
-            step = Profile::new(&frame, &reading.projections(&frame, lens, &split)).step(&grid.cuts);
+            step = lead.profile(&reading, &frame, &split).step(&grid.cuts);
             width = frame.width;
         }
         let first = step.first.atom.saturating_sub(width - 1).max(segment.start + 1);

@@ -168,19 +168,24 @@ impl Contrasts {
         self.lenses.iter().flat_map(of_lens).collect()
     }
 
-    /// Every comparison's score for the cells as observed, class after class, in a channel's family and spread.
-    pub fn observed(&self, channel: usize) -> Vec<f64> {
+    /// Every comparison's score for the cells as observed, class after class, through each lens.
+    /// A lens is a family and a spread; the channels go through the classes for each lens in turn.
+    pub fn observed(&self) -> Vec<Vec<f64>> {
         let mut scratch = Scratch::default();
         self.score_comparisons(&Arrangement::in_order(self.cells, Vec::new()), &mut scratch);
-        let scores = &scratch.scores[channel / self.classes.len() * self.comparisons.len()..];
-        scores[..self.comparisons.len()].iter().copied().map(f64::from).collect()
+        let lenses = scratch.scores.chunks_exact(self.comparisons.len());
+        lenses.map(|scores| scores.iter().copied().map(f64::from).collect()).collect()
     }
 
-    /// The rows that a focused channel sums for one of its comparisons, and by how much each stands out.
-    pub fn focus(&self, channel: usize, comparison: &Comparison) -> Vec<(usize, f64)> {
+    /// The place of a lens's family among those embedded.
+    pub fn features_of(&self, lens: usize) -> usize {
+        self.lenses[lens].features
+    }
+
+    /// The rows that a focused lens sums for one of its comparisons, and by how much each stands out.
+    pub fn focus(&self, lens: usize, comparison: &Comparison) -> Vec<(usize, f64)> {
         let index = self.comparisons.iter().position(|known| known == comparison);
-        let (Some((tiles, rows)), Some(index)) = (&self.lenses[channel / self.classes.len()].focus, index)
-        else {
+        let (Some((tiles, rows)), Some(index)) = (&self.lenses[lens].focus, index) else {
             return Vec::new();
         };
         let mut scratch = Scratch::default();

@@ -15,6 +15,9 @@ const LEAST_TAIL: f64 = 1e-4;
 /// has few orders to be compared with, and could not otherwise afford the number of channels.
 const LARGEST_WEIGHT: f64 = 0.5;
 
+/// Few distinct orders give a tail that ends abruptly, and whose scale says little about what lies beyond.
+const LEAST_SCALE: f64 = 0.05;
+
 /// Keeps the extrapolated odds, and their sum over channels, finite.
 const MOST_LOG_ODDS: f64 = 500.0;
 
@@ -63,6 +66,13 @@ impl Table {
         let null = descending(self.rows().skip(1).map(|row| row[channel]).collect());
         let rank = self.rows().len() as f64 * self.weights[channel] / critical;
         null[(rank as usize).saturating_sub(1).min(null.len() - 1)] - tail_scale(&null) * rank.min(1.0).ln()
+    }
+
+    /// How far a value lies above a channel's usual one, in units that each make it about e times rarer.
+    pub fn surprise(&self, channel: usize) -> impl Fn(f64) -> f64 + use<> {
+        let null = descending(self.rows().skip(1).map(|row| row[channel]).collect());
+        let (usual, scale) = (null[null.len() / 4], tail_scale(&null).max(LEAST_SCALE * null[0].abs()));
+        move |value| if value > usual { (value - usual) / scale.max(LEAST_SCALE * value.abs()) } else { 0.0 }
     }
 
     /// Tests the first row against all rows.
