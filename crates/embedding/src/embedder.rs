@@ -1,7 +1,5 @@
 //! From a series and a frame to features that may be permuted.
 
-use std::sync::OnceLock;
-
 use blockshift_network::{Series, Snapshot, Weights};
 use blockshift_resample::Seed;
 use blockshift_sbm::fit::{Blocks, fit};
@@ -66,8 +64,6 @@ pub struct Embedder<'a> {
     buckets: Buckets,
     weighing: Weighing,
     watched: Vec<u32>,
-    /// The dependence of single atoms, where the whole series is short enough to be a frame of them.
-    memory: OnceLock<Memory>,
 }
 
 impl<'a> Embedder<'a> {
@@ -77,8 +73,7 @@ impl<'a> Embedder<'a> {
         let labels = fit(series, &units, Blocks::given_or_at_least(k, 2), seed).labels;
         let (weighing, degrees) = weigh(series);
         let buckets = Buckets::deal(&labels, &degrees);
-        let mut embedder =
-            Self { series, timeline, buckets, weighing, watched: Vec::new(), memory: OnceLock::new() };
+        let mut embedder = Self { series, timeline, buckets, weighing, watched: Vec::new() };
         embedder.watched = embedder.most_varied();
         embedder
     }
@@ -110,15 +105,11 @@ impl<'a> Embedder<'a> {
 
     /// The frame's features, ready for permutation.
     pub fn embed(&self, frame: &Frame, request: Request) -> Embedding {
-        let known = if frame.serial && request.whitening != Whitening::None {
-            self.shared_memory(frame)
-        } else {
-            Some(Memory::default())
-        };
-        let needed = if known.is_some() { request.families } else { &Family::ALL };
+        let dependent = frame.serial && request.whitening != Whitening::None;
+        let needed = if dependent { &Family::ALL } else { request.families };
         let mut families = self.residuals(frame, needed, &self.watched, request.without);
         families.par_iter_mut().for_each(standardise);
-        let memory = known.unwrap_or_else(|| Memory::fit(&families, frame));
+        let memory = if dependent { Memory::fit(&families, frame) } else { Memory::default() };
         families.retain(|features| request.families.contains(&features.family));
         families.par_iter_mut().for_each(|features| whiten(features, frame, &memory, request.whitening));
         Embedding { families, memory }
@@ -127,22 +118,6 @@ impl<'a> Embedder<'a> {
     /// The dependence between a frame's cells.
     pub fn memory(&self, frame: &Frame) -> Memory {
         self.embed(frame, Request::of(&[])).memory
-    }
-
-    /// A part of a short series is better served by the dependence of the whole than by its own few cells.
-    fn shared_memory(&self, frame: &Frame) -> Option<Memory> {
-        if frame.width > 1 {
-            return None;
-        }
-        if self.memory.get().is_none() {
-            let whole =
-                Frame::new(self.timeline, self.timeline.whole()).ok().filter(|whole| whole.width == 1)?;
-            let mut families = self.residuals(&whole, &Family::ALL, &self.watched, &[]);
-            families.par_iter_mut().for_each(standardise);
-            // Another thread may have been quicker, with the same result.
-            let _ = self.memory.set(Memory::fit(&families, &whole));
-        }
-        self.memory.get().cloned()
     }
 
     /// Centred residuals of the `nodes` against the frame's pooled cells, neither scaled nor whitened.

@@ -99,7 +99,7 @@ impl Features {
         let energies = self.cell_energies();
         let mean = energies.iter().sum::<f64>() / energies.len() as f64;
         let typical = median(energies.iter().copied()).max(mean / 10.0);
-        let softness = (0.25 + 3.0 / self.values.nrows() as f64) * typical;
+        let softness = (0.25 + 16.0 / self.values.nrows() as f64) * typical;
         for (cell, energy) in energies.into_iter().enumerate().filter(|_| mean > 0.0) {
             let factor = (energy + softness).sqrt().recip() as f32;
             self.values.col_as_slice_mut(cell).iter_mut().for_each(|value| *value *= factor);

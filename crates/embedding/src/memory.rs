@@ -8,8 +8,8 @@ use crate::{Family, Features, Frame};
 
 /// With fewer waves than this, dependence cannot be told from chance.
 const LEAST_WAVES: usize = 4;
-/// A family's own dependence is believed when it improves the fit by this much: a test at about 5%.
-const LEAST_GAIN: f64 = 3.5;
+/// A family's own dependence is believed when it improves the fit by this much: a test at about 10%.
+const LEAST_GAIN: f64 = 2.5;
 /// Standard errors added to the slow variation. Leaving the likeliest change out biases it down.
 const MARGIN: f64 = 1.5;
 /// Fluctuation that lasts longer than this share of the series counts as change, except for single ties.
@@ -62,6 +62,12 @@ impl Kernel {
         self.0.iter().map(term).sum()
     }
 
+    /// The one under which the mean of a dozen cells is less certain.
+    fn slower<'a>(&'a self, other: &'a Self) -> &'a Self {
+        let long_run = |kernel: &Self| kernel.variance_along(&[1.0; 12]);
+        if long_run(other) > long_run(self) { other } else { self }
+    }
+
     /// The combinations of a frame's centred cells that are uncorrelated and closest to the cells themselves.
     pub(crate) fn whitener(&self, projector: &Mat<f64>) -> Mat<f64> {
         let cells = projector.nrows();
@@ -82,7 +88,7 @@ pub struct Memory([Kernel; Family::ALL.len()]);
 
 impl Memory {
     /// Fits every family, the finest first. Lasting edges show best in the ties and affect all families
-    /// alike, so a family takes over the finer one's dependence unless its own is clearly different.
+    /// alike, so a family takes over the finer one's dependence unless its own is stronger.
     pub(crate) fn fit(families: &[Features], frame: &Frame) -> Self {
         let mut memory = Self::default();
         for features in families.iter().rev() {
@@ -100,9 +106,7 @@ impl Memory {
 
     /// The correlation function that dies down most slowly among these families and the ties.
     pub fn strongest(&self, families: &[Family]) -> &Kernel {
-        let long_run = |kernel: &Kernel| kernel.variance_along(&[1.0; 16]);
-        let kernels = families.iter().map(|&family| self.of(family));
-        kernels.fold(self.of(Family::Ties), |a, b| if long_run(b) > long_run(a) { b } else { a })
+        families.iter().map(|&family| self.of(family)).fold(self.of(Family::Ties), Kernel::slower)
     }
 }
 
@@ -120,15 +124,20 @@ fn own_kernel(features: &Features, frame: &Frame, finer: Option<(&Kernel, f64)>)
     let mut kernels = vec![inherited.clone(), Kernel::default()];
     kernels.extend(times.map(|time| Kernel::autoregressive((-1.0 / time).exp())));
     let own = spectrum.fit(&kernels, 0.0);
-    let differs = spectrum.fit(&kernels[..1], 0.0).deviance - own.deviance > LEAST_GAIN * own.scatter;
-    // A handful of features cannot show dependence reliably, but they can show that there is more to
-    // them than sampling noise. Whatever that is may well last.
+    let evident = spectrum.fit(&kernels[..1], 0.0).deviance - own.deviance > LEAST_GAIN * own.scatter;
     let allowance = 1.0 + 3.0 * (own.scatter / spectrum.len() as f64).sqrt();
-    let overdispersed = !features.family.is_per_node()
-        && finer.is_some_and(|(_, floor)| features.dispersion * unexplained > allowance * floor);
-    if differs || overdispersed {
-        spectrum.fit(&kernels, MARGIN * own.scatter.sqrt()).kernel
-    } else {
-        inherited
+    let suspected = match features.family {
+        // The activity of real nodes nearly always wanders, often too little to prove but enough to mislead.
+        Family::Degree => true,
+        // A handful of features cannot show dependence reliably, but they can show that there is more to
+        // them than sampling noise. Whatever that is may well last.
+        Family::Total | Family::Connectivity => {
+            finer.is_some_and(|(_, floor)| features.dispersion * unexplained > allowance * floor)
+        }
+        Family::Membership | Family::Ties => false,
+    };
+    if !(evident || suspected) {
+        return inherited;
     }
+    inherited.slower(&spectrum.fit(&kernels, MARGIN * own.scatter.sqrt()).kernel).clone()
 }
