@@ -28,7 +28,7 @@ pub struct Calibration {
 impl Calibration {
     pub(crate) fn choose(asked: Option<Resampling>, frame: &Frame, reading: &impl Reading) -> Self {
         let usual = if reading.needs_blocks() { Resampling::Blocks } else { Resampling::Permutation };
-        let (scheme, kernel) = (asked.unwrap_or(usual), reading.memory().strongest(&Family::ALL));
+        let (scheme, kernel) = (asked.unwrap_or(usual), reading.memory().beyond_doubt(&Family::ALL));
         let dependence = Family::ALL.map(|family| (family, reading.memory().of(family).at(1))).into();
         let block_length =
             if scheme == Resampling::Permutation { 1 } else { block_length(kernel, frame.cells.len()) };

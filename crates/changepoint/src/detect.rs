@@ -8,10 +8,12 @@ use serde::Serialize;
 use crate::calibrate::Calibration;
 use crate::error::LEAST_CELLS;
 use crate::gauge::{Gauge, Reading};
+use crate::published::{Form, Settings};
 use crate::scan::Scan;
 use crate::search::Found;
+use crate::spectral::Spectral;
 use crate::trial::{Examiner, Trial};
-use crate::{DetectError, Detector, Shape};
+use crate::{DetectError, Detector, Method, Resampling, Shape};
 
 /// A change.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -62,7 +64,27 @@ impl Detector {
 
     /// Finds the changes in a series whose pooled model is already fitted. [`check`](Self::check) comes first.
     pub fn detect_embedded(&self, embedder: &Embedder, run: &Run) -> Result<Detection, DetectError> {
-        self.detect_with(&Scan { embedder, families: Family::seeing(&self.kinds) }, embedder, run)
+        let form = match self.method {
+            Method::Scan => {
+                return self.detect_with(
+                    &Scan { embedder, families: Family::seeing(&self.kinds) },
+                    embedder,
+                    run,
+                );
+            }
+            Method::Et => Form::Eigen,
+            Method::Lrt => Form::Likelihood,
+            Method::Ncpd => Form::Ncpd,
+        };
+        let settings = Settings {
+            degree_corrected: self.degree_corrected,
+            ..Settings::new(form, self.k.unwrap_or(embedder.k()))
+        };
+        let blocks = self.null.is_some_and(|null| null != Resampling::Permutation);
+        let gauge = Spectral { embedder, settings, seed: run.seed.child("published"), blocks };
+        let detection = self.detect_with(&gauge, embedder, run)?;
+        let whole = Frame::new(embedder.timeline(), embedder.timeline().whole())?;
+        Ok(Detection { curve: interpolate(&gauge.curve(&whole), detection.times.len()), ..detection })
     }
 
     fn detect_with(
@@ -144,7 +166,7 @@ fn scores(whole: &Trial<impl Reading>, timeline: &Timeline) -> Vec<f64> {
 }
 
 /// Values at 1…`times` - 1, on straight lines through the known points.
-pub(crate) fn interpolate(points: &[(usize, f64)], times: usize) -> Vec<f64> {
+fn interpolate(points: &[(usize, f64)], times: usize) -> Vec<f64> {
     let value = |time: usize| match points.partition_point(|point| point.0 < time) {
         0 => points.first().map_or(0.0, |point| point.1),
         after if after == points.len() => points[after - 1].1,

@@ -109,6 +109,11 @@ impl Detector {
         let conflicts = [
             (published && !self.kinds.is_empty(), "--kinds", PUBLISHED),
             (published && !layout.covariates.is_empty(), "--adjust", PUBLISHED),
+            (
+                self.degree_corrected && self.method != Method::Lrt,
+                "--degree-corrected",
+                "any --method but lrt",
+            ),
             (blocks && self.period.is_some(), BLOCKS, "--period"),
             (blocks && (!serial || layout.stratum.is_some()), BLOCKS, "replicates or a manifest"),
             (self.period.is_some() && !serial, "--period", "replicates or a manifest"),

@@ -11,6 +11,7 @@ pub mod published;
 mod scan;
 mod search;
 mod shape;
+mod spectral;
 mod trial;
 
 pub use calibrate::Calibration;

@@ -102,9 +102,12 @@ pub struct Detector {
     /// Look only for these kinds of change [default: all]
     #[cfg_attr(feature = "clap", arg(long, value_enum, value_delimiter = ','))]
     pub kinds: Vec<Kind>,
-    /// How to rearrange the series [default: permutation, or blocks for et, lrt and ncpd on a recording]
+    /// How to rearrange the series [default: permutation, or blocks for et, lrt and ncpd on dependent correlation networks]
     #[cfg_attr(feature = "clap", arg(long, value_enum))]
     pub null: Option<Resampling>,
+    /// With --method lrt, give each node its own activity
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub degree_corrected: bool,
 }
 
 impl Default for Detector {
@@ -120,6 +123,7 @@ impl Default for Detector {
             period: None,
             kinds: Vec::new(),
             null: None,
+            degree_corrected: false,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod buckets;
 mod contrast;
+mod difference;
 mod embedder;
 mod family;
 mod features;
@@ -13,8 +14,10 @@ mod spectrum;
 mod tally;
 mod tiles;
 mod timeline;
+mod turnover;
 
 pub use contrast::{Channel, Class, Comparison, Contrasts, Spread};
+pub use difference::{Difference, KindTest, Question};
 pub use embedder::{Embedder, Embedding, Request, Whitening};
 pub use family::{Family, Kind};
 pub use features::Features;
@@ -22,6 +25,7 @@ pub use frame::{Cell, Cut, Frame, TooManyCells};
 pub use memory::{Kernel, Memory};
 pub use naming::NamedNode;
 pub use timeline::{Atom, Timeline};
+pub use turnover::Turnover;
 
 /// The inner product.
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {

@@ -10,6 +10,8 @@ use crate::{Family, Features, Frame};
 const LEAST_WAVES: usize = 4;
 /// A family's own dependence is believed when it improves the fit by this much: a test at about 10%.
 const LEAST_GAIN: f64 = 2.5;
+/// The same at about 0.5%.
+const CERTAIN_GAIN: f64 = 8.0;
 /// Standard errors added to the slow variation. Leaving the likeliest change out biases it down.
 const MARGIN: f64 = 1.5;
 /// Fluctuation that lasts longer than this share of the series counts as change, except for single ties.
@@ -84,7 +86,14 @@ impl Kernel {
 
 /// The correlation function of each family.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Memory([Kernel; Family::ALL.len()]);
+pub struct Memory([Finding; Family::ALL.len()]);
+
+#[derive(Debug, Clone, Default, PartialEq)]
+struct Finding {
+    kernel: Kernel,
+    /// Whether it is more than a precaution.
+    certain: bool,
+}
 
 impl Memory {
     /// Fits every family, the finest first. Lasting edges show best in the ties and affect all families
@@ -94,50 +103,51 @@ impl Memory {
         for features in families.iter().rev() {
             let finer =
                 features.family.finer().map(|finer| (memory.of(finer), families[finer as usize].dispersion));
-            memory.0[features.family as usize] = own_kernel(features, frame, finer);
+            memory.0[features.family as usize] = own_dependence(features, frame, finer);
         }
         memory
     }
 
     /// One family's correlation function.
     pub fn of(&self, family: Family) -> &Kernel {
-        &self.0[family as usize]
+        &self.0[family as usize].kernel
     }
 
-    /// The correlation function that dies down most slowly among these families and the ties.
-    pub fn strongest(&self, families: &[Family]) -> &Kernel {
-        families.iter().map(|&family| self.of(family)).fold(self.of(Family::Ties), Kernel::slower)
+    /// The correlation function that dies down most slowly among the ties and those of the `families` whose
+    /// own dependence is no mere precaution.
+    pub fn beyond_doubt(&self, families: &[Family]) -> &Kernel {
+        families
+            .iter()
+            .filter(|&&family| self.0[family as usize].certain)
+            .map(|&family| self.of(family))
+            .fold(self.of(Family::Ties), Kernel::slower)
     }
 }
 
-fn own_kernel(features: &Features, frame: &Frame, finer: Option<(&Kernel, f64)>) -> Kernel {
+fn own_dependence(features: &Features, frame: &Frame, finer: Option<(&Kernel, f64)>) -> Finding {
     let inherited = finer.map(|(kernel, _)| kernel.clone()).unwrap_or_default();
     let gram = features.gram();
     let spectrum = Spectrum::new(&gram, frame);
     let cells = gram.nrows() as f64;
     let unexplained = spectrum.variance() * cells / gram.diagonal().column_vector().sum();
     if spectrum.len() < LEAST_WAVES || unexplained.is_nan() || unexplained < 1e-6 {
-        return inherited;
+        return Finding { kernel: inherited, certain: false };
     }
     let horizon = if finer.is_some() { (HORIZON_SHARE * cells).max(LEAST_HORIZON) } else { cells };
     let times = std::iter::successors(Some(horizon), |time| Some(time / 2.0)).take_while(|&time| time > 0.4);
     let mut kernels = vec![inherited.clone(), Kernel::default()];
     kernels.extend(times.map(|time| Kernel::autoregressive((-1.0 / time).exp())));
     let own = spectrum.fit(&kernels, 0.0);
-    let evident = spectrum.fit(&kernels[..1], 0.0).deviance - own.deviance > LEAST_GAIN * own.scatter;
+    let gain = (spectrum.fit(&kernels[..1], 0.0).deviance - own.deviance) / own.scatter;
+    // A handful of features cannot show dependence reliably, but they can show that there is more to them
+    // than sampling noise. Whatever that is may well last.
     let allowance = 1.0 + 3.0 * (own.scatter / spectrum.len() as f64).sqrt();
-    let suspected = match features.family {
-        // The activity of real nodes nearly always wanders, often too little to prove but enough to mislead.
-        Family::Degree => true,
-        // A handful of features cannot show dependence reliably, but they can show that there is more to
-        // them than sampling noise. Whatever that is may well last.
-        Family::Total | Family::Connectivity => {
-            finer.is_some_and(|(_, floor)| features.dispersion * unexplained > allowance * floor)
-        }
-        Family::Membership | Family::Ties => false,
-    };
-    if !(evident || suspected) {
-        return inherited;
+    let overdispersed = !features.family.is_per_node()
+        && finer.is_some_and(|(_, floor)| features.dispersion * unexplained > allowance * floor);
+    // The activity of real nodes nearly always wanders, often too little to prove but enough to mislead.
+    if gain < LEAST_GAIN && !overdispersed && features.family != Family::Degree {
+        return Finding { kernel: inherited, certain: false };
     }
-    inherited.slower(&spectrum.fit(&kernels, MARGIN * own.scatter.sqrt()).kernel).clone()
+    let kernel = inherited.slower(&spectrum.fit(&kernels, MARGIN * own.scatter.sqrt()).kernel).clone();
+    Finding { kernel, certain: gain > CERTAIN_GAIN || overdispersed }
 }

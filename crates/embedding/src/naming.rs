@@ -7,7 +7,7 @@ use blockshift_resample::{Cancelled, Null, Run, false_discovery_rates};
 use faer::Mat;
 
 use crate::embedder::{standardise, whiten};
-use crate::{Embedder, Family, Features, Frame, Whitening, dot};
+use crate::{Embedder, Family, Features, Frame, Memory, Whitening, dot};
 
 /// The permutations of all nodes are pooled into one null distribution of about this size.
 const NULL_SCORES: usize = 60_000;
@@ -29,23 +29,24 @@ pub struct NamedNode {
 impl Embedder<'_> {
     /// The nodes whose features in a per-node `family` differ between the `parts`, strongest first. At
     /// most a share `level` of them is expected to be false.
-    pub fn differing_nodes(
+    pub(crate) fn differing_nodes(
         &self,
         frame: &Frame,
         parts: &[Range<usize>],
         (family, without): (Family, &[u32]),
+        memory: &Memory,
         level: f64,
         run: &Run,
     ) -> Result<Vec<NamedNode>, Cancelled> {
         let count = (NULL_SCORES / self.series().node_count()).clamp(LEAST_PERMUTATIONS, MOST_PERMUTATIONS);
-        let (contrasts, memory) = (permuted_contrasts(frame, parts, count, run), self.memory(frame));
+        let contrasts = permuted_contrasts(frame, parts, count, &run.child("nodes"));
         let (mut named, mut null) = (Vec::new(), Vec::new());
         let batches = self.batches(frame, &[family]);
         for (done, batch) in batches.iter().enumerate() {
             run.report("naming nodes", done as u64, batches.len() as u64)?;
             for mut features in self.residuals(frame, &[family], batch, without) {
                 standardise(&mut features);
-                whiten(&mut features, frame, &memory, Whitening::Full);
+                whiten(&mut features, frame, memory, Whitening::Full);
                 let scores = row_scores(&features, &contrasts, parts.len());
                 for (&node, scores) in batch.iter().zip(scores.chunks_exact(count + 1)) {
                     if scores.iter().any(|&score| score > 0.0) {

@@ -1,0 +1,135 @@
+//! How the parts of a frame differ: in which kinds, and at which nodes.
+//!
+//! A node that moves or leaves also changes its neighbours' degrees, ties and block totals. So the kinds
+//! are tested in turn, each without the nodes that explain the ones before.
+
+use std::ops::Range;
+
+use blockshift_resample::{Cancelled, Run, Test, TestOptions};
+use serde::Serialize;
+
+use crate::turnover::Turnover;
+use crate::{
+    Class, Comparison, Contrasts, Embedder, Family, Features, Frame, Kind, NamedNode, Request, apply, dot,
+};
+
+/// If more than this share of the nodes moved, the rest cannot say what else changed.
+const MOST_SET_ASIDE: f64 = 0.75;
+
+/// The test of one kind of difference.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct KindTest {
+    /// What was tested.
+    pub kind: Kind,
+    /// Not adjusted for the number of kinds, nor for how the parts were chosen.
+    pub p_value: f64,
+    /// Whether it passes the level shared among the kinds.
+    pub significant: bool,
+    /// The share of its features' variation that the parts explain, beyond chance.
+    pub effect: f64,
+    /// The nodes that differ in this way, strongest first; none unless it is significant.
+    #[serde(skip)]
+    pub nodes: Vec<NamedNode>,
+}
+
+/// What is asked about a frame's parts.
+#[derive(Debug, Clone, Copy)]
+pub struct Question<'a> {
+    /// The frame.
+    pub frame: &'a Frame,
+    /// Two or more stretches of its cells that cover it.
+    pub parts: &'a [Range<usize>],
+    /// The kinds to test; all if empty.
+    pub kinds: &'a [Kind],
+    /// Nodes that are already known to have changed community.
+    pub moved: &'a [u32],
+    /// The level of all kinds together, and the most permutations.
+    pub test: TestOptions,
+}
+
+/// How the parts differ.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Difference {
+    /// One test per kind, from the coarsest to the finest.
+    pub tests: Vec<KindTest>,
+    /// The nodes that are missing from a whole part.
+    pub turnover: Turnover,
+}
+
+impl Embedder<'_> {
+    /// Tests each kind of difference between fixed parts, and names the nodes behind those it finds.
+    pub fn difference(&self, question: &Question, run: &Run) -> Result<Difference, Cancelled> {
+        let asked = |kind: &Kind| question.kinds.is_empty() || question.kinds.contains(kind);
+        let level = question.test.level / Kind::ALL.into_iter().filter(asked).count() as f64;
+        let turnover = Turnover::new(self.series(), question.frame, question.parts, question.test.level);
+        let (mut tests, mut moved) = (Vec::new(), question.moved.to_vec());
+        for kind in
+            [Kind::Membership, Kind::Activity, Kind::Connectivity, Kind::Ties].into_iter().filter(asked)
+        {
+            let mut without = if kind == Kind::Membership { Vec::new() } else { moved.clone() };
+            if kind != Kind::Activity {
+                without.extend(&turnover.missing);
+            }
+            if without.len() as f64 > MOST_SET_ASIDE * self.series().node_count() as f64 {
+                without.clone_from(&turnover.missing);
+                without.retain(|_| kind != Kind::Activity);
+            }
+            let test = self.test_kind(question, kind, &without, level, &run.child(kind.name()))?;
+            if kind == Kind::Membership {
+                moved.extend(test.nodes.iter().map(|named| named.node));
+            }
+            tests.push(test);
+        }
+        tests.sort_by_key(|test| test.kind);
+        Ok(Difference { tests, turnover })
+    }
+
+    fn test_kind(
+        &self,
+        question: &Question,
+        kind: Kind,
+        without: &[u32],
+        level: f64,
+        run: &Run,
+    ) -> Result<KindTest, Cancelled> {
+        let Question { frame, parts, .. } = *question;
+        let families = Family::seeing(&[kind]);
+        let embedding = self.embed(frame, Request { without, ..Request::of(&families) });
+        // With two parts, each against the rest is the same comparison.
+        let parts = if parts.len() == 2 { &parts[..1] } else { parts };
+        let classes = Class::only(parts.iter().cloned().map(Comparison::Episode).collect());
+        let statistic = Contrasts::new(&embedding.families, frame.cells.len(), &classes);
+        let (observed, null, options) =
+            (frame.observed(), frame.permutation(), question.test.deciding(level));
+        let (verdict, _) =
+            Test { statistic: &statistic, observed: &observed, null: &null }.run(&options, run)?;
+        let significant = verdict.p_value <= options.level;
+        let nodes = match embedding.families.iter().find(|features| features.family.is_per_node()) {
+            Some(features) if significant => self.differing_nodes(
+                frame,
+                parts,
+                (features.family, without),
+                &embedding.memory,
+                question.test.level,
+                run,
+            )?,
+            _ => Vec::new(),
+        };
+        let effect =
+            embedding.families.iter().map(|features| explained(features, frame, parts)).fold(0.0, f64::max);
+        Ok(KindTest { kind, p_value: verdict.p_value, significant, effect, nodes })
+    }
+}
+
+/// The largest adjusted R² of a part against the rest.
+fn explained(features: &Features, frame: &Frame, parts: &[Range<usize>]) -> f64 {
+    let gram = features.gram();
+    let (total, freedom) =
+        (gram.diagonal().column_vector().sum(), frame.projector.diagonal().column_vector().sum());
+    let share = |part: &Range<usize>| {
+        let contrast = frame.contrast(part.clone());
+        let share = dot(&apply(&gram, &contrast), &contrast) / (dot(&contrast, &contrast) * total).max(1e-12);
+        1.0 - (1.0 - share) * freedom / (freedom - 1.0).max(1.0)
+    };
+    parts.iter().map(share).fold(0.0, f64::max).min(1.0)
+}
