@@ -1,1 +1,146 @@
-//! The `communities` job.
+//! The `communities` job: who belongs together at each time, and how that changes.
+//!
+//! ```
+//! use blockshift::communities::{Options, communities};
+//! use blockshift::{Run, sbm::simulate::Simulation};
+//!
+//! let (series, _) = Simulation::default().snapshots(6).draw(&Run::default())?;
+//! let outcome = communities(&series.into(), &Options::default(), &Run::default())?;
+//! assert!(outcome.findings.partitions.iter().all(|partition| partition.k == 4));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod findings;
+mod truth;
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::input::Input;
+use crate::mfm::{self, Fit, MfmError, MfmOptions};
+use crate::pisces::{self, PiscesError, PiscesOptions};
+use crate::{Outcome, Run, Series};
+pub use findings::{Findings, Labels, Partition};
+pub use truth::{Agreement, Known, TruthError};
+
+/// How communities are found.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Method {
+    /// Spectral clustering in which each snapshot borrows from its neighbours in time
+    #[default]
+    Pisces,
+    /// Spectral clustering of each snapshot alone
+    Spectral,
+    /// A Bayesian block model of each snapshot, which also says how sure it is
+    Mfm,
+}
+
+/// The options of [`communities`].
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args), group(skip))]
+#[serde(default)]
+pub struct Options {
+    /// How communities are found
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
+    pub method: Method,
+    /// K and the smoothing.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub pisces: PiscesOptions,
+    /// The Bayesian model and its sampler.
+    #[cfg_attr(feature = "clap", command(flatten, next_help_heading = "With --method mfm"))]
+    #[serde(flatten)]
+    pub mfm: MfmOptions,
+}
+
+/// Why no communities were found.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// An option belongs to another method.
+    #[error("{option}: this method has no such option\nhint: leave it out, or use --method {method}")]
+    Unused {
+        /// Its name on the command line.
+        option: &'static str,
+        /// A method that has it.
+        method: &'static str,
+    },
+    /// The spectral methods refused.
+    #[error(transparent)]
+    Pisces(#[from] PiscesError),
+    /// The Bayesian method refused.
+    #[error(transparent)]
+    Mfm(#[from] MfmError),
+}
+
+/// Finds the communities of each network of a series, and follows them through time.
+pub fn communities(input: &Input, options: &Options, run: &Run) -> Result<Outcome<Options, Findings>, Error> {
+    options.check()?;
+    let findings = match options.method {
+        Method::Pisces => spectral(&input.series, &options.pisces, run)?,
+        Method::Spectral => spectral(&input.series, &options.pisces.smoothing(0.0), run)?,
+        Method::Mfm => bayesian(&input.series, &options.mfm, run)?,
+    };
+    Ok(Outcome::new(input, options.clone(), run, findings))
+}
+
+fn spectral(series: &Series, options: &PiscesOptions, run: &Run) -> Result<Findings, PiscesError> {
+    let found = pisces::cluster(series, options, run)?;
+    Ok(Findings {
+        smoothing: Some(found.smoothed),
+        ..Findings::tracked(series, &found.frames, &found.labels)
+    })
+}
+
+fn bayesian(series: &Series, options: &MfmOptions, run: &Run) -> Result<Findings, MfmError> {
+    let frames = pisces::frames(series);
+    let fit = |units: &Range<usize>| match mfm::fit(
+        &series.select(units.clone()),
+        options,
+        &run.nth(units.start as u64),
+    ) {
+        Err(MfmError::NoTies) if frames.len() > 1 => Ok(None),
+        // An n × n matrix for each time would swamp the result.
+        Ok(fit) if frames.len() > 1 => Ok(Some(Fit { co_clustering: None, ..fit })),
+        other => other.map(Some),
+    };
+    let fits: Vec<Option<Fit>> = frames.par_iter().map(fit).collect::<Result<_, _>>()?;
+    let labels = |fit: &Option<Fit>| {
+        let mut labels = vec![None; series.node_count()];
+        for (&node, &label) in fit.iter().flat_map(|fit| fit.nodes.iter().zip(&fit.communities.labels)) {
+            labels[node as usize] = Some(label);
+        }
+        labels
+    };
+    let mut findings = Findings::tracked(series, &frames, &fits.iter().map(labels).collect::<Vec<_>>());
+    for (partition, fit) in findings.partitions.iter_mut().zip(fits) {
+        partition.blocks = Some(fit.as_ref().map_or(0, |fit| fit.blocks.count));
+        partition.posterior = fit;
+    }
+    Ok(findings)
+}
+
+impl Options {
+    /// An option that would be ignored is refused, so that nobody reports a setting that had no effect.
+    fn check(&self) -> Result<(), Error> {
+        let (smooths, samples) = (self.method == Method::Pisces, self.method == Method::Mfm);
+        let (PiscesOptions { k, smoothing }, mfm, usual) = (self.pisces, self.mfm, MfmOptions::default());
+        let misplaced = [
+            (k.is_some() && samples, "-k", "pisces"),
+            (smoothing.smoothing.is_some() && !smooths, "--smoothing", "pisces"),
+            (smoothing.smoothing_window.is_some() && !smooths, "--smoothing-window", "pisces"),
+            (mfm.sweeps != usual.sweeps && !samples, "--sweeps", "mfm"),
+            (mfm.chains != usual.chains && !samples, "--chains", "mfm"),
+            (mfm.likelihood != usual.likelihood && !samples, "--likelihood", "mfm"),
+            (mfm.prior != usual.prior && !samples, "--prior", "mfm"),
+            (mfm.density != usual.density && !samples, "--density", "mfm"),
+        ];
+        match misplaced.into_iter().find(|&(is_misplaced, ..)| is_misplaced) {
+            Some((_, option, method)) => Err(Error::Unused { option, method }),
+            None => Ok(()),
+        }
+    }
+}

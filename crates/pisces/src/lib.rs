@@ -1,5 +1,19 @@
 #![doc = include_str!("../README.md")]
 
+mod chain;
+mod cluster;
+mod count;
+mod frames;
+mod holdout;
+mod options;
+mod projectors;
+mod smoother;
+mod subspace;
 mod tracking;
 
+pub use cluster::{Communities, Smoothed, cluster};
+pub use frames::frames;
+pub use holdout::Trial;
+pub use options::{PiscesError, PiscesOptions, Smoothing};
+pub use projectors::smooth_bases;
 pub use tracking::{Event, EventKind, Flow, Tracks, track};

@@ -1,0 +1,121 @@
+//! How many eigenvectors each snapshot has that are not noise.
+
+use blockshift_linalg::dense::{multiply_add, product, symmetric_eigen, widen};
+use blockshift_linalg::{Operator, Which};
+use blockshift_network::Series;
+use blockshift_network::operator::Normalised;
+use blockshift_resample::{Cancelled, Run, Seed};
+use blockshift_sbm::count::standing_out;
+use faer::{Mat, MatRef};
+use rand::RngExt;
+use rayon::prelude::*;
+
+use crate::subspace::Subspace;
+
+/// The most communities that are chosen from the data.
+const MOST_CHOSEN: usize = 62;
+/// The shortest stretch that is pooled, and the factor from one length to the next.
+const STRETCHES: (usize, usize) = (8, 4);
+/// Random vectors that measure the noise; as many as one sparse product takes at once.
+const PROBES: usize = 8;
+
+/// Each snapshot's count, and the end of the spectrum where such eigenvalues lie.
+///
+/// A snapshot too noisy to show its communities can still confirm those of the snapshots around it. So, with
+/// `borrow`, its count is raised to the number of directions that stand out in a pool of other snapshots and
+/// are present in it too. Pools are counted by their observed variance, so lasting edges add no directions.
+pub(crate) fn ranks(
+    series: &Series,
+    laplacians: &[Normalised],
+    borrow: bool,
+    run: &Run,
+) -> Result<(Vec<usize>, Which), Cancelled> {
+    let mut pools: Vec<Pool> =
+        (0..laplacians.len()).map(|t| Pool { members: vec![t], serves: vec![t] }).collect();
+    if borrow {
+        pools.extend(interleaved_pools(laplacians.len()));
+    }
+    let examine = |(place, Pool { members, serves }): (usize, &Pool)| {
+        run.report("counting communities", place as u64, pools.len() as u64)?;
+        let eigen = standing_out(series, members, MOST_CHOSEN);
+        let values = |&t: &usize| match members == serves {
+            true => (t, eigen.values.clone()),
+            false => (t, confirmed(&laplacians[t], eigen.vectors.as_ref(), run.seed.child("probes"))),
+        };
+        Ok(serves.iter().map(values).collect::<Vec<_>>())
+    };
+    let found: Vec<_> = pools.par_iter().enumerate().map(examine).collect::<Result<_, _>>()?;
+    let mut counts = vec![0; laplacians.len()];
+    found.iter().flatten().for_each(|(t, values)| counts[*t] = values.len().max(counts[*t]));
+    Ok((counts, end_of(found.iter().flatten().flat_map(|(_, values)| values))))
+}
+
+/// The end of the spectrum where the `k` leading eigenvalues of the whole series lie, noise apart.
+pub(crate) fn leading_end(series: &Series, k: usize) -> Which {
+    end_of(&standing_out(series, &Vec::from_iter(0..series.unit_count()), k).values)
+}
+
+/// Noise has both signs, so negative eigenvalues are let in only where some are known to be more than noise.
+fn end_of<'a>(values: impl IntoIterator<Item = &'a f64>) -> Which {
+    if values.into_iter().any(|&value| value < 0.0) { Which::Magnitude } else { Which::Largest }
+}
+
+/// Snapshots that are summed, and those that are searched for the sum's directions.
+struct Pool {
+    members: Vec<usize>,
+    serves: Vec<usize>,
+}
+
+/// In stretches of growing length, the even snapshots serve the odd ones, and the odd the even.
+fn interleaved_pools(length: usize) -> Vec<Pool> {
+    let mut pools = Vec::new();
+    let mut stretches = (length / STRETCHES.0).max(1);
+    loop {
+        for stretch in 0..stretches {
+            let places = stretch * length / stretches..(stretch + 1) * length / stretches;
+            let (even, odd): (Vec<usize>, Vec<usize>) = places.partition(|t| t % 2 == 0);
+            pools.push(Pool { members: even.clone(), serves: odd.clone() });
+            pools.push(Pool { members: odd, serves: even });
+        }
+        if stretches == 1 {
+            return pools;
+        }
+        stretches = stretches.div_ceil(STRETCHES.1);
+    }
+}
+
+/// The eigenvalues of `Vᵀ L V` that are beyond noise, for directions `V` that were found without `L`.
+fn confirmed(laplacian: &Normalised, directions: MatRef<f32>, seed: Seed) -> Vec<f64> {
+    let projected = product(directions.transpose(), laplacian.times(directions).as_ref());
+    let mut values = symmetric_eigen(widen(projected.as_ref()).as_ref()).0;
+    let k = values.len() as f64;
+    let leverage: Vec<f32> =
+        directions.row_iter().map(|row| row.squared_norm_l2() / k.max(1.0) as f32).collect();
+    let deviation = entry_variance(laplacian, directions, &leverage, seed).sqrt();
+    // A k × k noise matrix has a norm near 2√k deviations; three more make a false count rare.
+    values.retain(|value| value.abs() > deviation * (2.0 * k.sqrt() + 3.0));
+    values
+}
+
+/// The spectral norm of what lies outside the subspaces, by Wigner's law, averaged over the snapshots.
+pub(crate) fn noise_norm(laplacians: &[Normalised], subspaces: &[&Subspace], seed: Seed) -> f64 {
+    let norm = |(laplacian, subspace): (&Normalised, &&Subspace)| {
+        let present = laplacian.degrees.iter().filter(|&&degree| degree > 0.0).count().max(1);
+        let share = |&degree: &f32| f32::from(degree > 0.0) / present as f32;
+        let shares: Vec<f32> = laplacian.degrees.iter().map(share).collect();
+        2.0 * (present as f64 * entry_variance(laplacian, subspace.vectors.as_ref(), &shares, seed)).sqrt()
+    };
+    let norms: Vec<f64> = laplacians.par_iter().zip(subspaces).map(norm).collect();
+    norms.iter().sum::<f64>() / norms.len() as f64
+}
+
+/// The mean square of the entries left when `directions` are projected out, nodes weighted by `shares`.
+fn entry_variance(laplacian: &Normalised, directions: MatRef<f32>, shares: &[f32], seed: Seed) -> f64 {
+    let mut generator = seed.generator(0);
+    let probe = |node: usize, _| shares[node].sqrt() * if generator.random() { 1.0 } else { -1.0 };
+    let mut images = laplacian.times(Mat::from_fn(shares.len(), PROBES, probe).as_ref());
+    let explained = product(directions.transpose(), images.as_ref());
+    multiply_add(images.as_mut(), directions, explained.as_ref(), -1.0);
+    let squares = images.row_iter().zip(shares).map(|(row, share)| f64::from(share * row.squared_norm_l2()));
+    squares.sum::<f64>() / PROBES as f64
+}

@@ -1,0 +1,76 @@
+//! Projectors kept as their factors.
+
+use blockshift_linalg::dense::{multiply_add, product};
+use blockshift_linalg::{Eigen, Operator, frobenius_distance};
+use faer::reborrow::ReborrowMut;
+use faer::{Mat, MatMut, MatRef};
+
+/// `V S Vᵀ`, where `V` has orthonormal columns and `S` holds the signs of their eigenvalues.
+///
+/// The signs let groups with ties between them, whose eigenvalues are negative, be reinforced too.
+#[derive(Debug, Clone)]
+pub(crate) struct Subspace {
+    pub vectors: Mat<f32>,
+    pub signs: Vec<f32>,
+}
+
+impl From<Eigen> for Subspace {
+    fn from(eigen: Eigen) -> Self {
+        let signs = eigen.values.iter().map(|value| value.signum() as f32).collect();
+        Self { vectors: eigen.vectors, signs }
+    }
+}
+
+impl Subspace {
+    /// The plain projector on these orthonormal columns.
+    pub fn positive(vectors: Mat<f32>) -> Self {
+        Self { signs: vec![1.0; vectors.ncols()], vectors }
+    }
+
+    /// The root mean square of the sines of the principal angles.
+    pub fn distance(&self, other: &Self) -> f64 {
+        let columns = (self.signs.len() + other.signs.len()).max(1);
+        frobenius_distance(self.vectors.as_ref(), other.vectors.as_ref()) / (columns as f64).sqrt()
+    }
+
+    /// `tr(V S Vᵀ A)`: how much of the operator's structure lies in this subspace.
+    pub fn captured(&self, operator: &dyn Operator) -> f64 {
+        let within = product(self.vectors.transpose(), operator.times(self.vectors.as_ref()).as_ref());
+        self.signs.iter().enumerate().map(|(j, sign)| f64::from(sign * within[(j, j)])).sum()
+    }
+}
+
+/// A neighbour's projector, times α.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Pull<'a> {
+    pub towards: &'a Subspace,
+    pub strength: f32,
+}
+
+/// A snapshot's own matrix plus its neighbours' pulls.
+pub(crate) struct Pulled<'a> {
+    pub own: &'a dyn Operator,
+    pub pulls: &'a [Pull<'a>],
+}
+
+impl Operator for Pulled<'_> {
+    fn size(&self) -> usize {
+        self.own.size()
+    }
+
+    fn apply(&self, thin: MatRef<f32>, mut out: MatMut<f32>) {
+        self.own.apply(thin, out.rb_mut());
+        for Pull { towards, strength } in self.pulls {
+            let mut overlaps = product(towards.vectors.transpose(), thin);
+            for (row, sign) in overlaps.row_iter_mut().zip(&towards.signs) {
+                row.iter_mut().for_each(|overlap| *overlap *= sign);
+            }
+            multiply_add(out.rb_mut(), towards.vectors.as_ref(), overlaps.as_ref(), *strength);
+        }
+    }
+}
+
+/// `out += scale · term`.
+pub(crate) fn add_scaled(out: MatMut<f32>, term: MatRef<f32>, scale: f32) {
+    faer::zip!(out, term).for_each(|faer::unzip!(out, term)| *out += scale * *term);
+}
