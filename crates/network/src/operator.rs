@@ -2,12 +2,15 @@
 
 mod sparse;
 
+use std::sync::OnceLock;
+
 use blockshift_linalg::dense::{multiply_add, product};
 use blockshift_linalg::{Hollow, Operator};
 use faer::reborrow::ReborrowMut;
 use faer::{Mat, MatMut, MatRef};
 
 use crate::{Edge, Series, Snapshot};
+use sparse::Tiles;
 
 /// With an edge per this many entries, a dense sum is the faster, and takes at most four times the memory.
 const DENSE_ADVANTAGE: usize = 24;
@@ -47,7 +50,7 @@ impl Transform {
 
 /// A weighted sum of snapshots, with a zero diagonal. A directed snapshot `A` enters as `A + Aᵀ`.
 ///
-/// It borrows sparse and low-rank snapshots, and forms an n × n matrix only where that is about as small.
+/// Sparse and low-rank snapshots are summed into an n × n matrix only where that is about as small.
 #[derive(Debug, Clone)]
 pub struct Adjacency<'a> {
     nodes: usize,
@@ -55,6 +58,8 @@ pub struct Adjacency<'a> {
     transform: Transform,
     dense: Option<Hollow>,
     sparse: Vec<(&'a [Edge], f32)>,
+    /// The sparse terms, regrouped at the first product.
+    tiles: OnceLock<Tiles>,
     factors: Vec<(&'a Mat<f32>, f32)>,
     /// The diagonal of the factors' products, which is not part of the network.
     loops: Vec<f32>,
@@ -75,13 +80,15 @@ impl<'a> Adjacency<'a> {
         transform: Transform,
     ) -> Self {
         let (sparse, factors, loops) = (Vec::new(), Vec::new(), Vec::new());
-        let mut sum = Self { nodes, directed, transform, dense: None, sparse, factors, loops };
+        let mut sum =
+            Self { nodes, directed, transform, dense: None, sparse, tiles: OnceLock::new(), factors, loops };
         sum.extend(terms);
         sum
     }
 
     /// Adds more snapshots, each times its coefficient.
     pub fn extend(&mut self, terms: impl IntoIterator<Item = (&'a Snapshot, f32)>) {
+        self.tiles.take();
         let known = self.factors.len();
         for (snapshot, coefficient) in terms {
             match snapshot {
@@ -216,7 +223,8 @@ impl Operator for Adjacency<'_> {
             None => out.fill(0.0),
         }
         if !self.sparse.is_empty() {
-            sparse::multiply_add(&self.sparse, self.transform, thin, out.rb_mut());
+            let tiles = self.tiles.get_or_init(|| Tiles::new(self.nodes, &self.sparse, self.transform));
+            tiles.multiply_add(thin, out.rb_mut());
         }
         for &(factor, coefficient) in &self.factors {
             multiply_add(

@@ -38,3 +38,22 @@ fn products_and_degrees_match_a_sum_over_edges() {
         }
     }
 }
+
+#[test]
+fn a_growing_sum_of_many_tiles_matches_a_sum_over_edges() {
+    let nodes = 3000;
+    let edge = |i: usize| Edge { source: i as u32, target: (i * i % nodes) as u32, weight: wave(i, 1) };
+    let snapshot = Snapshot::from_edges((0..nodes).map(edge).collect(), true);
+    let mut sum = Adjacency::weighted(nodes, true, [], Transform::Raw);
+    for (copies, width) in [(1.0, 3), (2.0, 7), (3.0, 20)] {
+        sum.extend([(&snapshot, 1.0)]);
+        let thin = Mat::from_fn(nodes, width, wave);
+        let mut rest = sum.times(thin.as_ref());
+        snapshot.for_each_edge(true, |Edge { source, target, weight }| {
+            for (from, to) in [(source as usize, target as usize), (target as usize, source as usize)] {
+                (0..width).for_each(|j| rest[(to, j)] -= copies * weight * thin[(from, j)]);
+            }
+        });
+        assert!(rest.norm_max() < 1e-3);
+    }
+}
