@@ -158,3 +158,24 @@ fn identical_snapshots_tie_exactly() {
         }
     }
 }
+
+#[test]
+fn awkward_sizes_and_weights_give_finite_scores() {
+    for (nodes, scale) in [(2, 1.0), (3, 1e-30), (7, 1e15), (40, 1e15), (40, 1e-30)] {
+        let unit = |t: u64| {
+            let mut generator = Seed(5).generator(t);
+            let mut draw =
+                |i, j| if i > j && t != 2 { scale * (generator.random::<f32>() - 0.5) } else { 0.0 };
+            let lower = Mat::from_fn(nodes, nodes, &mut draw);
+            Snapshot::Dense(Mat::from_fn(nodes, nodes, |i, j| lower[(i.max(j), i.min(j))]))
+        };
+        let series = series_of(nodes, (0..5).map(unit).collect());
+        for (form, k) in FORMS.into_iter().flat_map(|form| [1, 2, nodes, nodes + 1].map(|k| (form, k))) {
+            let settings = Settings { degree_corrected: k == 2, ..Settings::new(form, k) };
+            let published = Published::new(&series, settings, Seed(0));
+            let mut numbers = published.projections(&[2, 0, 1, 3, 4], Split { start: 0, at: 1, end: 5 });
+            numbers.extend(curve(&published, &[2, 0, 1, 3, 4]).iter().map(|score| score.weighted));
+            assert!(numbers.iter().all(|number| number.is_finite()), "{form:?}, {nodes} nodes, k = {k}");
+        }
+    }
+}
