@@ -1,9 +1,12 @@
 #![doc = include_str!("../README.md")]
 
+pub mod analyze;
 pub mod communities;
+mod cycle;
 pub mod detect;
 pub mod input;
 mod outcome;
+pub mod overview;
 
 pub use blockshift_changepoint as changepoint;
 pub use blockshift_diagnostics as diagnostics;

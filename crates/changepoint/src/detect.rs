@@ -35,11 +35,11 @@ pub struct ChangePoint {
 
 /// What a search found.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Detection {
+pub struct Detection<C = ChangePoint> {
     /// Is there any change at all?
     pub p_value: f64,
     /// The changes, in order.
-    pub change_points: Vec<ChangePoint>,
+    pub change_points: Vec<C>,
     /// The label of every time.
     pub times: Vec<String>,
     /// The statistic at splits 1…T-1 of the whole series; for ET, LRT and NCPD, as published.
@@ -52,6 +52,14 @@ pub struct Detection {
     pub calibration: Calibration,
     /// The rearrangements that it scored.
     pub resamples: usize,
+}
+
+impl Detection {
+    /// The same result with its changes described further.
+    pub fn with_change_points<C>(self, change_points: Vec<C>) -> Detection<C> {
+        let Self { p_value, times, curve, scores, threshold, calibration, resamples, .. } = self;
+        Detection { p_value, change_points, times, curve, scores, threshold, calibration, resamples }
+    }
 }
 
 impl Detector {

@@ -1,5 +1,6 @@
 //! One module per subcommand.
 
+mod analyze;
 mod communities;
 mod convert;
 mod detect;
@@ -8,6 +9,7 @@ mod simulate;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Analyze(analyze::Args),
     Detect(detect::Args),
     Communities(communities::Args),
     Inspect(inspect::Args),
@@ -18,6 +20,7 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::Analyze(args) => args.run(),
             Self::Detect(args) => args.run(),
             Self::Communities(args) => args.run(),
             Self::Inspect(args) => args.run(),

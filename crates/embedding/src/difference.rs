@@ -41,8 +41,10 @@ pub struct Question<'a> {
     pub parts: &'a [Range<usize>],
     /// The kinds to test; all if empty.
     pub kinds: &'a [Kind],
-    /// Nodes that are already known to have changed community.
+    /// Nodes that seem to have changed community. They are set aside if membership does differ.
     pub moved: &'a [u32],
+    /// Nodes that are set aside in any case.
+    pub regrouped: &'a [u32],
     /// The level of all kinds together, and the most permutations.
     pub test: TestOptions,
 }
@@ -56,13 +58,20 @@ pub struct Difference {
     pub turnover: Turnover,
 }
 
+impl Difference {
+    /// A kind's test, if it is significant.
+    pub fn significant(&self, kind: Kind) -> Option<&KindTest> {
+        self.tests.iter().find(|test| test.kind == kind && test.significant)
+    }
+}
+
 impl Embedder<'_> {
     /// Tests each kind of difference between fixed parts, and names the nodes behind those it finds.
     pub fn difference(&self, question: &Question, run: &Run) -> Result<Difference, Cancelled> {
         let asked = |kind: &Kind| question.kinds.is_empty() || question.kinds.contains(kind);
         let level = question.test.level / Kind::ALL.into_iter().filter(asked).count() as f64;
         let turnover = Turnover::new(self.series(), question.frame, question.parts, question.test.level);
-        let (mut tests, mut moved) = (Vec::new(), question.moved.to_vec());
+        let (mut tests, mut moved) = (Vec::new(), question.regrouped.to_vec());
         for kind in
             [Kind::Membership, Kind::Activity, Kind::Connectivity, Kind::Ties].into_iter().filter(asked)
         {
@@ -70,13 +79,15 @@ impl Embedder<'_> {
             if kind != Kind::Activity {
                 without.extend(&turnover.missing);
             }
+            without.sort_unstable();
+            without.dedup();
             if without.len() as f64 > MOST_SET_ASIDE * self.series().node_count() as f64 {
                 without.clone_from(&turnover.missing);
                 without.retain(|_| kind != Kind::Activity);
             }
             let test = self.test_kind(question, kind, &without, level, &run.child(kind.name()))?;
-            if kind == Kind::Membership {
-                moved.extend(test.nodes.iter().map(|named| named.node));
+            if kind == Kind::Membership && test.significant {
+                moved.extend(test.nodes.iter().map(|named| named.node).chain(question.moved.iter().copied()));
             }
             tests.push(test);
         }
@@ -124,8 +135,7 @@ impl Embedder<'_> {
 /// The largest adjusted R² of a part against the rest.
 fn explained(features: &Features, frame: &Frame, parts: &[Range<usize>]) -> f64 {
     let gram = features.gram();
-    let (total, freedom) =
-        (gram.diagonal().column_vector().sum(), frame.projector.diagonal().column_vector().sum());
+    let (total, freedom) = (gram.diagonal().column_vector().sum(), frame.freedom());
     let share = |part: &Range<usize>| {
         let contrast = frame.contrast(part.clone());
         let share = dot(&apply(&gram, &contrast), &contrast) / (dot(&contrast, &contrast) * total).max(1e-12);

@@ -1,7 +1,7 @@
 //! From a series and a frame to features that may be permuted.
 
 use blockshift_network::{Series, Snapshot, Weights};
-use blockshift_resample::Seed;
+use blockshift_resample::{Seed, members};
 use blockshift_sbm::fit::{Blocks, fit};
 use faer::Mat;
 use rayon::prelude::*;
@@ -78,6 +78,17 @@ impl<'a> Embedder<'a> {
         embedder
     }
 
+    /// The same model for a selection of the series' units.
+    pub fn with_units<'b>(&self, series: &'b Series, timeline: &'b Timeline) -> Embedder<'b> {
+        Embedder {
+            series,
+            timeline,
+            buckets: self.buckets.clone(),
+            weighing: self.weighing,
+            watched: self.watched.clone(),
+        }
+    }
+
     /// The series.
     pub fn series(&self) -> &'a Series {
         self.series
@@ -137,7 +148,7 @@ impl<'a> Embedder<'a> {
         let tables: Vec<Table> = frame.cells.par_iter().map(|cell| counter.count(&cell.units)).collect();
         let units = frame.cells.iter().map(|cell| cell.units.len()).sum();
         let baseline = Baseline {
-            link: if self.series.weights() == Weights::Signed { Link::Additive } else { Link::Proportional },
+            link: self.link(),
             counter: &counter,
             watched: nodes.len(),
             k: self.k(),
@@ -155,6 +166,20 @@ impl<'a> Embedder<'a> {
             Features::centred(family, width, values, &frame.projector)
         };
         families.iter().map(features).collect()
+    }
+
+    /// The squared distance that a typical node covers in one cell by changing community, over the noise.
+    pub fn signal_of_one_move(&self, frame: &Frame) -> f64 {
+        let counter = Counter::new(self.series, self.weighing, &Buckets::whole(self.communities()), &[], &[]);
+        let units: Vec<usize> = frame.cells.iter().flat_map(|cell| cell.units.iter().copied()).collect();
+        let sizes: Vec<usize> = members(self.communities()).iter().map(Vec::len).collect();
+        let distance = self.link().distance_between_rows(&counter.count(&units), &sizes, frame.cells.len());
+        let residuals = &self.residuals(frame, &[Family::Membership], &self.watched, &[])[0];
+        distance * (1.0 - 1.0 / self.k() as f64) / residuals.dispersion.max(f64::EPSILON)
+    }
+
+    fn link(&self) -> Link {
+        if self.series.weights() == Weights::Signed { Link::Additive } else { Link::Proportional }
     }
 
     /// All nodes, in batches whose residuals fit in memory.

@@ -125,6 +125,11 @@ impl Frame {
         self.cells[cell].stratum == ANCHOR_STRATUM
     }
 
+    /// The number of cells, less what the strata and covariates take.
+    pub fn freedom(&self) -> f64 {
+        self.projector.diagonal().column_vector().sum()
+    }
+
     /// The cells as observed.
     pub fn observed(&self) -> Arrangement {
         Arrangement::in_order(self.cells.len(), self.cuts.iter().map(|cut| cut.cell as u32).collect())

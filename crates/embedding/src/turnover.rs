@@ -20,15 +20,8 @@ pub struct Turnover {
 impl Turnover {
     pub(crate) fn new(series: &Series, frame: &Frame, parts: &[Range<usize>], level: f64) -> Self {
         let nodes = series.node_count();
-        let present = |cell: usize| {
-            let mut present = vec![false; nodes];
-            for &unit in &frame.cells[cell].units {
-                let here = series.unit(unit).presence(nodes, series.is_directed());
-                present.iter_mut().zip(here).for_each(|(present, here)| *present |= here);
-            }
-            present
-        };
-        let present: Vec<Vec<bool>> = (0..frame.cells.len()).into_par_iter().map(present).collect();
+        let present: Vec<Vec<bool>> =
+            frame.cells.par_iter().map(|cell| series.presence(&cell.units)).collect();
         let count = |cells: Range<usize>| -> Vec<usize> {
             (0..nodes).map(|node| present[cells.clone()].iter().filter(|cell| cell[node]).count()).collect()
         };

@@ -135,6 +135,19 @@ impl Series {
         self.units().map(|unit| unit.edge_count(self.directed)).sum()
     }
 
+    /// Which nodes have a tie in any of the `units`.
+    pub fn presence(&self, units: &[usize]) -> Vec<bool> {
+        let mut present = vec![false; self.node_count()];
+        for &unit in units {
+            if !present.contains(&false) {
+                break;
+            }
+            let here = self.units[unit].presence(present.len(), self.directed);
+            present.iter_mut().zip(here).for_each(|(present, here)| *present |= here);
+        }
+        present
+    }
+
     /// Some of the units, given in increasing order. They keep their time indices.
     #[must_use]
     pub fn select(&self, units: impl IntoIterator<Item = usize>) -> Self {

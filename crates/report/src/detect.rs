@@ -1,24 +1,24 @@
 //! Change points in words and tables.
 
 use blockshift::changepoint::{ChangePoint, Detection};
+use blockshift::detect::Detected;
+use blockshift::overview::Overview;
 use blockshift::{Detector, Outcome};
 
 use crate::words::{counted, rounded};
 use crate::{Cell, Report, Table, describe_input};
 
-impl Report for Outcome<Detector, Detection> {
+impl Report for Outcome<Detector, Detected> {
     fn text(&self) -> String {
-        let changes = &self.findings.change_points;
-        let table = if changes.is_empty() { String::new() } else { self.tables()[0].text() };
-        format!(
-            "{}\n{}\n\n{table}",
-            describe_input(&self.input),
-            verdict(changes.len(), self.findings.p_value)
-        )
+        let Detection { change_points, p_value, .. } = &self.findings.detection;
+        let mut lines = vec![describe_input(&self.input), verdict(change_points.len(), *p_value)];
+        lines.extend(cycle_note(&self.findings.overview, &self.settings.options));
+        let table = if change_points.is_empty() { String::new() } else { self.tables()[0].text() };
+        format!("{}\n\n{table}", lines.join("\n"))
     }
 
     fn tables(&self) -> Vec<Table> {
-        let Detection { change_points, curve, scores, times, .. } = &self.findings;
+        let Detection { change_points, curve, scores, times, .. } = &self.findings.detection;
         let row = |change: &ChangePoint| {
             let shape = change.shape.name().into();
             [
@@ -59,4 +59,11 @@ pub(crate) fn curve_table(times: &[String], curve: &[f64], scores: &[f64]) -> Ta
         [times[index].clone().into(), index.into(), curve[index - 1].into(), scores[index - 1].into()]
     };
     Table::new("curve", ["time", "index", "statistic", "score"], (1..times.len()).map(row))
+}
+
+/// Advice on a cycle that was not allowed for.
+pub(crate) fn cycle_note(overview: &Overview, options: &Detector) -> Option<String> {
+    let allowed_for = |cycle: &usize| options.period.is_some_and(|period| period.is_multiple_of(*cycle));
+    let cycle = overview.cycle.filter(|cycle| !allowed_for(cycle))?;
+    Some(format!("Activity repeats every {cycle} time steps; --period {cycle} compares like with like."))
 }

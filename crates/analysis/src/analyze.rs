@@ -1,0 +1,125 @@
+//! The main job: outliers, then change points, then what changed and what each segment is like.
+
+mod change;
+mod recurrence;
+mod segment;
+mod sensitivity;
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use crate::changepoint::{DetectError, Detection, Detector};
+use crate::diagnostics::DiagnosticError;
+use crate::diagnostics::outliers::{self, Outlier, OutlierOptions};
+use crate::embedding::{Embedder, Timeline, TooManyCells};
+use crate::input::Input;
+use crate::network::Sampling;
+use crate::overview::Overview;
+use crate::pisces::{Event, Flow, track};
+use crate::resample::Cancelled;
+use crate::{Outcome, Run};
+pub use change::{Change, ChangedNode};
+pub use segment::{BlockModel, Segment};
+pub use sensitivity::Sensitivity;
+
+/// The analysis cannot be run as asked.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum AnalyzeError {
+    /// The search cannot be run.
+    #[error(transparent)]
+    Detect(#[from] DetectError),
+    /// A diagnostic cannot be run.
+    #[error(transparent)]
+    Diagnostic(#[from] DiagnosticError),
+    /// A segment is too long for the resolution asked for.
+    #[error(transparent)]
+    TooLong(#[from] TooManyCells),
+    /// The caller stopped it.
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+}
+
+/// Everything that was found.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Analysis {
+    /// The search, with each change described.
+    #[serde(flatten)]
+    pub detection: Detection<Change>,
+    /// The snapshots that were set aside before the search.
+    pub outliers: Vec<Outlier>,
+    /// The stretches between the changes.
+    pub segments: Vec<Segment>,
+    /// How nodes went from the communities of one segment to those of the next.
+    pub flows: Vec<Flow>,
+    /// The births, deaths, splits and merges of communities between segments.
+    pub events: Vec<Event>,
+    /// The node names, in the order of each segment's labels.
+    pub names: Vec<String>,
+    /// If no change was found, about how small a one would have been.
+    pub sensitivity: Option<Sensitivity>,
+    /// The series at a glance, outliers included.
+    #[serde(flatten)]
+    pub overview: Overview,
+}
+
+/// Runs the whole pipeline.
+pub fn analyze(
+    input: &Input,
+    options: &Detector,
+    run: &Run,
+) -> Result<Outcome<Detector, Analysis>, AnalyzeError> {
+    let series = &input.series;
+    options.check(series)?;
+    let every_unit = Timeline::of_units(series.layout(), options.period);
+    let everything = Embedder::new(series, &every_unit, options.k, run.seed.child("fit"));
+    let mut outliers = find_outliers(&everything, options, run)?;
+    let mut kept = series
+        .select((0..series.unit_count()).filter(|&unit| outliers.iter().all(|outlier| outlier.unit != unit)));
+    if options.check(&kept).is_err() {
+        (outliers, kept) = (Vec::new(), series.clone());
+    }
+    let timeline = Timeline::new(kept.layout(), options.period);
+    let embedder = everything.with_units(&kept, &timeline);
+    let detection = options.detect_embedded(&embedder, run)?;
+
+    let edges = detection.change_points.iter().map(|change| change.atom);
+    let edges: Vec<usize> = [0].into_iter().chain(edges).chain([timeline.whole().end]).collect();
+    let stretches: Vec<Range<usize>> = edges.windows(2).map(|edge| edge[0]..edge[1]).collect();
+    let tracks = track(&segment::partitions(&embedder, &stretches, options.k, &run.child("segments"))?);
+    let segments = Segment::describe_all(&embedder, &stretches, tracks.labels, options, run)?;
+    let context =
+        change::Context { embedder: &embedder, options, segments: &segments, events: &tracks.events };
+    let changes =
+        detection.change_points.iter().enumerate().map(|(step, point)| context.describe(step, point, run));
+    let changes = changes.collect::<Result<Vec<Change>, AnalyzeError>>()?;
+
+    let analysis = Analysis {
+        sensitivity: changes
+            .is_empty()
+            .then(|| Sensitivity::new(&embedder, options, &detection))
+            .transpose()?,
+        detection: detection.with_change_points(changes),
+        outliers,
+        segments,
+        flows: tracks.flows,
+        events: tracks.events,
+        names: series.nodes().names().to_vec(),
+        overview: Overview::new(&everything)?,
+    };
+    Ok(Outcome::new(input, options.clone(), run, analysis))
+}
+
+/// A batch of replicates is no snapshot of its own, and an unusual time among them is two changes.
+fn find_outliers(
+    embedder: &Embedder,
+    options: &Detector,
+    run: &Run,
+) -> Result<Vec<Outlier>, DiagnosticError> {
+    let series = embedder.series();
+    if series.layout().sampling == Sampling::Replicates || series.unit_count() < outliers::LEAST_SNAPSHOTS {
+        return Ok(Vec::new());
+    }
+    let options = OutlierOptions { level: options.test.level, ..OutlierOptions::default() };
+    Ok(outliers::find(embedder, &options, &run.child("outliers"))?.outliers)
+}

@@ -1,0 +1,111 @@
+//! What the series is like between two changes.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use serde::Serialize;
+
+use super::{AnalyzeError, recurrence};
+use crate::diagnostics::trend::{self, Trend, TrendOptions};
+use crate::embedding::Embedder;
+use crate::resample::Cancelled;
+use crate::sbm::fit::{Blocks, block_rates, fit};
+use crate::{Detector, Run, Series};
+
+/// Communities and the rates between them.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct BlockModel {
+    /// The communities' ids, which mean the same in every segment.
+    pub communities: Vec<u32>,
+    /// The number of nodes in each.
+    pub sizes: Vec<usize>,
+    /// The mean weight of a pair in one snapshot, from each community (rows) to each.
+    pub rates: Vec<Vec<f64>>,
+}
+
+/// A stretch without a change.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Segment {
+    /// The index of its first snapshot.
+    pub start: usize,
+    /// One past the index of its last.
+    pub end: usize,
+    /// The test for drift within it; none if it is too short.
+    pub trend: Option<Trend>,
+    /// Its block model.
+    pub model: BlockModel,
+    /// Each node's community; none where the node is absent throughout.
+    pub labels: Vec<Option<u32>>,
+    /// An earlier segment that it is much more like than the one just before it.
+    pub returns_to: Option<usize>,
+    /// Its atoms on the timeline without outliers.
+    #[serde(skip)]
+    pub(super) atoms: Range<usize>,
+}
+
+impl Segment {
+    pub(super) fn describe_all(
+        embedder: &Embedder,
+        stretches: &[Range<usize>],
+        labels: Vec<Vec<Option<u32>>>,
+        options: &Detector,
+        run: &Run,
+    ) -> Result<Vec<Self>, AnalyzeError> {
+        let timeline = embedder.timeline();
+        let trend_options = TrendOptions { test: options.test, ..TrendOptions::default() };
+        let describe = |((atoms, labels), returns_to): ((&Range<usize>, Vec<Option<u32>>), Option<usize>)| {
+            Ok(Self {
+                start: timeline.index(atoms.start),
+                end: timeline.index(atoms.end),
+                trend: trend::test(
+                    embedder,
+                    atoms.clone(),
+                    &trend_options,
+                    &run.child("trend").nth(atoms.start as u64),
+                )?,
+                model: BlockModel::new(embedder.series(), &timeline.units(atoms.clone()), &labels),
+                labels,
+                returns_to,
+                atoms: atoms.clone(),
+            })
+        };
+        stretches.iter().zip(labels).zip(recurrence::returns(embedder, stretches)?).map(describe).collect()
+    }
+}
+
+impl BlockModel {
+    fn new(series: &Series, units: &[usize], labels: &[Option<u32>]) -> Self {
+        let mut sizes = BTreeMap::new();
+        labels.iter().flatten().for_each(|&community| *sizes.entry(community).or_default() += 1);
+        let (communities, sizes): (Vec<u32>, Vec<usize>) = sizes.into_iter().unzip();
+        // Absent nodes get a block of their own, so that they do not dilute the rates.
+        let place = |label: &Option<u32>| {
+            label.and_then(|id| communities.binary_search(&id).ok()).unwrap_or(communities.len()) as u32
+        };
+        let rates = block_rates(series, units, &labels.iter().map(place).collect::<Vec<_>>());
+        let row = |from: usize| (0..communities.len()).map(|to| rates[(from, to)]).collect();
+        Self { rates: (0..communities.len()).map(row).collect(), communities, sizes }
+    }
+}
+
+/// Each stretch's own communities, with `k` of them or as many as it shows.
+pub(super) fn partitions(
+    embedder: &Embedder,
+    stretches: &[Range<usize>],
+    k: Option<usize>,
+    run: &Run,
+) -> Result<Vec<Vec<Option<u32>>>, Cancelled> {
+    let series = embedder.series();
+    let partition = |(done, atoms): (usize, &Range<usize>)| {
+        run.report("fitting segments", done as u64, stretches.len() as u64)?;
+        let mut units = embedder.timeline().units(atoms.clone());
+        units.sort_unstable();
+        let labels = fit(series, &units, Blocks::given_or_at_least(k, 1), run.seed).labels;
+        Ok(labels
+            .into_iter()
+            .zip(series.presence(&units))
+            .map(|(label, present)| present.then_some(label))
+            .collect())
+    };
+    stretches.iter().enumerate().map(partition).collect()
+}

@@ -1,0 +1,88 @@
+//! The series at a glance: how active it was, and how alike its snapshots are.
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::Series;
+use crate::changepoint::DetectError;
+use crate::cycle;
+use crate::embedding::{Embedder, Family, Frame, Request, Whitening, squared_distance};
+use crate::network::{Snapshot, Weights};
+
+/// How active one unit was.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Activity {
+    /// The index of its time.
+    pub index: usize,
+    /// Its total weight, or the mean weight of a pair if weights are signed.
+    pub value: f64,
+}
+
+/// Distances between stretches of the series.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Distances {
+    /// The index at which each stretch starts.
+    pub starts: Vec<usize>,
+    /// A symmetric matrix, by rows. The mean distance is about 1.
+    pub values: Vec<Vec<f32>>,
+}
+
+/// What a figure of the whole series shows.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Overview {
+    /// Each unit's activity, in order.
+    pub activity: Vec<Activity>,
+    /// How far apart snapshots are; long series are pooled into stretches.
+    pub distances: Distances,
+    /// The length in snapshots of a cycle that the activity shows.
+    pub cycle: Option<usize>,
+}
+
+impl Overview {
+    pub(crate) fn new(embedder: &Embedder) -> Result<Self, DetectError> {
+        let (series, timeline) = (embedder.series(), embedder.timeline());
+        let activity = activity(series);
+        let cycle = timeline.is_serial().then(|| cycle::find(timeline, &activity)).flatten();
+        Ok(Self { activity, distances: distances(embedder, &Frame::new(timeline, timeline.whole())?), cycle })
+    }
+}
+
+pub(crate) fn activity(series: &Series) -> Vec<Activity> {
+    let (nodes, directed) = (series.node_count(), series.is_directed());
+    let of_unit = |unit: usize| {
+        let (snapshot, mut total) = (series.unit(unit), 0.0);
+        if let Snapshot::LowRank(factor) = snapshot {
+            let sums = (0..factor.ncols()).map(|sample| factor.col_as_slice(sample).iter().sum::<f32>());
+            total = f64::from(sums.map(|sum| sum * sum).sum::<f32>() - factor.squared_norm_l2()) / 2.0;
+        } else {
+            snapshot.for_each_edge(directed, |edge| total += f64::from(edge.weight));
+        }
+        if series.weights() == Weights::Signed {
+            let present = snapshot.presence(nodes, directed).into_iter().filter(|&here| here).count() as f64;
+            total /= (present * (present - 1.0) / if directed { 1.0 } else { 2.0 }).max(1.0);
+        }
+        Activity { index: series.layout().time_of[unit] as usize, value: total }
+    };
+    (0..series.unit_count()).into_par_iter().map(of_unit).collect()
+}
+
+/// The per-node families count equally. Totals are left to the activity curve.
+fn distances(embedder: &Embedder, frame: &Frame) -> Distances {
+    const FAMILIES: [Family; 3] = [Family::Degree, Family::Membership, Family::Ties];
+    let cells = frame.cells.len();
+    let mut squares = vec![vec![0.0; cells]; cells];
+    for features in
+        embedder.embed(frame, Request { whitening: Whitening::None, ..Request::of(&FAMILIES) }).families
+    {
+        let gram = features.gram();
+        let usual = 2.0 * FAMILIES.len() as f64 * gram.diagonal().column_vector().sum() / cells as f64;
+        for (s, row) in squares.iter_mut().enumerate().filter(|_| usual > 0.0) {
+            row.iter_mut().enumerate().for_each(|(t, sum)| *sum += squared_distance(&gram, s, t) / usual);
+        }
+    }
+    let rounded = |square: f64| (1e3 * square.sqrt()).round() as f32 / 1e3;
+    Distances {
+        starts: frame.cells.iter().map(|cell| embedder.timeline().atoms()[cell.atoms[0]].index).collect(),
+        values: squares.into_iter().map(|row| row.into_iter().map(rounded).collect()).collect(),
+    }
+}

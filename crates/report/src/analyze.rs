@@ -1,0 +1,112 @@
+//! The whole analysis in words and tables.
+
+mod sentences;
+
+use blockshift::analyze::{Analysis, Change, Segment};
+use blockshift::{Detector, Outcome};
+
+use crate::detect::{curve_table, interval};
+use crate::{Cell, Report, Table, describe_input};
+
+impl Report for Outcome<Detector, Analysis> {
+    fn text(&self) -> String {
+        let mut lines = vec![describe_input(&self.input)];
+        lines.extend(sentences::findings(&self.findings, &self.settings.options));
+        let changed = !self.findings.detection.change_points.is_empty();
+        let table = if changed { changes(&self.findings).text() } else { String::new() };
+        format!("{}\n\n{table}", lines.join("\n"))
+    }
+
+    fn tables(&self) -> Vec<Table> {
+        let analysis = &self.findings;
+        let outliers = analysis
+            .outliers
+            .iter()
+            .map(|one| [one.time.clone().into(), one.index.into(), one.p_value.into()]);
+        vec![
+            changes(analysis),
+            nodes(analysis),
+            Table::new("outliers", ["time", "index", "p-value"], outliers),
+            segments(analysis),
+            communities(analysis),
+            rates(analysis),
+            curve_table(&analysis.detection.times, &analysis.detection.curve, &analysis.detection.scores),
+        ]
+    }
+}
+
+fn changes(analysis: &Analysis) -> Table {
+    let row = |change: &Change| {
+        let kinds: Vec<&str> = change.kinds.iter().map(|kind| kind.name()).collect();
+        [
+            change.point.time.clone().into(),
+            change.point.index.into(),
+            change.point.p_value.into(),
+            interval(&change.point, &analysis.detection.times),
+            change.point.shape.name().into(),
+            kinds.join(", ").into(),
+            change.effect.into(),
+            change.nodes.len().into(),
+        ]
+    };
+    let columns = ["time", "index", "p-value", "95% interval", "shape", "kinds", "effect", "nodes"];
+    Table::new("changes", columns, analysis.detection.change_points.iter().map(row))
+}
+
+fn community(id: Option<u32>) -> Cell {
+    id.map(|id| id as usize).into()
+}
+
+fn nodes(analysis: &Analysis) -> Table {
+    let rows = analysis.detection.change_points.iter().flat_map(|change| {
+        change.nodes.iter().map(|node| {
+            let (time, name) = (change.point.time.clone().into(), node.name.clone().into());
+            [
+                time,
+                name,
+                node.kind.name().into(),
+                node.p_value.into(),
+                community(node.from),
+                community(node.to),
+            ]
+        })
+    });
+    Table::new("nodes", ["time", "node", "kind", "p-value", "from", "to"], rows)
+}
+
+fn segments(analysis: &Analysis) -> Table {
+    let times = &analysis.detection.times;
+    let row = |(number, segment): (usize, &Segment)| {
+        [
+            number.into(),
+            times[segment.start].clone().into(),
+            times[segment.end - 1].clone().into(),
+            segment.model.communities.len().into(),
+            segment.trend.as_ref().map(|trend| trend.p_value).into(),
+            segment.returns_to.into(),
+        ]
+    };
+    let columns = ["segment", "first", "last", "communities", "trend p-value", "returns to"];
+    Table::new("segments", columns, analysis.segments.iter().enumerate().map(row))
+}
+
+fn communities(analysis: &Analysis) -> Table {
+    let rows = analysis.segments.iter().enumerate().flat_map(|(number, segment)| {
+        let present = analysis.names.iter().zip(&segment.labels).filter(|(_, label)| label.is_some());
+        present.map(move |(name, &label)| [number.into(), name.clone().into(), community(label)])
+    });
+    Table::new("communities", ["segment", "node", "community"], rows)
+}
+
+fn rates(analysis: &Analysis) -> Table {
+    let mut rows = Vec::new();
+    for (number, Segment { model, .. }) in analysis.segments.iter().enumerate() {
+        for (&from, rates) in model.communities.iter().zip(&model.rates) {
+            let row = |(&to, &rate): (&u32, &f64)| {
+                [number.into(), community(Some(from)), community(Some(to)), rate.into()]
+            };
+            rows.extend(model.communities.iter().zip(rates).map(row));
+        }
+    }
+    Table::new("rates", ["segment", "from", "to", "rate"], rows)
+}
