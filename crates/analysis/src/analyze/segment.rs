@@ -75,7 +75,7 @@ impl Segment {
 
 impl BlockModel {
     fn new(series: &Series, units: &[usize], labels: &[Option<u32>]) -> Self {
-        let mut sizes = BTreeMap::new();
+        let mut sizes = BTreeMap::<u32, usize>::new();
         labels.iter().flatten().for_each(|&community| *sizes.entry(community).or_default() += 1);
         let (communities, sizes): (Vec<u32>, Vec<usize>) = sizes.into_iter().unzip();
         // Absent nodes get a block of their own, so that they do not dilute the rates.
