@@ -4,7 +4,7 @@ mod layers;
 
 use blockshift_network::{Edge, LARGEST_WEIGHT, Layout, Series};
 
-use crate::error::{ErrorKind, Result, quoted};
+use crate::error::{ErrorKind, Result, quoted, some_of};
 use crate::labels::{Interner, Labels, utf8};
 use crate::time::Axis;
 use crate::{Account, Names, ReadOptions, limits};
@@ -170,7 +170,7 @@ impl Collector {
             );
         }
         if absent.contains(&true) {
-            let names = crate::error::some_of((0..n).filter(|&i| absent[i]).map(name));
+            let names = some_of((0..n).filter(|&i| absent[i]).map(name));
             self.account.note(format!("Nodes without values count as absent: {names}."));
         }
         cells.iter_mut().filter(|cell| cell.is_nan()).for_each(|cell| *cell = 0.0);

@@ -12,6 +12,7 @@ mod market;
 mod matlab;
 pub mod npy;
 pub mod roles;
+mod sparse;
 pub mod store;
 mod variables;
 mod xlsx;

@@ -1,6 +1,7 @@
 //! Many short texts, stored compactly and numbered as they appear.
 
 use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{ErrorKind, Result, quoted};
 
@@ -64,7 +65,7 @@ impl Interner {
 
     /// Numbers a text that `find` does not know.
     pub fn insert(&mut self, text: &[u8]) -> Result<u32> {
-        let id = self.labels.push(utf8(text)?.trim());
+        let id = self.labels.push(&tidy(utf8(text)?));
         if let Some(number) = small_number(text) {
             self.by_number.resize(self.by_number.len().max(number + 1), UNSEEN);
             self.by_number[number] = id;
@@ -90,6 +91,11 @@ pub fn utf8(text: &[u8]) -> Result<&str> {
         let found = format!("{} is not in the encoding that the file began with", quoted(text));
         ErrorKind::Malformed.error(found, "save the file as UTF-8")
     })
+}
+
+/// A name without outer blanks, and with its accents in one spelling.
+pub fn tidy(name: &str) -> String {
+    if name.is_ascii() { name.trim().to_owned() } else { name.trim().nfc().collect() }
 }
 
 /// The names `0`…`count - 1`.

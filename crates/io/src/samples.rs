@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use crate::error::{ErrorKind, Result, quoted, some_of};
-use crate::labels::Labels;
+use crate::labels::{Labels, numbered};
 use crate::time::Axis;
 use crate::{Account, Array, Names, ReadOptions, TimeFormat, limits};
 
@@ -106,7 +106,7 @@ impl Samples {
         let labels: Labels = self
             .times
             .take()
-            .unwrap_or_else(|| crate::labels::numbered(self.values.len() / self.names.len()))
+            .unwrap_or_else(|| numbered(self.values.len() / self.names.len()))
             .iter()
             .collect();
         let axis = self.axis(&labels, options)?;

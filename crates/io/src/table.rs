@@ -1,11 +1,12 @@
 //! Delimited text: its dialect, where its body starts, and a first look at its rows.
 
+mod dialect;
 pub mod number;
 pub mod rows;
 
 use std::io::Read;
 
-use foldhash::HashMap;
+use self::dialect::{body_start, commonest, delimiter};
 
 use self::number::{Notation, is_missing, is_number};
 use self::rows::{BLANKS, Rows};
@@ -15,8 +16,6 @@ use crate::labels::utf8;
 use crate::time::is_date;
 use crate::{Account, ReadOptions};
 
-/// In order of preference: a file with semicolons may have commas in its numbers, but not the reverse.
-const DELIMITERS: [u8; 4] = [b'\t', b';', b',', b'|'];
 /// Rows that are enough to tell the dialect; a wide table needs fewer.
 const GLANCE: usize = 200;
 const GLANCE_CELLS: usize = 4000;
@@ -127,6 +126,11 @@ impl Table {
         lines
     }
 
+    /// Whether a preview of so many rows, which was asked for `wanted`, is the whole table.
+    pub fn is_all(&self, rows: usize, wanted: usize) -> bool {
+        self.stream.is_whole() && rows < wanted
+    }
+
     /// The decimal mark of these cells.
     pub fn notation<'a>(
         &self,
@@ -222,46 +226,4 @@ fn look(stream: &Stream, delimiter: u8, most_rows: usize, most_cells: usize) -> 
         lines.push(line);
     }
     lines
-}
-
-/// The delimiter that splits most rows alike, and otherwise blanks.
-fn delimiter(glance: impl Fn(u8) -> Vec<Line>) -> u8 {
-    let agreement = |delimiter: u8| {
-        let mut lines = glance(delimiter);
-        lines.retain(|line| !line.is_comment());
-        let (_, count) = commonest(lines.iter().map(|line| line.cells.len()).filter(|&width| width > 1));
-        // KONECT mixes tabs and spaces within a row.
-        let packs_numbers = |cell: &String| cell.contains(' ') && cell.split(' ').all(is_number);
-        let is_mixed = delimiter != b';' && lines.iter().all(|line| line.cells.iter().any(packs_numbers));
-        (2 * count > lines.len() && !is_mixed).then(|| count as f64 / lines.len() as f64)
-    };
-    let scored =
-        DELIMITERS.into_iter().rev().filter_map(|delimiter| Some((delimiter, agreement(delimiter)?)));
-    scored.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(BLANKS, |best| best.0)
-}
-
-/// The commonest value, the largest of those, and its count.
-fn commonest(values: impl Iterator<Item = usize>) -> (usize, usize) {
-    let mut counts = HashMap::<usize, usize>::default();
-    values.for_each(|value| *counts.entry(value).or_default() += 1);
-    counts.into_iter().max_by_key(|&(value, count)| (count, value)).unwrap_or_default()
-}
-
-/// The first row below titles and comments, and whether it is words above numbers.
-fn body_start(lines: &[Line], width: usize, delimiter: u8) -> Option<(usize, bool)> {
-    let usual = commonest(lines.iter().filter(|line| !line.is_comment()).map(Line::filled)).0;
-    let fits = |line: &Line| {
-        let is_prose =
-            delimiter == BLANKS && line.cells.len().abs_diff(width) > 1 && !is_number(line.cell(0));
-        let is_marked = line.cell(0).starts_with(['#', '%']) && line.cells.len() != width;
-        !(line.is_comment() || is_prose || is_marked) && line.filled() >= usual.min(2)
-    };
-    let is_data = |line: &Line| fits(line) && line.filled() >= usual && !line.is_words();
-    let first_data = lines.iter().position(is_data);
-    let mostly_data = 2 * lines.iter().filter(|line| is_data(line)).count()
-        >= lines.iter().filter(|line| fits(line)).count();
-    let is_header = |line: &Line| fits(line) && line.is_words() && line.filled() + 1 >= usual;
-    let header =
-        first_data.filter(|_| mostly_data).and_then(|first| lines[..first].iter().rposition(is_header));
-    header.map(|header| (header, true)).or_else(|| Some((lines.iter().position(fits)?, false)))
 }

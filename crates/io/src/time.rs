@@ -26,6 +26,10 @@ pub fn is_date(text: &str) -> bool {
     Date::parse(text).is_some()
 }
 
+pub fn is_clock(text: &str) -> bool {
+    date::time_of_day(text).is_some()
+}
+
 /// The times of a series, and the place in them of each label that was kept.
 pub struct Timeline {
     pub times: Vec<Time>,

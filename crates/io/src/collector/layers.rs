@@ -1,10 +1,11 @@
 //! Dealing the collected records out to their snapshots.
 
 use blockshift_network::{Edge, Layout, Nodes, Series, Snapshot};
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::{Block, Collector};
-use crate::error::{ErrorKind, Result};
+use crate::error::{ErrorKind, Result, quoted};
 use crate::fold::{Tally, fold, snapshot};
 use crate::{Account, ReadOptions};
 
@@ -50,6 +51,9 @@ impl Collector {
     ) -> Result<(Series, Account)> {
         let layers = self.deal(unit_of, layout.time_of.len());
         let (nodes, place_of) = self.choose_nodes(&layers, options);
+        if let Some((one, other)) = alike(&nodes) {
+            self.account.note(format!("{} and {} are taken as two nodes.", quoted(one), quoted(other)));
+        }
         let (folded, tallies): (Vec<_>, Vec<_>) = layers
             .into_par_iter()
             .map(|layer| layer.folded(&place_of, nodes.len(), options.directed))
@@ -143,4 +147,11 @@ fn whole_numbers<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Vec<String
     };
     let are_whole = names.clone().all(|name| bare(name).parse::<i64>().is_ok());
     names.map(|name| if are_whole { bare(name) } else { name }.to_owned()).collect()
+}
+
+/// Two names that differ only in their case, which may be a slip.
+fn alike(nodes: &Nodes) -> Option<(&String, &String)> {
+    let mut seen = HashMap::default();
+    let mut words = nodes.names().iter().filter(|name| name.contains(char::is_alphabetic));
+    words.find_map(|name| Some((seen.insert(name.to_lowercase(), name)?, name)))
 }

@@ -5,7 +5,8 @@ use std::io::{Cursor, Read};
 use zip::ZipArchive;
 
 use super::npy;
-use super::variables::{Sparse, Value, Variables};
+use super::sparse::Sparse;
+use super::variables::{Value, Variables};
 use crate::error::{ErrorKind, ReadError, Result};
 use crate::file::Limited;
 use crate::limits;

@@ -1,13 +1,13 @@
 //! Tables with one row per tie.
 
 use super::Context;
-use super::roles::{Roles, TIMES, first_named};
-use crate::ReadOptions;
+use super::roles::{Preview, Roles, TIMES, first_named, is_clock_after_date};
 use crate::collector::Collector;
 use crate::error::{ErrorKind, Result, some_of};
 use crate::labels::utf8;
 use crate::table::number::{Notation, is_number};
 use crate::table::{Line, Row, Table, plain};
+use crate::{ReadOptions, Role};
 
 /// Rows from which the roles of columns without a header are guessed.
 const PREVIEW: usize = 50_000;
@@ -48,15 +48,22 @@ pub fn collect(table: Table, context: &Context, into: &mut Collector) -> Result<
             ErrorKind::Malformed.error("there is a header but no rows", "check that this is the right file")
         );
     }
-    let roles = Roles::given(options, header, table.width, || match header.and_then(Roles::named) {
+    let mut roles = Roles::given(options, header, table.width, || match header.and_then(Roles::named) {
         Some(roles) if roles.time.is_some() || table.width == 2 => Ok(roles),
-        _ => Roles::guess(header, &table.preview(after, PREVIEW), table.width),
+        _ => {
+            let rows = table.preview(after, PREVIEW);
+            Preview { rows: &rows, is_all: table.is_all(rows.len(), PREVIEW) }.roles(header, table.width)
+        }
     })?;
+    if options.column(Role::Time).is_none() {
+        roles.time = roles.time.map(|time| time - usize::from(is_clock_after_date(&top[0], time)));
+    }
     describe(&roles, header, &top, options, into);
     let numeric = [roles.weight, roles.time].into_iter().flatten();
     let cells = numeric.flat_map(|column| top.iter().map(move |line| line.cell(column)));
     let mut reader = Reader {
         roles,
+        clock: roles.time.map(|time| time + 1).filter(|&next| is_clock_after_date(&top[0], next)),
         notation: table.notation(cells, options)?,
         width: table.width.max(header.map_or(0, |header| header.cells.len())),
         header: header
@@ -76,7 +83,9 @@ fn describe(roles: &Roles, header: Option<&Line>, top: &[Line], options: &ReadOp
     let columns = roles.spelled(header);
     into.account.format = "edge list".to_owned();
     if options.columns.is_none() {
-        let is_unused = |&column: &usize| !roles.uses(column) && !top[0].cell(column).is_empty();
+        let is_unused = |&column: &usize| {
+            !roles.uses(column) && !top[0].cell(column).is_empty() && !is_clock_after_date(&top[0], column)
+        };
         let name = |column: usize| {
             header.map_or(format!("column {}", column + 1), |header| header.cell(column).to_owned())
         };
@@ -84,8 +93,10 @@ fn describe(roles: &Roles, header: Option<&Line>, top: &[Line], options: &ReadOp
             (0..top[0].cells.len()).filter(is_unused).map(name).filter(|name| !name.is_empty()).collect();
         if !unused.is_empty() {
             into.account.note(format!("Read as --columns {columns}, leaving out {}.", some_of(unused)));
-        } else if header.and_then(Roles::named) != Some(*roles) {
-            into.account.note(format!("Guessed from the values: --columns {columns}."));
+        } else if header.and_then(Roles::named) != Some(*roles)
+            || roles.weight.is_some_and(|weight| plain(&name(weight)) != "weight")
+        {
+            into.account.note(format!("Read as --columns {columns}."));
         }
     }
     into.account.columns = Some(columns);
@@ -93,6 +104,8 @@ fn describe(roles: &Roles, header: Option<&Line>, top: &[Line], options: &ReadOp
 
 struct Reader<'a> {
     roles: Roles,
+    /// The column of times of day, where the time column holds only dates.
+    clock: Option<usize>,
     notation: Notation,
     width: usize,
     /// The names of the two node columns, which come again where files were joined.
@@ -116,10 +129,12 @@ impl Reader<'_> {
         if row.line().is_multiple_of(LINES_PER_REPORT) {
             self.context.run.report("reading", row.line(), row.line())?;
         }
-        if let Some(time) = self.roles.time.map(|column| row.cell(column))
-            && !self.time.as_ref().is_some_and(|before| same(before, time))
-        {
-            self.set_time(time, row.line(), into)?;
+        match (self.roles.time.map(|column| row.cell(column)), self.clock) {
+            (Some(day), Some(clock)) => into.at(&[day, b" ", row.cell(clock)].concat(), row.line())?,
+            (Some(time), None) if !self.time.as_ref().is_some_and(|before| same(before, time)) => {
+                self.set_time(time, row.line(), into)?
+            }
+            _ => {}
         }
         let weight = self
             .roles

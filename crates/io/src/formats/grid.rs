@@ -1,23 +1,22 @@
 //! Tables of numbers, with or without names: matrices and measurements.
 
-use foldhash::{HashMap, HashSet};
+mod margins;
 
+use foldhash::HashMap;
+
+use self::margins::{has_row_names, is_header, time_column, used_columns};
 use super::Context;
-use super::roles::{Roles, TIMES, first_named};
+use super::roles::Roles;
 use crate::collector::Collector;
 use crate::error::{ErrorKind, Result, quoted, some_of};
+use crate::labels::{tidy, utf8};
 use crate::samples::Samples;
-use crate::table::number::{Notation, is_missing, is_number};
+use crate::table::number::{is_missing, is_number};
 use crate::table::{Line, Table, find_column, plain};
 use crate::{Account, Array, Names, ReadOptions, Role, Values, limits};
 
 /// No edge list has more columns of numbers than this.
 const WIDEST_EDGE_LIST: usize = 32;
-/// Names that mean the time in any column; `T` or `DAY` may be a gene or a share.
-const SURE_TIMES: &str = "time date timestamp datetime timepoint";
-/// Names of a first column that labels the rows.
-const ROW_NAMES: &str =
-    "id name label index unnamed0 node region roi gene geneid genes symbol probe probeid sample sampleid";
 
 /// Which rows and columns of a table are names, and which numbers.
 pub struct Grid {
@@ -34,38 +33,24 @@ pub struct Grid {
 
 impl Grid {
     pub fn of(table: &Table, options: &ReadOptions) -> Result<Self> {
-        let first = table.first_row();
-        let has_header = is_header(table);
+        let (first, has_header) = (table.first_row(), is_header(table));
         let after = first.number - u64::from(!has_header);
         let header = if has_header { Some(first) } else { table.commented_header.clone() };
         let body = &table.top[usize::from(has_header)..];
-        let name = |column: usize| header.as_ref().map_or("", |header| header.cell(column));
-        let count =
-            |column: usize, test: fn(&str) -> bool| body.iter().filter(|row| test(row.cell(column))).count();
+        let columns = used_columns(header.as_ref(), body, table.width);
         let is_words = |column: usize| {
-            count(column, |cell| !is_number(cell) && !is_missing(cell.as_bytes())) > count(column, is_number)
+            let cells =
+                || body.iter().map(|row| row.cell(column)).filter(|cell| !is_missing(cell.as_bytes()));
+            2 * cells().filter(|cell| is_number(cell)).count() < cells().count()
         };
-        let is_used =
-            |&column: &usize| !name(column).is_empty() || count(column, |cell| !cell.is_empty()) > 0;
-        // Without names, an empty column between others still holds a node's place.
-        let width = table.width.max(header.as_ref().map_or(0, |header| header.cells.len()));
-        let span =
-            (0..width).find(is_used).unwrap_or(0)..(0..width).rfind(is_used).map_or(0, |last| last + 1);
-        let columns: Vec<usize> = span.clone().filter(|column| header.is_none() || is_used(column)).collect();
-        let corner = Line { number: 0, cells: vec![name(span.start).to_owned()] };
-        let is_lowercase = corner.cell(0).chars().any(char::is_lowercase);
         let time = match options.column(Role::Time) {
-            Some(wanted) => Some(find_column(wanted, header.as_ref(), width)?),
+            Some(wanted) => Some(find_column(wanted, header.as_ref(), table.width)?),
             None if options.transpose || !options.samples => None,
-            None => (header.as_ref().and_then(|header| first_named(header, SURE_TIMES)))
-                .or_else(|| first_named(&corner, TIMES).filter(|_| is_lowercase).map(|_| span.start)),
+            None => header.as_ref().and_then(|header| time_column(header, &columns)),
         };
-        let names_rows = header.is_some()
-            && (corner.cell(0).is_empty()
-                || first_named(&corner, ROW_NAMES).is_some()
-                || !is_number(corner.cell(0))
-                    && columns.iter().skip(1).all(|&column| is_number(name(column))));
-        let index = Some(span.start).filter(|&first| names_rows || is_words(first));
+        let names_rows = header.as_ref().is_some_and(|header| has_row_names(header, &columns));
+        let anywhere = || columns.iter().copied().find(|&column| !options.samples && is_words(column));
+        let index = columns.first().copied().filter(|&first| names_rows || is_words(first)).or_else(anywhere);
         let label = time.or(index);
         let others = columns.into_iter().filter(|&column| ![label, index].contains(&Some(column)));
         let (unused, numeric) = others.partition(|&column| is_words(column));
@@ -74,7 +59,7 @@ impl Grid {
 
     fn column_names(&self) -> Option<Vec<String>> {
         let header = self.header.as_ref()?;
-        Some(self.numeric.iter().map(|&column| header.cell(column).to_owned()).collect())
+        Some(self.numeric.iter().map(|&column| name(header.cell(column))).collect())
     }
 
     /// Whether the table is an adjacency matrix, rather than a list of edges.
@@ -82,7 +67,7 @@ impl Grid {
         let size = self.numeric.len();
         let rows = table.preview(self.after, size.min(WIDEST_EDGE_LIST) + 1);
         if let (Some(names), Some(label)) = (self.column_names(), self.label)
-            && rows.iter().all(|row| names.iter().any(|name| name == row.cell(label)))
+            && rows.iter().all(|row| names.contains(&name(row.cell(label))))
         {
             return !rows.is_empty();
         }
@@ -129,8 +114,8 @@ impl Grid {
                 values.push(notation.parse(cell).map_or_else(|| missing(cell, blank, column), Ok)?);
             }
             if let Some(column) = self.label {
-                let label = crate::labels::utf8(row.cell(column))?.trim();
-                labels.push(if self.has_times { notation.plain(label) } else { label.to_owned() });
+                let label = utf8(row.cell(column))?.trim();
+                labels.push(if self.has_times { notation.plain(label) } else { name(label) });
             }
             limits::CELLS.check(values.len())
         })?;
@@ -192,6 +177,10 @@ impl Grid {
     }
 }
 
+fn name(cell: &str) -> String {
+    if cell.is_empty() { "(unnamed)".to_owned() } else { tidy(cell) }
+}
+
 #[cold]
 fn missing(cell: &[u8], blank: f64, column: usize) -> Result<f64> {
     if is_missing(cell) {
@@ -200,38 +189,6 @@ fn missing(cell: &[u8], blank: f64, column: usize) -> Result<f64> {
     let found = format!("{} in column {} is not a number", quoted(cell), column + 1);
     Err(ErrorKind::Malformed
         .error(found, "correct it, write NA for a missing value, or name the decimal mark with --decimal"))
-}
-
-/// Whether the first row names the columns, which it may do with numbers.
-fn is_header(table: &Table) -> bool {
-    let [first, second, ..] = &table.top[..] else { return false };
-    let numbers =
-        |row: &Line| -> Vec<f64> { row.cells.iter().filter_map(|cell| Notation::either(cell)).collect() };
-    let (names, values) = (numbers(first), numbers(second));
-    let are_whole = |numbers: &[f64]| numbers.iter().all(|number| number.fract() == 0.0);
-    let are_distinct = names.iter().map(|name| name.to_bits()).collect::<HashSet<_>>().len() == names.len();
-    let counts_up = |numbers: &[f64]| {
-        numbers.len() > 2 && numbers[0] <= 1.0 && numbers.windows(2).all(|pair| pair[1] == pair[0] + 1.0)
-    };
-    let is_plain = first.cells.iter().all(|cell| !cell.contains(['.', ',', 'e', 'E']) || !is_number(cell));
-    let are_ids = are_whole(&names)
-        && are_distinct
-        && is_plain
-        && names.len() > 2
-        && values.iter().filter(|value| value.fract() != 0.0).count() * 2 > values.len();
-    let corner = Line { number: 0, cells: vec![first.cell(0).to_owned()] };
-    let has_corner = first.cell(0).is_empty()
-        && !second.cell(0).is_empty()
-        && (are_whole(&names) && are_distinct || !is_number(second.cell(0)))
-        || [ROW_NAMES, TIMES].iter().any(|names| first_named(&corner, names).is_some())
-            && plain(first.cell(0)).len() > 1;
-    let is_marked = first.cell(0).starts_with('#');
-    table.starts_with_words
-        || is_marked
-        || has_corner
-        || are_ids
-        || counts_up(&names) && !counts_up(&values)
-        || first.cells.len() + 1 == table.width
 }
 
 /// For each column's name, the row with that label.

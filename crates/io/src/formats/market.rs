@@ -1,6 +1,7 @@
 //! Matrix Market.
 
-use super::variables::{Sparse, Value};
+use super::sparse::Sparse;
+use super::variables::Value;
 use crate::error::{ErrorKind, ReadError, Result, quoted};
 use crate::{Array, Values, limits};
 

@@ -5,7 +5,8 @@ use std::io::Read;
 use flate2::read::ZlibDecoder;
 
 use super::binary::{Encoding, take};
-use super::variables::{Sparse, Value, Variables};
+use super::sparse::Sparse;
+use super::variables::{Value, Variables};
 use crate::error::{ReadError, Result};
 use crate::file::Limited;
 use crate::{Array, Values, limits};

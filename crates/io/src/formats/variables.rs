@@ -3,60 +3,13 @@
 use blockshift_network::natural_order;
 
 use super::Context;
-use super::roles::TIMES;
+use super::roles::{TIMES, is_named};
+use super::sparse::Sparse;
 use crate::collector::Collector;
 use crate::error::{ErrorKind, ReadError, Result, quoted, some_of};
 use crate::samples::Samples;
-use crate::table::plain;
-use crate::{Account, Array, Names, limits};
 
-/// A matrix given by its entries: row, column and value.
-#[derive(Debug)]
-pub struct Sparse {
-    shape: [usize; 2],
-    entries: Vec<(u32, u32, f64)>,
-}
-
-impl Sparse {
-    /// Takes indices from 0, as they were decoded.
-    pub fn new(shape: [usize; 2], entries: impl Iterator<Item = (f64, f64, f64)>) -> Result<Self> {
-        limits::NODES.check(shape[0].max(shape[1]))?;
-        let index = |value: f64, size: usize| {
-            (value.fract() == 0.0 && (0.0..size as f64).contains(&value)).then_some(value as u32)
-        };
-        let checked = entries
-            .map(|(row, column, value)| Some((index(row, shape[0])?, index(column, shape[1])?, value)));
-        let outside =
-            || ReadError::damaged(format!("an entry lies outside the {} × {} matrix", shape[0], shape[1]));
-        let entries: Vec<_> = checked.collect::<Option<_>>().ok_or_else(outside)?;
-        limits::ISOLATED.check(shape[0].saturating_sub(2 * entries.len()))?;
-        Ok(Self { shape, entries })
-    }
-
-    /// Takes compressed columns or, if `by_rows`, compressed rows.
-    pub fn compressed(
-        shape: [usize; 2],
-        starts: &[f64],
-        indices: &[f64],
-        values: &[f64],
-        by_rows: bool,
-    ) -> Result<Self> {
-        let fits = starts.len().checked_sub(1) == Some(shape[usize::from(!by_rows)]) && starts.is_sorted();
-        if !fits || starts[starts.len() - 1] > indices.len().min(values.len()) as f64 {
-            return Err(ReadError::damaged("the index of a sparse matrix does not fit its entries"));
-        }
-        let places = starts
-            .windows(2)
-            .enumerate()
-            .flat_map(|(line, ends)| (ends[0] as usize..ends[1] as usize).map(move |at| (line as f64, at)));
-        Self::new(
-            shape,
-            places.map(|(line, at)| {
-                if by_rows { (line, indices[at], values[at]) } else { (indices[at], line, values[at]) }
-            }),
-        )
-    }
-}
+use crate::{Account, Array, Names};
 
 #[derive(Debug)]
 pub enum Value {
@@ -187,9 +140,7 @@ impl Variables {
 
     /// The other variables that name so many nodes and times, if exactly one does each.
     fn names(&self, nodes: usize, times: usize, context: &Context, account: &mut Account) -> Names {
-        let is_time = |name: &str| {
-            TIMES.split_whitespace().any(|time| [time.to_owned(), format!("{time}s")].contains(&plain(name)))
-        };
+        let is_time = |name: &str| is_named(name, TIMES) || is_named(name.trim_end_matches('s'), TIMES);
         let mut only = |count: usize, of_times: bool| {
             let fitting = self.all.iter().filter(|(name, value)| {
                 if of_times { is_time(name) } else { !is_time(name) && value.is_words() }

@@ -1,0 +1,74 @@
+//! One small series, as NumPy, SciPy and openpyxl save it.
+
+use blockshift_io::ErrorKind;
+
+use crate::{check, check_refusal, data, read};
+
+const NUMBERED: &str = "0: 0-1 2, 2-3 1 | 1: 0-2 3 | 2: 0-1 1, 1-3 4";
+const NAMED: &str = "0: ann-bob 2, cy-dee 1 | 1: ann-cy 3 | 2: ann-bob 1, bob-dee 4";
+
+fn file(name: &str) -> Vec<u8> {
+    std::fs::read(data(name)).unwrap()
+}
+
+fn at(times: [&str; 3]) -> String {
+    let units = NAMED.split(" | ").zip(times).map(|(unit, time)| format!("{time}{}", &unit[1..]));
+    units.collect::<Vec<_>>().join(" | ")
+}
+
+#[test]
+fn every_format_gives_the_same_series() {
+    for name in ["first-u8.npy", "last-fortran-f2.npy", "big-endian-i4.npy", "numbered.npz"] {
+        check(file(name), "", NUMBERED);
+    }
+    for name in ["timed.gml", "three.graphml", "two-members.txt.gz"] {
+        check(file(name), "", NAMED);
+    }
+    for name in ["named.npz", "contacts.xlsx"] {
+        check(file(name), "", &at(["2021-03-01", "2021-03-02", "2021-03-03"]));
+    }
+    check(file("stack.mat"), "", &at(["2001", "2002", "2003"]));
+    check(file("cells.mat"), r#""variable": "study.nets""#, NAMED);
+    check(file("symmetric.mtx"), "", "0: 0-1 2, 2-3 1");
+}
+
+#[test]
+fn rows_are_sources_in_every_layout() {
+    for name in ["csr.npz", "csc.npz", "coo.npz", "array.mtx"] {
+        check(file(name), r#""directed": true"#, "0: 0-1 2, 3-2 1");
+    }
+}
+
+#[test]
+fn a_choice_of_variables_is_left_to_the_user() {
+    check_refusal(file("cells.mat"), "", "study.nets (3 cells), other (2 × 2)");
+    check_refusal(file("stack.mat"), r#""variable": "B""#, "A (4 × 4 × 3)");
+}
+
+#[test]
+fn other_formats_are_named_with_a_way_out() {
+    let matlab = [&[b' '; 124][..], b"\0\x02IM"].concat();
+    let cases: [(&[u8], &str); 5] = [
+        (&matlab, "-v7"),
+        (b"RDX3\nX\n\0\0", "write.csv"),
+        (b"PAR1\x15\0", "read_parquet"),
+        (b"<?xml version=\"1.0\"?><gexf>", "Gephi"),
+        (b"% title\n*Vertices 3\n", "read_pajek"),
+    ];
+    cases.into_iter().for_each(|(content, words)| check_refusal(content, "", words));
+}
+
+#[test]
+fn a_header_cannot_claim_memory() {
+    let header = "{'descr': '<f8', 'fortran_order': False, 'shape': (0, 90000, 90000)}";
+    let claims = [
+        [b"\x93NUMPY\x01\0", &[header.len() as u8, 0][..], header.as_bytes()].concat(),
+        b"%%MatrixMarket matrix coordinate pattern general\n9000000 9000000 1\n1 2\n".to_vec(),
+        b"%%MatrixMarket matrix array real symmetric\n900000 900000\n1\n".to_vec(),
+        "graph [ ".repeat(100).into_bytes(),
+        format!("<graphml>{}", "<a>".repeat(100)).into_bytes(),
+    ];
+    for claim in claims {
+        assert_eq!(read(claim, "").unwrap_err().kind, ErrorKind::Limit);
+    }
+}

@@ -1,0 +1,116 @@
+//! What is written is read back the same.
+
+use std::path::Path;
+
+use blockshift_io::memory::{self, Column, Events, Graph};
+use blockshift_io::{Design, write};
+use blockshift_network::{Covariate, Edge, Factor, Layout, Nodes, Sampling, Series, Snapshot, Time};
+use faer::Mat;
+use proptest::collection::{btree_set, vec};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::{options, read_path, spelled};
+
+pub fn seeded() -> ProptestConfig {
+    ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+}
+
+/// Awkward names, and few enough nodes that some snapshots are dense and some empty.
+fn any_series() -> impl Strategy<Value = Series> {
+    let names = btree_set("[a-cé#%\",;0-9][a-c ,\"\t\n]{0,3}[x-z]", 2..6);
+    let weight = prop_oneof![Just(1.0f32), -1e6..1e6f32];
+    (names, vec(vec((0..6u32, 0..6u32, weight), 0..12), 1..5), any::<bool>()).prop_map(
+        |(names, units, directed)| {
+            let n = names.len() as u32;
+            let edge = |(source, target, weight)| Edge { source: source % n, target: target % n, weight };
+            let layout = Layout::numbered(units.len());
+            let units = units
+                .into_iter()
+                .map(|edges| Snapshot::from_edges(edges.into_iter().map(edge).collect(), directed));
+            Series::new(Nodes::from_names(names.into_iter().collect()).0, units.collect(), layout, directed)
+                .unwrap()
+        },
+    )
+}
+
+fn edges_of(series: &Series, unit: usize) -> Vec<(u32, u32, f64)> {
+    let mut edges = Vec::new();
+    series
+        .unit(unit)
+        .for_each_edge(series.is_directed(), |e| edges.push((e.source, e.target, e.weight.into())));
+    edges.sort_by_key(|edge| (edge.0, edge.1));
+    edges
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn a_written_series_is_read_back(series in any_series(), name in "x\\.(csv|tsv|csv\\.gz|bshift|npy)") {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join(&name);
+        write::series(&series, &path, &[]).unwrap();
+        let back = read_path(path, &format!("\"directed\": {}", series.is_directed())).unwrap().series;
+        prop_assert_eq!((back.node_count(), back.unit_count()), (series.node_count(), series.unit_count()));
+        if name.ends_with("npy") {
+            // A cube of directed matrices may be symmetric along its other axis by chance.
+            prop_assume!(series.node_count() != series.unit_count());
+            prop_assert!((0..series.unit_count()).all(|unit| edges_of(&back, unit) == edges_of(&series, unit)));
+        } else {
+            prop_assert_eq!((back.nodes(), spelled(&back)), (series.nodes(), spelled(&series)));
+        }
+    }
+
+    #[test]
+    fn graphs_in_memory_are_read_as_they_are(series in any_series()) {
+        let directed = series.is_directed();
+        let graph = |unit| Graph { nodes: series.nodes().names().to_vec(), edges: edges_of(&series, unit), directed };
+        let graphs: Vec<Graph> = (0..series.unit_count()).map(graph).collect();
+        let back = memory::graphs(&graphs, &Design::default(), &options(&format!("\"directed\": {directed}"))).unwrap();
+        prop_assert_eq!(spelled(&back.series), spelled(&series));
+    }
+
+    #[test]
+    fn the_order_of_events_does_not_matter(rows in vec((0..3i64, 0..9i64, 0..9i64, -1e3..1e3f64), 1..200)) {
+        let read = |rows: Vec<&(i64, i64, i64, f64)>| {
+            let (times, sources, targets, weights): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) = rows.into_iter().copied().collect();
+            let [time, source, target] = [&times, &sources, &targets].map(|column| Column::Integers(column));
+            memory::events(&Events { time: Some(time), source, target, weight: Some(&weights) }, &options("")).unwrap().series
+        };
+        prop_assert_eq!(read(rows.iter().collect()), read(rows.iter().rev().collect()));
+    }
+}
+
+/// A cohort with a unit of each kind.
+fn version_one() -> Series {
+    let units = vec![
+        Snapshot::Sparse(vec![Edge { source: 0, target: 2, weight: -1.5 }]),
+        Snapshot::Dense(Mat::from_fn(3, 3, |i, j| if i == j { 0.0 } else { (i + j) as f32 })),
+        Snapshot::LowRank(Mat::from_fn(3, 2, |i, j| [[0.6, 0.8], [0.0, 0.0], [0.8, -0.6]][i][j])),
+    ];
+    let layout = Layout {
+        times: [("9.5", 9.5), ("20", 20.0)]
+            .map(|(label, position)| Time { label: label.into(), position })
+            .into(),
+        time_unit: Some("years".into()),
+        time_of: vec![0, 1, 1],
+        sampling: Sampling::Cohort,
+        subject: Some(Factor::new(&["s1", "s1", "s2"])),
+        group: Some(Factor::new(&["patient", "patient", "control"])),
+        stratum: None,
+        covariates: vec![Covariate { name: "motion".into(), values: vec![0.1, 0.3, 0.2] }],
+    };
+    Series::new(Nodes::from_names(["g2", "g10", "é"].map(String::from).into()).0, units, layout, false)
+        .unwrap()
+}
+
+pub fn version_one_path() -> std::path::PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/version-1.bshift")
+}
+
+#[test]
+fn a_store_of_version_one_still_opens() {
+    write::series(&version_one(), &version_one_path(), &[]).unwrap(); // ONCE
+    assert_eq!(read_path(version_one_path(), "").unwrap().series, version_one());
+}

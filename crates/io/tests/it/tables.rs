@@ -1,0 +1,124 @@
+//! Edge lists and matrices in delimited text.
+
+use crate::{check, check_refusal, read};
+
+const CLEAN: &str = "time,source,target,weight\n1,Zoë,bob,1.5\n1,bob,cy,2\n2,cy,Zoë,1234.5\n";
+const MEANING: &str = "1: Zoë-bob 1.5, bob-cy 2 | 2: Zoë-cy 1234.5";
+
+#[test]
+fn the_way_a_file_was_saved_does_not_change_it() {
+    let variants = [
+        CLEAN.to_owned(),
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace('\n', ",\n,,,,\n"),
+        CLEAN.replace(',', " , "),
+        CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', "   "),
+        CLEAN.replace(',', ";").replace('.', ",").replace("1234", "1.234"),
+        CLEAN.replace("1234.5", "\"1,234.5\"").replace("bob", "\"bob\""),
+        CLEAN.replace("time,source", "Time (s),SOURCE"),
+        CLEAN.replace('ë', "e\u{308}"),
+        format!("\u{feff}{}", CLEAN.trim_end()),
+        format!("Contacts, spring term\n\n{CLEAN}\nExported by hand\n"),
+        format!("# a comment, with commas\n# {CLEAN}# another\n"),
+        format!("sep=;\n{}", CLEAN.replace(',', ";")),
+        CLEAN.replace("\n2,", "\ntime,source,target,weight\n2,"),
+        ",weight,to,from,t\n0,1234.5,Zoë,cy,2\n1,2,cy,bob,1\n2,1.5,bob,Zoë,1\n".to_owned(),
+    ];
+    variants.iter().for_each(|variant| check(variant, "", MEANING));
+    check(CLEAN.chars().map(|c| c as u8).collect::<Vec<_>>(), "", MEANING);
+    check(
+        format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+        "",
+        MEANING,
+    );
+}
+
+#[test]
+fn columns_without_a_header_are_told_by_their_values() {
+    let cases = [
+        ("20 1 2\n20 2 3\n40 3 1\n", "time=1,source=2,target=3"),
+        ("20 1 2 7 8\n20 2 3 8 7\n40 3 1 7 7\n", "time=1,source=2,target=3"),
+        ("1 2 20\n2 3 20\n3 1 40\n1 2 60\n", "time=3,source=1,target=2"),
+        (
+            "% sym\n1 2\t5 1400000009\n2 3\t7 1400000001\n3 1\t5 1400000005\n",
+            "time=4,source=1,target=2,weight=3",
+        ),
+        ("a b 0.5\nb c 0.1\nc a 0.7\n", "source=1,target=2,weight=3"),
+        ("2021-03-01 09:00 a b\n2021-03-01 10:00 b a\n", "time=1,source=3,target=4"),
+        ("a,b\nb,c\n", "source=1,target=2"),
+    ];
+    for (text, columns) in cases {
+        assert_eq!(read(text, "").unwrap().account.columns.unwrap(), columns, "{text}");
+    }
+}
+
+#[test]
+fn two_plausible_readings_are_both_offered() {
+    let hint = "--columns time=3,source=1,target=2 or --columns source=1,target=2,weight=3";
+    check_refusal("a b 5\nb c 3\na b 4\n", "", hint);
+    check_refusal("from,to,euros\na,b,5\nb,c,3\na,b,4\n", "", hint);
+    // Until its second snapshot begins, a long file's time looks like a constant weight.
+    let long: String = (0..60_000).map(|row| format!("{row} {} {}\n", row + 1, 1 + row / 55_000)).collect();
+    check_refusal(long, "", hint);
+    check_refusal("source;target;weight\na;b;1,234\n", "", "--decimal");
+    check("source;target;weight\na;b;1,234\n", r#""decimal": "comma""#, "0: a-b 1.234");
+}
+
+#[test]
+fn repeats_add_up_loops_go_and_directions_fold() {
+    let text = "source,target\na,b\na,b\nb,a\nc,c\nc,a\n";
+    let account = read(text, "").unwrap().account;
+    assert_eq!((account.records, account.duplicates, account.folded, account.self_loops), (5, 1, 1, 1));
+    check(text, "", "0: a-b 3, a-c 1");
+    check(text, r#""directed": true"#, "0: a-b 2, b-a 1, c-a 1");
+    check(text, r#""binary": true"#, "0: a-b 1, a-c 1");
+    check(text, r#""top": 2"#, "0: a-b 3");
+    check("source,target\na,b\nb,a\nb,c\nc,b\n", "", "0: a-b 1, b-c 1");
+    check("source,target,weight\na,b,0\nb,c,n/a\n", r#""binary": true"#, "0: b-c 1");
+}
+
+#[test]
+fn names_are_kept_as_they_are_meant() {
+    check(
+        "source,target\n#tag,NA\n007,7\n\"x,\"\"y\"\"\nz\",7\n",
+        "",
+        "0: #tag-NA 1, 007-7 1, 7-x,\"y\"\nz 1",
+    );
+    check("source,target\n1.0,2\n2.0,4000000000\n", "", "0: 1-2 1, 2-4000000000 1");
+    assert!(read("source,target\nAnn,b\nann,b\n", "").unwrap().account.notes[0].contains("two nodes"));
+}
+
+#[test]
+fn a_bad_row_is_refused_by_its_line() {
+    let with = |row: &str| format!("{CLEAN}{row}\n3,bob,cy,1\n");
+    check_refusal(with("3,bob,cy,n/a"), "", "5: the weight \"n/a\" is not a number");
+    check_refusal(with("3,bob,cy,inf"), "", "5: a weight is inf");
+    check_refusal(with("3,Lee, Ann,cy,1"), "", "5: the row has 5 cells");
+    check_refusal(with("3,bob"), "", "5: the row has 2 cells");
+    check_refusal(with("3,,cy,1"), "", "5: a node has no name");
+    check_refusal(with("soon,bob,cy,1"), "", "5: the time \"soon\"");
+    check_refusal(with("3,\"bob,cy,1"), "", "5: a quote is never closed");
+    check_refusal(CLEAN, r#""columns": "time=when""#, "no column \"when\"");
+}
+
+#[test]
+fn matrices_are_read_with_or_without_names() {
+    check("0 2 0\n2.0000001 0 1\n0 1 0\n", "", "0: 0-1 2, 1-2 1");
+    check("1,0.5,\n0.5,1,0.25\n,0.25,1\n", "", "0: 0-1 0.5, 1-2 0.25");
+    for named in [
+        ",a,b,c\na,0,2,0\nb,2,0,1\nc,0,1,0\n",
+        ",a,b,c\nc,0,1,0\na,0,2,0\nb,2,0,1\n",
+        "a b c\na 0 2 0\nb 2 0 1\nc 0 1 0\n",
+        "a,b,c\n0,2,0\n0,0,1\n0,0,0\n",
+        "a,who,b,c\n0,a,2,0\n2,b,0,1\n0,c,1,0\n",
+        ",a,b,c\na,NA,2,0\nb,NA,NA,1\nc,NA,NA,NA\n",
+        ",a,b,c,d\na,1,2,0,NaN\nb,2,1,1,NaN\nc,0,1,1,NaN\nd,NaN,NaN,NaN,NaN\n",
+    ] {
+        check(named, "", "0: a-b 2, b-c 1");
+    }
+    check(",7,9\n7,0,3\n9,0,0\n", r#""directed": true"#, "0: 7-9 3");
+    check(",,b\n,0,3\nb,3,0\n", "", "0: (unnamed)-b 3");
+    check_refusal(",a,b,c\na,0,NA,1\nb,NA,0,1\nc,1,1,0\n", "", "between \"a\" and \"b\" is missing");
+}

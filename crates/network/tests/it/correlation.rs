@@ -1,0 +1,64 @@
+use blockshift_network::correlation::{Coefficient, CorrelationOptions, batch_size, factor, whiten};
+use blockshift_resample::Seed;
+use rand::RngExt;
+use rand_distr::StandardNormal;
+
+/// The weight between the two nodes, or 0.
+fn weight(rows: &[[f64; 2]], options: CorrelationOptions) -> f32 {
+    let rows: Vec<&[f64]> = rows.iter().map(|row| &row[..]).collect();
+    let mut weight = 0.0;
+    options.snapshot(factor(&rows, options.correlation)).for_each_edge(false, |edge| weight = edge.weight);
+    weight
+}
+
+#[test]
+fn weights_match_their_closed_forms() {
+    // Pearson's r is -0.8 however far the first signal lies from zero.
+    let rows = [[1.0, 4.0], [2.0, 2.0], [3.0, 3.0], [4.0, 1.0]].map(|[x, y]| [x + 1e12, y]);
+    let plain = CorrelationOptions::default();
+    let cases = [
+        (plain, -0.8),
+        (CorrelationOptions { fisher: true, ..plain }, -(3f32.ln())),
+        (CorrelationOptions { absolute: true, ..plain }, 0.8),
+        (CorrelationOptions { power: Some(2.0), ..plain }, -0.64),
+        (CorrelationOptions { threshold: Some(0.9), ..plain }, 0.0),
+    ];
+    for (options, expected) in cases {
+        assert!((weight(&rows, options) - expected).abs() < 1e-5, "{options:?}");
+    }
+}
+
+#[test]
+fn spearman_shares_tied_ranks() {
+    let options = CorrelationOptions { correlation: Coefficient::Spearman, ..CorrelationOptions::default() };
+    let rows = [[1.0, 0.0], [2.0, 5.0], [3.0, 5.0], [900.0, 6.0]];
+    assert!((weight(&rows, options) - 0.9f32.sqrt()).abs() < 1e-6);
+}
+
+#[test]
+fn constant_and_empty_signals_have_no_ties() {
+    for other in [0.1, f64::NAN] {
+        assert_eq!(weight(&[[1.0, other], [2.0, other], [4.0, other]], CorrelationOptions::default()), 0.0);
+    }
+}
+
+#[test]
+fn whitening_recovers_the_innovations_of_an_autoregression() {
+    let mut generator = Seed(1).generator(0);
+    let shocks: Vec<f64> = (0..4000).map(|_| generator.sample(StandardNormal)).collect();
+    let mut signal = vec![0.0; shocks.len()];
+    for t in 2..signal.len() {
+        signal[t] = 1.2 * signal[t - 1] - 0.5 * signal[t - 2] + shocks[t];
+    }
+    signal[3999] = f64::NAN;
+    whiten(&mut signal);
+    let error = (8..3999).map(|t| (signal[t] - shocks[t]).powi(2)).sum::<f64>() / 3991.0;
+    assert!(error < 0.01 && signal[3999].is_nan(), "{error}");
+}
+
+#[test]
+fn batches_keep_the_most_degrees_of_freedom() {
+    let cases: [(&[usize], usize); 5] =
+        [(&[48, 48], 8), (&[10, 10], 5), (&[3, 3], 3), (&[6, 48], 6), (&[1, 48], 4)];
+    cases.into_iter().for_each(|(counts, size)| assert_eq!(batch_size(counts), size, "{counts:?}"));
+}

@@ -1,0 +1,4 @@
+//! Bins and correlation networks, checked against closed forms.
+
+mod binning;
+mod correlation;
