@@ -58,7 +58,7 @@ impl Collector {
     }
 
     /// The number of the node with this name.
-    #[inline]
+    #[inline(always)]
     pub fn node(&mut self, name: &[u8]) -> Result<u32> {
         self.nodes.find(name).map_or_else(|| self.new_node(name), Ok)
     }

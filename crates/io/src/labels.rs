@@ -55,12 +55,17 @@ pub struct Interner {
 }
 
 impl Interner {
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, text: &[u8]) -> Option<u32> {
         match small_number(text) {
             Some(number) => self.by_number.get(number).copied().filter(|&id| id != UNSEEN),
-            None => self.by_text.get(text).copied(),
+            None => self.find_word(text),
         }
+    }
+
+    #[inline(never)]
+    fn find_word(&self, text: &[u8]) -> Option<u32> {
+        self.by_text.get(text).copied()
     }
 
     /// Numbers a text that `find` does not know.
@@ -81,9 +86,12 @@ fn small_number(text: &[u8]) -> Option<usize> {
     if !matches!(text, [b'0'] | [b'1'..=b'9', ..]) || text.len() > 7 {
         return None;
     }
-    let add =
-        |number: usize, byte: &u8| byte.is_ascii_digit().then(|| number * 10 + usize::from(byte - b'0'));
-    text.iter().try_fold(0, add).filter(|&number| number < TABLED)
+    let (mut number, mut are_digits) = (0, true);
+    for digit in text.iter().map(|byte| byte.wrapping_sub(b'0')) {
+        number = number * 10 + usize::from(digit);
+        are_digits &= digit < 10;
+    }
+    (are_digits && number < TABLED).then_some(number)
 }
 
 pub fn utf8(text: &[u8]) -> Result<&str> {

@@ -1,13 +1,14 @@
 //! Measurements of nodes, and their reading as a recording or as replicates.
 
-use blockshift_network::correlation::{
-    RECORDING_UNIT, Spread, batch_size, factor, shuffle_canonically, whiten,
-};
+mod units;
+
+use blockshift_network::correlation::{Spread, factor, whiten};
 use blockshift_network::{Layout, Nodes, Sampling, Series, Snapshot};
 use faer::Mat;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
+use self::units::{cut, drop_unused_times};
 use crate::error::{ErrorKind, Result, quoted, some_of};
 use crate::labels::{Labels, numbered};
 use crate::time::Axis;
@@ -27,9 +28,6 @@ pub struct Samples {
     /// Whether the times only name the rows, whose own order counts unless they are numbers or dates.
     pub keeps_order: bool,
 }
-
-/// The observations of one unit, and the index of its time.
-type Unit<'a> = (u32, Vec<&'a [f64]>);
 
 impl Samples {
     /// Takes observations in rows, or with `--transpose` in columns.
@@ -253,62 +251,4 @@ fn whiten_columns(values: &mut [f64], width: usize) {
     for (row, cells) in values.chunks_mut(width).enumerate() {
         cells.iter_mut().zip(&signals).for_each(|(cell, signal)| *cell = signal[row]);
     }
-}
-
-/// Cuts observations, which are in time order, into units.
-fn cut<'a>(
-    observations: &[(u32, &'a [f64])],
-    sampling: Sampling,
-    account: &mut Account,
-) -> Result<Vec<Unit<'a>>> {
-    let unit =
-        |rows: &[(u32, &'a [f64])]| -> Unit<'a> { (rows[0].0, rows.iter().map(|row| row.1).collect()) };
-    let by_time = || observations.chunk_by(|a, b| a.0 == b.0);
-    let counts: Vec<usize> = by_time().map(<[_]>::len).collect();
-    let (units, reason): (Vec<Unit>, _) = match sampling {
-        Sampling::Recording => (observations.chunks_exact(RECORDING_UNIT).map(unit).collect(), None),
-        Sampling::Replicates => {
-            let size = batch_size(&counts);
-            let batches = |(time, mut samples): Unit<'a>| {
-                shuffle_canonically(&mut samples);
-                samples.chunks_exact(size).map(|batch| (time, batch.to_vec())).collect::<Vec<_>>()
-            };
-            (by_time().map(unit).flat_map(batches).collect(), Some(format!("so that every batch has {size}")))
-        }
-        Sampling::Snapshots | Sampling::Cohort => {
-            // The network of a stub of a window would stand out by its noise alone.
-            let least = observations.len().div_ceil(2 * counts.len().max(1)).max(FEWEST_OBSERVATIONS);
-            let windows = by_time().filter(|rows| rows.len() >= least);
-            (windows.map(unit).collect(), Some(format!("in windows of fewer than {least}")))
-        }
-    };
-    if units.is_empty() {
-        let found = format!(
-            "{} observations at {} times are too few for a network",
-            observations.len(),
-            counts.len()
-        );
-        return Err(ErrorKind::Malformed
-            .error(found, "widen --bin, --from and --to, or add --transpose if nodes are in rows"));
-    }
-    let unused = observations.len() - units.iter().map(|unit| unit.1.len()).sum::<usize>();
-    if let Some(reason) = reason.filter(|_| unused > 0) {
-        account.note(format!("Left out {unused} of {} observations, {reason}.", observations.len()));
-    }
-    Ok(units)
-}
-
-fn drop_unused_times(layout: &mut Layout, account: &mut Account) {
-    let mut used = layout.time_of.clone();
-    used.dedup();
-    let times = (0..).zip(std::mem::take(&mut layout.times));
-    let (kept, dropped): (Vec<_>, Vec<_>) = times.partition(|(index, _)| used.binary_search(index).is_ok());
-    if !dropped.is_empty() {
-        account.note(format!(
-            "Times with too few observations were left out: {}.",
-            some_of(dropped.iter().map(|(_, time)| &time.label))
-        ));
-    }
-    layout.times = kept.into_iter().map(|(_, time)| time).collect();
-    layout.time_of.iter_mut().for_each(|time| *time = used.partition_point(|other| other < time) as u32);
 }

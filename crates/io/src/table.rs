@@ -38,7 +38,7 @@ impl Line {
     }
 
     /// Whether it has words, and no number or date.
-    fn is_words(&self) -> bool {
+    pub fn is_words(&self) -> bool {
         !self.cells.iter().any(|cell| is_number(cell) || is_date(cell))
             && !self.cells.iter().all(|cell| is_missing(cell.as_bytes()))
     }

@@ -40,6 +40,9 @@ fn header(table: &Table, options: &ReadOptions) -> (Option<Line>, u64) {
 
 pub fn collect(table: Table, context: &Context, into: &mut Collector) -> Result<()> {
     let options = context.options;
+    if context.nodes.is_some() {
+        return Err(ErrorKind::Options.error("an edge list names its own nodes", "drop --names"));
+    }
     let (header, after) = header(&table, options);
     let header = header.as_ref();
     let top: Vec<Line> = table.top.iter().filter(|line| line.number > after).cloned().collect();

@@ -51,7 +51,9 @@ impl<R: Read> Rows<R> {
     pub fn advance(&mut self) -> Result<bool> {
         loop {
             self.line = self.lines_read + 1;
-            if self.split().is_none() {
+            if self.split_plain().is_some() {
+                return Ok(true);
+            } else if self.split().is_none() {
                 if !self.refill().map_err(|error| error.at_line(self.line))? {
                     return Ok(false);
                 }
@@ -81,8 +83,36 @@ impl<R: Read> Rows<R> {
         (0..self.width()).map(|column| self.cell(column))
     }
 
-    /// Splits off one row, unless the buffer ends first.
+    /// Splits off a row with no quotes, padding or empty cells, as most are, eight bytes at a time.
     #[inline]
+    fn split_plain(&mut self) -> Option<()> {
+        let (text, delimiter) = (&self.buffer[..], self.delimiter);
+        self.cells.clear();
+        let (mut start, mut at) = (self.next, self.next);
+        loop {
+            let marks = first_mark(u64::from_le_bytes(*text.get(at..)?.first_chunk()?), delimiter);
+            at += marks.trailing_zeros() as usize / 8;
+            if marks == 0 {
+                continue;
+            } else if at == start {
+                return None;
+            }
+            self.cells.push(start..at);
+            start = match text[at..] {
+                [mark, ..] if mark == delimiter => at + 1,
+                [b'\n', ..] | [b'\r', b'\n', ..] => {
+                    self.next = at + 1 + usize::from(text[at] == b'\r');
+                    self.lines_read += 1;
+                    return Some(());
+                }
+                _ => return None,
+            };
+            at = start;
+        }
+    }
+
+    /// Splits off any row, unless the buffer ends first.
+    #[inline(never)]
     fn split(&mut self) -> Option<()> {
         let (text, delimiter) = (&self.buffer[..], self.delimiter);
         let is_padding = |byte: u8| byte == b' ' || byte == b'\t' && delimiter != b'\t';
@@ -161,6 +191,14 @@ impl<R: Read> Rows<R> {
         }
         Ok(true)
     }
+}
+
+/// Sets the top bit of the first byte that is the delimiter, a quote, a blank or a control character.
+#[inline]
+fn first_mark(word: u64, delimiter: u8) -> u64 {
+    const ONES: u64 = u64::MAX / 255;
+    let below = |word: u64, bound: u8| word.wrapping_sub(ONES * u64::from(bound)) & !word & (ONES << 7);
+    below(word, b'"' + 1) | below(word ^ (ONES * u64::from(delimiter)), 1)
 }
 
 fn closing_quote(text: &[u8], opening: usize) -> Option<usize> {

@@ -111,6 +111,5 @@ pub fn version_one_path() -> std::path::PathBuf {
 
 #[test]
 fn a_store_of_version_one_still_opens() {
-    write::series(&version_one(), &version_one_path(), &[]).unwrap(); // ONCE
     assert_eq!(read_path(version_one_path(), "").unwrap().series, version_one());
 }

@@ -159,7 +159,7 @@ impl<'a> Preview<'a> {
         let refuse = |found| {
             Err(ErrorKind::Malformed.error(
                 found,
-                "an edge list has a source and a target in each row; measurements need --samples",
+                "add --samples for measurements, or name the source and the target with --columns",
             ))
         };
         let pairs = match *columns {
@@ -167,7 +167,7 @@ impl<'a> Preview<'a> {
             [first, second] if !first.is_measured || !second.is_measured => return Ok(0),
             _ => return refuse("there are not two columns of nodes"),
         };
-        if pairs.iter().all(|(a, b)| a.is_measured && b.is_measured) {
+        if pairs.iter().all(|(a, b)| a.is_measured || b.is_measured) {
             return refuse("the columns hold measurements, not the names of nodes");
         }
         let are_alike = pairs.map(|(a, b)| {
