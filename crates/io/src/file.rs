@@ -53,6 +53,20 @@ impl Stream {
         self.rest.is_none()
     }
 
+    /// Reads on until the head holds so many lines, for those of a wide table are long.
+    pub fn extend_head(&mut self, lines: usize) -> Result<()> {
+        let count = |head: &[u8], end: u8| head.iter().filter(|&&byte| byte == end).take(lines).count();
+        while let Some(rest) = &mut self.rest
+            && count(&self.head, b'\n').max(count(&self.head, b'\r')) < lines
+            && self.head.len() as u64 <= limits::LINE.most
+        {
+            if rest.take(self.head.len() as u64).read_to_end(&mut self.head)? == 0 {
+                self.rest = None;
+            }
+        }
+        Ok(())
+    }
+
     /// The same text in UTF-8.
     pub fn decoded(self) -> Result<Self> {
         if self.head.is_ascii() {
@@ -83,8 +97,9 @@ impl Stream {
 }
 
 impl From<Vec<u8>> for Stream {
-    fn from(head: Vec<u8>) -> Self {
-        Self { head, rest: None }
+    fn from(mut head: Vec<u8>) -> Self {
+        let rest = (head.len() > HEAD).then(|| Box::new(Cursor::new(head.split_off(HEAD))) as _);
+        Self { head, rest }
     }
 }
 

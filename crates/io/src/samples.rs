@@ -235,6 +235,8 @@ fn distinct(mut names: Vec<String>, account: &mut Account) -> Vec<String> {
             *name = format!("{name} ({})", column + 1);
         }
     }
+    repeated.sort_unstable();
+    repeated.dedup();
     if !repeated.is_empty() {
         account.note(format!("Repeated names were told apart by their position: {}.", some_of(repeated)));
     }

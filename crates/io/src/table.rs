@@ -77,7 +77,8 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn new(stream: Stream, account: &mut Account) -> Result<Self> {
+    pub fn new(mut stream: Stream, account: &mut Account) -> Result<Self> {
+        stream.extend_head(FEWEST_ROWS)?;
         let glance = |delimiter| look(&stream, delimiter, GLANCE, GLANCE_CELLS);
         let delimiter = delimiter(glance);
         let lines = glance(delimiter);

@@ -59,12 +59,10 @@ impl Collector {
             .map(|layer| layer.folded(&place_of, nodes.len(), options.directed))
             .unzip();
         let total = |count: fn(&Tally) -> u64| tallies.iter().map(count).sum();
-        // A symmetric matrix, or a list of both directions, gives every tie twice.
-        let is_mirrored = !options.directed && tallies.iter().all(Tally::is_mirrored);
-        let scale = if is_mirrored { 0.5 } else { 1.0 };
-        if options.weights.fisher
-            && tallies.iter().any(|tally| tally.largest * f64::from(scale) > CORRELATION_BOUND)
-        {
+        let scales = scales(&tallies, self.has_events, options.directed);
+        let is_beyond =
+            |(tally, &scale): (&Tally, &f32)| tally.largest * f64::from(scale) > CORRELATION_BOUND;
+        if options.weights.fisher && tallies.iter().zip(&scales).any(is_beyond) {
             return Err(ErrorKind::Options
                 .error("--fisher needs correlations, but some weights lie beyond ±1", "drop --fisher"));
         }
@@ -72,11 +70,14 @@ impl Collector {
             records: total(|tally| tally.records),
             self_loops: total(|tally| tally.self_loops),
             duplicates: total(|tally| tally.duplicates),
-            folded: if is_mirrored { 0 } else { total(|tally| tally.folded) },
+            folded: if scales.contains(&0.5) { 0 } else { total(|tally| tally.folded) },
             ..self.account
         };
-        let units: Vec<Snapshot> =
-            folded.into_par_iter().map(|edges| snapshot(edges, scale, nodes.len(), options)).collect();
+        let units: Vec<Snapshot> = folded
+            .into_par_iter()
+            .zip(scales)
+            .map(|(edges, scale)| snapshot(edges, scale, nodes.len(), options))
+            .collect();
         Ok((Series::new(nodes, units, layout, options.directed)?, account))
     }
 
@@ -137,6 +138,14 @@ impl Collector {
         ranked.iter().zip(kept_places).for_each(|(&(node, _), place)| new_places[node] = place);
         (kept, places.into_iter().map(|place| new_places[place as usize]).collect())
     }
+}
+
+/// A symmetric matrix, or a list of both directions, gives every tie twice, and is halved. That holds only
+/// if the others are like it or, as separate matrices, give each tie once: else the symmetry is chance.
+fn scales(tallies: &[Tally], has_events: bool, directed: bool) -> Vec<f32> {
+    let is_undirected =
+        !directed && tallies.iter().all(|tally| tally.is_mirrored() || !has_events && tally.folded == 0);
+    tallies.iter().map(|tally| if is_undirected && tally.is_mirrored() { 0.5 } else { 1.0 }).collect()
 }
 
 /// The names, without the `.0` that data frames give ids, if all are whole numbers.

@@ -52,10 +52,12 @@ pub fn collect(table: Table, context: &Context, into: &mut Collector) -> Result<
         );
     }
     let mut roles = Roles::given(options, header, table.width, || match header.and_then(Roles::named) {
-        Some(roles) if roles.time.is_some() || table.width == 2 => Ok(roles),
+        Some(roles) if roles.time.is_some() || table.width == 2 => roles.check_nodes(&top),
         _ => {
             let rows = table.preview(after, PREVIEW);
-            Preview { rows: &rows, is_all: table.is_all(rows.len(), PREVIEW) }.roles(header, table.width)
+            Preview { rows: &rows, is_all: table.is_all(rows.len(), PREVIEW) }
+                .roles(header, table.width)?
+                .check_nodes(&top)
         }
     })?;
     if options.column(Role::Time).is_none() {

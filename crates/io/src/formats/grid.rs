@@ -76,7 +76,7 @@ impl Grid {
                 .header
                 .as_ref()
                 .and_then(Roles::named)
-                .is_some_and(|roles| roles.time.is_some() || size <= 4)
+                .is_some_and(|roles| size <= 4 || roles.time.is_some() && size <= WIDEST_EDGE_LIST)
         {
             return false;
         }

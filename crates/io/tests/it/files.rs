@@ -83,3 +83,9 @@ fn output_never_replaces_an_input_and_a_failure_leaves_the_old_file() {
     assert_eq!(fs::read_to_string(out).unwrap(), "earlier");
     assert_eq!(folder.path().read_dir().unwrap().count(), 2);
 }
+
+#[test]
+fn half_a_matrix_weighs_as_much_as_a_whole_one() {
+    let folder = folder(&[("1.txt", "0 3\n3 0\n"), ("2.txt", "0 3\n0 0\n")]);
+    assert_eq!(spelled(&read_path(folder.path(), "").unwrap().series), "1: 0-1 3 | 2: 0-1 3");
+}

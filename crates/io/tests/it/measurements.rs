@@ -87,4 +87,16 @@ fn constant_signals_are_named_and_absent() {
 fn a_matrix_and_measurements_are_not_mistaken_for_each_other() {
     check_refusal("1,0.5,0.2\n0.5,1,0.3\n0.2,0.3,1\n", r#""samples": true"#, "drop --samples");
     check_refusal(recording("x,y,z\n"), "", "--samples");
+    check_refusal(table("time,roi1,roi2,roi3\n", 0..23, |row| format!("{row},")), "", "--samples");
+}
+
+#[test]
+fn rows_of_a_whole_genome_are_not_too_long_to_understand() {
+    let line = |first: &str, cell: &dyn Fn(usize) -> String| {
+        (0..60_000).fold(first.to_owned(), |line, gene| line + "," + &cell(gene)) + "\n"
+    };
+    let rows: String = (0..3).map(|row| line("7", &|gene| format!("{:.16}", value(row, gene)))).collect();
+    let series =
+        read(line("time", &|gene| format!("ENSG{gene:014}")) + &rows, r#""samples": true"#).unwrap().series;
+    assert_eq!((series.node_count(), series.layout().sampling), (60_000, Sampling::Replicates));
 }

@@ -119,6 +119,12 @@ fn matrices_are_read_with_or_without_names() {
         check(named, "", "0: a-b 2, b-c 1");
     }
     check(",7,9\n7,0,3\n9,0,0\n", r#""directed": true"#, "0: 7-9 3");
-    check(",,b\n,0,3\nb,3,0\n", "", "0: (unnamed)-b 3");
+    check(",,b,c\n,0,3,0\nb,3,0,0\nc,0,0,0\n", "", "0: (unnamed)-b 3");
     check_refusal(",a,b,c\na,0,NA,1\nb,NA,0,1\nc,1,1,0\n", "", "between \"a\" and \"b\" is missing");
+}
+
+#[test]
+fn a_table_of_nodes_is_not_taken_for_edges() {
+    let people: String = (0..20).map(|id| format!("{id} class{} {}\n", id % 3, ["F", "M"][id % 2])).collect();
+    check_refusal(people, "", "have no name in common");
 }

@@ -12,7 +12,11 @@ use crate::time::{is_clock, is_date, unix_scale};
 
 /// One pair of columns must share this many times more of its values than the other, to be the nodes.
 const CLEAR_LEAD: f64 = 2.0;
+/// In this many rows of a network, some source is also a target.
+const TELLING_ROWS: usize = 20;
 const MOST_COLUMNS: usize = 32;
+
+const MEASUREMENTS: &str = "the columns hold measurements, not the names of nodes";
 
 /// The first rows of an edge list.
 pub struct Preview<'a> {
@@ -55,6 +59,20 @@ impl Column<'_> {
 }
 
 impl Roles {
+    /// Refuses columns such as `roi1` and `roi2`, which are named like nodes but hold fractions.
+    pub fn check_nodes(self, rows: &[Line]) -> Result<Self> {
+        let is_fraction = |cell: &str| {
+            Notation::either(cell).is_some_and(|value| value.is_finite() && value.fract() != 0.0)
+        };
+        let is_measured =
+            |column: usize| 2 * rows.iter().filter(|row| is_fraction(row.cell(column))).count() > rows.len();
+        if is_measured(self.source) || is_measured(self.target) {
+            Err(not_edges(MEASUREMENTS))
+        } else {
+            Ok(self)
+        }
+    }
+
     fn with(self, time: Option<&Column>, weight: Option<&Column>) -> Self {
         let index = |column: &Column| column.index;
         Self { time: time.map(index).or(self.time), weight: weight.map(index).or(self.weight), ..self }
@@ -156,19 +174,14 @@ impl<'a> Preview<'a> {
 
     /// Whether the nodes are the first two columns (0), or follow the time (1).
     fn node_pair(&self, columns: &[&Column]) -> Result<usize> {
-        let refuse = |found| {
-            Err(ErrorKind::Malformed.error(
-                found,
-                "add --samples for measurements, or name the source and the target with --columns",
-            ))
-        };
+        let refuse = |found| Err(not_edges(found));
         let pairs = match *columns {
             [first, second, third, ..] => [(first, second), (second, third)],
-            [first, second] if !first.is_measured || !second.is_measured => return Ok(0),
+            [_, _] => return Ok(0),
             _ => return refuse("there are not two columns of nodes"),
         };
         if pairs.iter().all(|(a, b)| a.is_measured || b.is_measured) {
-            return refuse("the columns hold measurements, not the names of nodes");
+            return refuse(MEASUREMENTS);
         }
         let are_alike = pairs.map(|(a, b)| {
             (a.is_numeric, a.is_calendar) == (b.is_numeric, b.is_calendar) && !a.is_measured && !b.is_measured
@@ -191,13 +204,22 @@ impl<'a> Preview<'a> {
                 Roles::of_pair(first, second).with(Some(third), None),
             )
         };
-        (0..2).find(|&pair| leads(pair, 1 - pair)).ok_or_else(readings)
+        let pair = (0..2).find(|&pair| leads(pair, 1 - pair)).ok_or_else(readings)?;
+        if shared[pair] == 0.0 && self.rows.len() >= TELLING_ROWS {
+            return refuse("the columns that could be nodes have no name in common");
+        }
+        Ok(pair)
     }
 
     fn repeats_pairs(&self, roles: &Roles) -> bool {
         let mut seen = HashSet::default();
         !self.rows.iter().all(|row| seen.insert((row.cell(roles.source), row.cell(roles.target))))
     }
+}
+
+fn not_edges(found: &str) -> ReadError {
+    ErrorKind::Malformed
+        .error(found, "add --samples for measurements, or name the source and the target with --columns")
 }
 
 fn either(one: Roles, other: Roles) -> ReadError {
