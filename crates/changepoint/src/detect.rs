@@ -86,6 +86,7 @@ impl Detector {
         };
         let settings = Settings {
             degree_corrected: self.degree_corrected,
+            smoothing: self.smoothing,
             ..Settings::new(form, self.k.unwrap_or(embedder.k()))
         };
         let blocks = self.null.is_some_and(|null| null != Resampling::Permutation);

@@ -2,6 +2,7 @@
 
 use blockshift_embedding::{Timeline, TooManyCells};
 use blockshift_network::Series;
+use blockshift_pisces::PiscesError;
 use blockshift_resample::{Cancelled, OptionError};
 
 use crate::{Detector, Method, Resampling, Window};
@@ -15,6 +16,14 @@ pub enum DetectError {
     /// The level or the number of permutations cannot work.
     #[error(transparent)]
     Test(#[from] OptionError),
+    /// The smoothing cannot work.
+    #[error(transparent)]
+    Smoothing(#[from] PiscesError),
+    /// A window was given for a smoothing that was not asked for.
+    #[error(
+        "--smoothing-window has no effect without --smoothing\nhint: add --smoothing 0.1, or leave the window out"
+    )]
+    NothingToSmooth,
     /// The series is too short for a single split.
     #[error(
         "there are {found} snapshots, but finding a change takes at least {needed}\n\
@@ -67,6 +76,10 @@ impl Detector {
     /// Fails unless these options can be used on the series.
     pub fn check(&self, series: &Series) -> Result<(), DetectError> {
         self.test.check()?;
+        self.smoothing.check()?;
+        if self.smoothing.smoothing_window.is_some() && self.smoothing.smoothing.is_none() {
+            return Err(DetectError::NothingToSmooth);
+        }
         let width =
             self.window.and_then(|window| if let Window::Width(width) = window { Some(width) } else { None });
         let sizes = [
@@ -114,6 +127,7 @@ impl Detector {
                 "--degree-corrected",
                 "any --method but lrt",
             ),
+            (!published && self.smoothing.smoothing.is_some(), "--smoothing", "--method scan, the default"),
             (blocks && self.period.is_some(), BLOCKS, "--period"),
             (blocks && (!serial || layout.stratum.is_some()), BLOCKS, "replicates or a manifest"),
             (self.period.is_some() && !serial, "--period", "replicates or a manifest"),

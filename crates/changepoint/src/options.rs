@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use blockshift_embedding::Kind;
+use blockshift_pisces::Smoothing;
 use blockshift_resample::TestOptions;
 use serde::{Deserialize, Serialize};
 
@@ -108,6 +109,10 @@ pub struct Detector {
     /// With --method lrt, give each node its own activity
     #[cfg_attr(feature = "clap", arg(long))]
     pub degree_corrected: bool,
+    /// PisCES smoothing before ET, LRT or NCPD, redone in every permutation. There is none without an α.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub smoothing: Smoothing,
 }
 
 impl Default for Detector {
@@ -124,6 +129,7 @@ impl Default for Detector {
             kinds: Vec::new(),
             null: None,
             degree_corrected: false,
+            smoothing: Smoothing::default(),
         }
     }
 }

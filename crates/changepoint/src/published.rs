@@ -14,6 +14,7 @@ use blockshift_linalg::dense::product;
 use blockshift_linalg::{Operator, spectral_distance};
 use blockshift_network::Series;
 use blockshift_network::operator::{Adjacency, Transform};
+use blockshift_pisces::Smoothing;
 use blockshift_resample::Seed;
 use faer::Mat;
 
@@ -42,12 +43,15 @@ pub struct Settings {
     pub k: usize,
     /// Whether the likelihood gives each node its own activity.
     pub degree_corrected: bool,
+    /// With an α, the units' eigenvectors are smoothed along each order. The likelihood then takes its labels
+    /// from them, and its weights from the units as they are.
+    pub smoothing: Smoothing,
 }
 
 impl Settings {
-    /// The plain form, without degree correction.
+    /// The plain form, without degree correction or smoothing.
     pub fn new(form: Form, k: usize) -> Self {
-        Self { form, k, degree_corrected: false }
+        Self { form, k, degree_corrected: false, smoothing: Smoothing::default() }
     }
 }
 

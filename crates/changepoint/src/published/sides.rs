@@ -9,9 +9,10 @@ use blockshift_linalg::Operator;
 use blockshift_network::operator::{Adjacency, Transform};
 use blockshift_network::{Series, Snapshot, Weights};
 use blockshift_resample::Seed;
+use faer::Mat;
 
-use super::Settings;
 use super::side::{Fitter, Side};
+use super::{Form, Settings};
 
 /// A side of a size that has at most this many sets of units is likely to come back in another order.
 const FEW_SETS: f64 = 2000.0;
@@ -25,6 +26,8 @@ pub(super) struct Sides<'a> {
     settings: Settings,
     fitter: Fitter<'a>,
     exact: bool,
+    /// Each unit's own eigenvectors, if they are to be smoothed.
+    bases: Vec<Mat<f32>>,
     /// Sides by their sorted units. Each is a function of its key, so it does not matter who fitted it first.
     memo: Mutex<HashMap<Vec<u32>, Remembered>>,
 }
@@ -32,11 +35,22 @@ pub(super) struct Sides<'a> {
 impl<'a> Sides<'a> {
     pub fn new(series: &'a Series, settings: Settings, seed: Seed) -> Self {
         let fitter = Fitter::new(series, settings, seed);
-        Self { series, settings, fitter, exact: sums_are_exact(series), memo: Mutex::default() }
+        let basis = |unit| fitter.leading(&Adjacency::sum(series, [unit], Transform::Raw)).vectors;
+        let bases = settings
+            .smoothing
+            .smoothing
+            .map_or(Vec::new(), |_| (0..series.unit_count()).map(basis).collect());
+        Self { series, settings, fitter, exact: sums_are_exact(series), bases, memo: Mutex::default() }
     }
 
     pub fn of<'o>(&'o self, order: &'o [u32]) -> Ordered<'o> {
-        Ordered { sides: self, order }
+        let smooth = |alpha| {
+            let bases: Vec<_> = order.iter().map(|&unit| self.bases[unit as usize].as_ref()).collect();
+            let smoothed =
+                blockshift_pisces::smooth_bases(&bases, alpha, self.settings.smoothing.smoothing_window);
+            smoothed.into_iter().map(Snapshot::LowRank).collect()
+        };
+        Ordered { sides: self, order, projectors: self.settings.smoothing.smoothing.map(smooth) }
     }
 
     fn recurs(&self, size: usize) -> bool {
@@ -45,7 +59,7 @@ impl<'a> Sides<'a> {
             *sets *= (units - chosen) as f64 / (chosen + 1) as f64;
             Some(*sets)
         });
-        sets.all(|sets| sets <= FEW_SETS)
+        self.settings.smoothing.smoothing.is_none() && sets.all(|sets| sets <= FEW_SETS)
     }
 
     /// The place for the fit to some sorted units. Once the memo is full, new ones are not kept.
@@ -78,6 +92,7 @@ fn sums_are_exact(series: &Series) -> bool {
 pub(super) struct Ordered<'a> {
     sides: &'a Sides<'a>,
     order: &'a [u32],
+    projectors: Option<Vec<Snapshot>>,
 }
 
 impl Ordered<'_> {
@@ -86,10 +101,12 @@ impl Ordered<'_> {
         let first = ranges.iter().map(|range| range.start).min();
         ranges.sort_by_key(|range| (Some(range.start) != first, range.end, Reverse(range.start)));
         ranges.dedup();
-        let Sides { series, fitter, exact, .. } = self.sides;
+        let Sides { series, settings, fitter, exact, .. } = self.sides;
         let (nodes, directed) = (series.node_count(), series.is_directed());
         let units = self.order.iter().map(|&unit| series.unit(unit as usize));
         let mut raw = RunningSum::new(nodes, directed, units.collect());
+        let mut smooth =
+            self.projectors.as_ref().map(|all| RunningSum::new(nodes, false, all.iter().collect()));
         let mut fit = |range: &Range<usize>| {
             let units = &self.order[range.clone()];
             if self.sides.recurs(units.len()) {
@@ -104,7 +121,9 @@ impl Ordered<'_> {
                 };
                 return Arc::clone(self.sides.slot(&units).get_or_init(|| Arc::new(fit())));
             }
-            Arc::new(fitter.fit(units, raw.over(range), None))
+            let smooth = smooth.as_mut().map(|smooth| smooth.over(range));
+            let raw = smooth.filter(|_| settings.form != Form::Likelihood).unwrap_or_else(|| raw.over(range));
+            Arc::new(fitter.fit(units, raw, smooth))
         };
         ranges.iter().map(|range| (range.clone(), fit(range))).collect()
     }

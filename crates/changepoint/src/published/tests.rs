@@ -9,6 +9,7 @@ use rand::RngExt;
 use super::*;
 
 const FORMS: [Form; 3] = [Form::Eigen, Form::Likelihood, Form::Ncpd];
+const MILD: Smoothing = Smoothing { smoothing: Some(0.1), smoothing_window: None };
 
 fn draw(simulation: &Simulation) -> Series {
     simulation.draw(&Run::seeded(1)).unwrap().0
@@ -108,8 +109,11 @@ fn changing_correlations() -> Series {
 fn projections_step_down_at_the_change() {
     let sparse = changing().nodes(3000).within(0.01).between(0.001);
     for series in [draw(&changing()), draw(&sparse), changing_correlations()] {
-        for form in FORMS {
-            let published = Published::new(&series, Settings::new(form, 3), Seed(0));
+        for (form, smoothing) in
+            FORMS.into_iter().flat_map(|form| [(form, Smoothing::default()), (form, MILD)])
+        {
+            let published =
+                Published::new(&series, Settings { smoothing, ..Settings::new(form, 3) }, Seed(0));
             let steps = published.projections(&in_order(&series), Split { start: 0, at: 7, end: 16 });
             assert!(
                 steps[..6].iter().all(|before| steps[6..].iter().all(|after| before > after)),
@@ -150,8 +154,11 @@ fn identical_snapshots_tie_exactly() {
     let order: Vec<u32> = (0..16).map(|position| position * 5 % 16).collect();
     for snapshot in [changing_correlations().unit(0).clone(), Snapshot::Sparse(Vec::new())] {
         let series = series_of(60, vec![snapshot; 16]);
-        for form in FORMS {
-            let published = Published::new(&series, Settings::new(form, 3), Seed(0));
+        for (form, smoothing) in
+            FORMS.into_iter().flat_map(|form| [(form, Smoothing::default()), (form, MILD)])
+        {
+            let published =
+                Published::new(&series, Settings { smoothing, ..Settings::new(form, 3) }, Seed(0));
             let scores = curve(&published, &order);
             assert!(scores.iter().all(|score| score.published.is_finite() && score.weighted.is_finite()));
             assert_eq!(scores, curve(&published, &in_order(&series)));
@@ -178,4 +185,16 @@ fn awkward_sizes_and_weights_give_finite_scores() {
             assert!(numbers.iter().all(|number| number.is_finite()), "{form:?}, {nodes} nodes, k = {k}");
         }
     }
+}
+
+#[test]
+fn smoothing_draws_the_two_sides_together() {
+    let series = draw(&changing());
+    let distance = |alpha| {
+        let smoothing = Smoothing { smoothing: Some(alpha), smoothing_window: None };
+        let published =
+            Published::new(&series, Settings { smoothing, ..Settings::new(Form::Eigen, 3) }, Seed(0));
+        published.score(&in_order(&series), &[Split { start: 5, at: 6, end: 7 }])[0].published
+    };
+    assert!(distance(0.0) > distance(0.3) && distance(0.3) > 2.0 * distance(10.0));
 }
