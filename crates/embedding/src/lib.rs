@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod buckets;
+mod check;
 mod contrast;
 mod difference;
 mod embedder;
@@ -16,6 +17,7 @@ mod tiles;
 mod timeline;
 mod turnover;
 
+pub use check::{EmbeddingError, check};
 pub use contrast::{Channel, Class, Comparison, Contrasts, Spread};
 pub use difference::{Difference, KindTest, Question};
 pub use embedder::{Embedder, Embedding, Request, Whitening};

@@ -71,7 +71,7 @@ impl Kernel {
     }
 
     /// The combinations of a frame's centred cells that are uncorrelated and closest to the cells themselves.
-    pub(crate) fn whitener(&self, projector: &Mat<f64>) -> Mat<f64> {
+    pub fn whitener(&self, projector: &Mat<f64>) -> Mat<f64> {
         let cells = projector.nrows();
         let by_lag: Vec<f64> = (0..cells).map(|lag| self.at(lag)).collect();
         let correlation = Mat::from_fn(cells, cells, |s, t| by_lag[s.abs_diff(t)]);
