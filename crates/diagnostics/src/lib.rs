@@ -1,9 +1,12 @@
 #![doc = include_str!("../README.md")]
 
 mod error;
+pub mod fingerprint;
 mod geometry;
 pub mod outliers;
+mod pooling;
 mod student;
 pub mod trend;
 
 pub use error::DiagnosticError;
+pub use pooling::Pooling;

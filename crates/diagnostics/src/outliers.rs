@@ -4,7 +4,7 @@ mod metric;
 mod reference;
 
 use blockshift_embedding::{Embedder, Timeline};
-use blockshift_resample::{Run, TestOptions, members};
+use blockshift_resample::{OptionError, Run, TestOptions, members};
 use serde::{Deserialize, Serialize};
 
 use crate::DiagnosticError;
@@ -52,6 +52,13 @@ impl Default for OutlierOptions {
     }
 }
 
+impl OutlierOptions {
+    /// Fails unless the level is a probability.
+    pub fn check(&self) -> Result<(), OptionError> {
+        if self.level > 0.0 && self.level < 1.0 { Ok(()) } else { Err(OptionError::Level(self.level)) }
+    }
+}
+
 /// A snapshot unlike its neighbours.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Outlier {
@@ -59,6 +66,9 @@ pub struct Outlier {
     pub index: usize,
     /// That time's label.
     pub time: String,
+    /// Whose scan it is, in a cohort.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subject: Option<String>,
     /// Allows for having looked at every snapshot.
     pub p_value: f64,
     /// Its place among the series' units.
@@ -107,9 +117,7 @@ impl Outliers {
 /// Finds the outliers of a series whose timeline has one atom per unit, as from [`Timeline::of_units`].
 /// Snapshots are compared within their stratum or phase.
 pub fn find(embedder: &Embedder, options: &OutlierOptions, run: &Run) -> Result<Outliers, DiagnosticError> {
-    if !(options.level > 0.0 && options.level < 1.0) {
-        return Err(blockshift_resample::OptionError::Level(options.level).into());
-    }
+    options.check()?;
     let (timeline, layout) = (embedder.timeline(), embedder.series().layout());
     let atoms = timeline.atoms();
     let chains = members(&atoms.iter().map(|atom| atom.stratum).collect::<Vec<_>>());
@@ -127,6 +135,7 @@ pub fn find(embedder: &Embedder, options: &OutlierOptions, run: &Run) -> Result<
     let outlier = |&atom: &usize| Outlier {
         index: atoms[atom].index,
         time: time(atom),
+        subject: layout.subject.as_ref().map(|who| who.levels[who.codes[atoms[atom].units[0]] as usize].clone()),
         p_value: verdicts[atom].p_value,
         unit: atoms[atom].units[0],
     };

@@ -1,11 +1,13 @@
 //! Gradual drift: whether there is any, how fast it is, and whether its speed changes.
 
 mod cusum;
+mod eigen;
 mod slopes;
 
 use std::ops::Range;
 
 use blockshift_embedding::{Embedder, Family, Frame, Kind, squared_distance};
+use blockshift_pisces::Smoothing;
 use blockshift_resample::{Run, TestOptions};
 use faer::Mat;
 use serde::{Deserialize, Serialize};
@@ -17,15 +19,51 @@ use slopes::Line;
 /// Fewer cells have too few orders to give a p-value below 0.05.
 pub const LEAST_SNAPSHOTS: usize = 5;
 
+/// How far apart two snapshots are.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Distance {
+    /// Between residuals from the pooled block model; sees every kind of drift
+    #[default]
+    Scan,
+    /// Liu's φ, between leading eigenvectors; sees membership
+    Eigen,
+}
+
 /// The options of [`test`].
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[serde(default)]
 pub struct TrendOptions {
+    /// How far apart two snapshots are; --smoothing implies eigen
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
+    pub distance: Distance,
+    /// PisCES smoothing of the eigenvectors, which is repeated inside each permutation.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub smoothing: Smoothing,
     /// The level and the number of permutations.
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
     pub test: TestOptions,
+}
+
+impl TrendOptions {
+    /// Fails unless a test can be run with these options.
+    pub fn check(&self) -> Result<(), DiagnosticError> {
+        self.test.check()?;
+        self.smoothing.check()?;
+        match self.smoothing {
+            Smoothing { smoothing: None, smoothing_window: Some(_) } => Err(DiagnosticError::WindowAlone),
+            _ => Ok(()),
+        }
+    }
+
+    /// The distance that is used. Only eigenvectors can be smoothed.
+    pub fn distance(&self) -> Distance {
+        if self.smoothing.smoothing.is_some() { Distance::Eigen } else { self.distance }
+    }
 }
 
 /// The mean distance between snapshots that lie a given time apart.
@@ -68,6 +106,8 @@ pub struct Trend {
     pub kind: Kind,
     /// The growth of distance per unit of time.
     pub slope: f64,
+    /// That unit, where it is known.
+    pub time_unit: Option<String>,
     /// The distance that the fitted line has at a gap of 0, which is noise.
     pub intercept: f64,
     /// Distance against gap.
@@ -95,7 +135,7 @@ pub fn test(
     options: &TrendOptions,
     run: &Run,
 ) -> Result<Option<Trend>, DiagnosticError> {
-    options.test.check()?;
+    options.check()?;
     if atoms.len() < LEAST_SNAPSHOTS {
         return Ok(None);
     }
@@ -104,9 +144,17 @@ pub fn test(
         return Ok(None);
     }
     let run = run.nth(atoms.start as u64).nth(atoms.end as u64);
-    let verdict = cusum::test(embedder, &frame, &options.test, &run)?;
-    let family = Family::ALL[verdict.channel];
-    let distances = scan_distances(embedder, &frame, family);
+    let (verdict, family, distances) = match options.distance() {
+        Distance::Scan => {
+            let verdict = cusum::test(embedder, &frame, &options.test, &run)?;
+            let family = Family::ALL[verdict.channel];
+            (verdict, family, scan_distances(embedder, &frame, family))
+        }
+        Distance::Eigen => {
+            let (verdict, distances) = eigen::test(embedder, &frame, options, &run)?;
+            (verdict, Family::Membership, distances)
+        }
+    };
     let times = cell_times(embedder, &frame);
     let gaps = slopes::by_gap(&distances, &times);
     let Line { slope, intercept, .. } = Line::through(&gaps);
@@ -114,6 +162,7 @@ pub fn test(
         p_value: verdict.p_value,
         kind: family.kind(),
         slope,
+        time_unit: embedder.series().layout().time_unit.clone(),
         intercept,
         gaps,
         rate: rate(embedder, &frame, &distances, &times),

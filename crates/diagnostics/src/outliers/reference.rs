@@ -18,8 +18,9 @@ const CONTEXTS: usize = 3;
 const SUSPECT_SCORE: f64 = 3.0;
 /// Each round sets aside the worst of every cluster of suspects.
 const MOST_ROUNDS: usize = 4;
-/// The median absolute deviation is worth this share of its values (its efficiency for normal data).
-const MAD_EFFICIENCY: f64 = 0.37;
+/// The degrees of freedom that a snapshot adds to the spread. A median absolute deviation is 37% efficient,
+/// and three overlapping contexts are worth nearly two.
+const FREEDOM_PER_SNAPSHOT: f64 = 0.65;
 /// The running median looks this far each way, and so follows a noisier stretch of four or more.
 const REACH: usize = 3;
 /// Where most snapshots are identical, the usual distance is taken as this share of the mean one.
@@ -33,13 +34,6 @@ type Distances<'a> = [Option<&'a [f64]>; CONTEXTS];
 pub(super) struct Verdict {
     pub score: f64,
     pub p_value: f64,
-}
-
-/// The distances of ordinary snapshots to one context, in one channel.
-struct Usual {
-    median: f64,
-    /// Of the cube root of a distance over the median, which is nearly normal (Wilson and Hilferty).
-    spread: f64,
 }
 
 pub(super) struct Judge<'a> {
@@ -70,7 +64,7 @@ impl<'a> Judge<'a> {
         }
         let tests = (scores.len() * self.metric.freedoms().len()) as f64;
         let judged = |atom: &usize| !self.suspect[*atom] && self.distances(*atom).iter().any(Option::is_some);
-        let freedom = MAD_EFFICIENCY * (0..scores.len()).filter(judged).count() as f64;
+        let freedom = FREEDOM_PER_SNAPSHOT * (0..scores.len()).filter(judged).count() as f64;
         let p_value = |score: f64| match scores.len() {
             LEAST_SNAPSHOTS.. if score > 0.0 => (tests * upper_tail(score, freedom)).min(1.0),
             _ => 1.0,
@@ -141,40 +135,36 @@ impl<'a> Judge<'a> {
         Ok(scores.into_iter().map(Option::unwrap_or_default).collect())
     }
 
+    /// Scores are on the scale of cube roots, where sums of squares are nearly normal (Wilson and Hilferty).
     fn channel_scores(&self, distances: &[[Option<f64>; CONTEXTS]], freedom: usize) -> Vec<Option<f64>> {
-        let usual: Vec<Usual> =
-            (0..CONTEXTS).map(|context| self.usual(distances, context, freedom)).collect();
-        let least = |atom: usize, of: &dyn Fn(f64, &Usual) -> f64| {
-            let known = distances[atom].iter().zip(&usual).filter(|(_, usual)| usual.median > 0.0);
-            known.filter_map(|(&distance, usual)| Some(of(distance? / usual.median, usual))).reduce(f64::min)
+        let usual: [Option<f64>; CONTEXTS] = std::array::from_fn(|context| self.usual(distances, context));
+        let ratios = |atom: usize| {
+            distances[atom].iter().zip(usual).filter_map(|(&distance, usual)| Some((distance? / usual?).cbrt()))
         };
-        let nearest: Vec<_> = (0..distances.len()).map(|atom| least(atom, &|ratio, _| ratio)).collect();
-        let score = |(atom, noise): (usize, f64)| {
-            least(atom, &|ratio, usual| ((ratio / noise).cbrt() - 1.0) / usual.spread)
-        };
-        self.local_noise(&nearest).into_iter().enumerate().map(score).collect()
+        let ordinary: Vec<f64> = (0..distances.len()).filter(|&atom| !self.suspect[atom]).flat_map(ratios).collect();
+        // No sum of squares is steadier than one of independent terms of equal size.
+        let spread = centre_and_spread(&ordinary).1.max((2.0 / (9 * freedom) as f64).sqrt());
+        let nearest: Vec<_> = (0..distances.len()).map(|atom| ratios(atom).reduce(f64::min)).collect();
+        let score = |(nearest, noise): (&Option<f64>, f64)| Some(((*nearest)? / noise - 1.0) / spread);
+        nearest.iter().zip(self.local_noise(&nearest)).map(score).collect()
     }
 
-    fn usual(&self, distances: &[[Option<f64>; CONTEXTS]], context: usize, freedom: usize) -> Usual {
+    /// The median distance of ordinary snapshots to one context, if there is any distance.
+    fn usual(&self, distances: &[[Option<f64>; CONTEXTS]], context: usize) -> Option<f64> {
         let mean = distances.iter().filter_map(|atom| atom[context]).sum::<f64>() / distances.len() as f64;
         let ordinary = distances.iter().zip(&self.suspect).filter(|(_, suspect)| !**suspect);
-        let roots: Vec<f64> = ordinary.filter_map(|(atom, _)| Some(atom[context]?.cbrt())).collect();
-        let (centre, spread) = centre_and_spread(&roots);
-        let centre = if roots.is_empty() { 0.0 } else { centre.max((LEAST_USUAL * mean).cbrt()) };
-        // No sum of squares is steadier than one of independent terms of equal size.
-        Usual { median: centre.powi(3), spread: (spread / centre).max((2.0 / (9 * freedom) as f64).sqrt()) }
+        (mean > 0.0).then(|| median(ordinary.filter_map(|(atom, _)| atom[context])).max(LEAST_USUAL * mean))
     }
 
     /// How much noisier than usual the series is around each atom, and at least 1.
     fn local_noise(&self, nearest: &[Option<f64>]) -> Vec<f64> {
-        let overall = median(nearest.iter().flatten().copied()).max(0.5);
         let mut noise = vec![1.0; nearest.len()];
         for chain in self.chains {
             let kept = self.kept(chain);
             for &atom in chain {
                 let (before, after) = Self::neighbours(&kept, atom, REACH);
                 let window = before.iter().chain([&atom]).chain(after);
-                noise[atom] = (median(window.filter_map(|&atom| nearest[atom])) / overall).max(1.0);
+                noise[atom] = median(window.filter_map(|&atom| nearest[atom])).max(1.0);
             }
         }
         noise

@@ -15,10 +15,7 @@ pub(super) fn test(
 ) -> Result<Verdict, Cancelled> {
     let request = Request { whitening: Whitening::KeepDrift, ..Request::of(&Family::ALL) };
     let families = embedder.embed(frame, request).families;
-    let grams: Vec<Mat<f64>> = families.iter().map(|family| without_norms(&family.gram())).collect();
-    let cells = frame.cells.len();
-    let products = (0..cells * cells).map(|at| std::array::from_fn(|f| grams[f][(at % cells, at / cells)]));
-    let statistic = Cusum { products: products.collect() };
+    let statistic = Cusum::<FAMILIES>::new(std::array::from_fn(|family| families[family].gram()));
     let test = Test { statistic: &statistic, observed: &frame.observed(), null: &frame.permutation() };
     Ok(test.run(options, run)?.0)
 }
@@ -37,21 +34,30 @@ fn without_norms(gram: &Mat<f64>) -> Mat<f64> {
     })
 }
 
-/// The sum over cuts of the squared sum of the cells before the cut.
-struct Cusum {
-    /// For each pair of cells, their product in each family.
-    products: Vec<[f64; FAMILIES]>,
+/// The sum over cuts of the squared sum of the cells before the cut. It is in proportion to the slope of
+/// their squared distances on their gaps.
+pub(super) struct Cusum<const CHANNELS: usize> {
+    /// For each pair of cells, their product in each channel.
+    products: Vec<[f64; CHANNELS]>,
 }
 
-impl Statistic for Cusum {
+impl<const CHANNELS: usize> Cusum<CHANNELS> {
+    pub fn new(grams: [Mat<f64>; CHANNELS]) -> Self {
+        let (cells, grams) = (grams[0].nrows(), grams.each_ref().map(without_norms));
+        let products = |pair: usize| grams.each_ref().map(|gram| gram[(pair % cells, pair / cells)]);
+        Self { products: (0..cells * cells).map(products).collect() }
+    }
+}
+
+impl<const CHANNELS: usize> Statistic for Cusum<CHANNELS> {
     type Scratch = ();
 
     fn weights(&self) -> Vec<f64> {
-        vec![1.0; FAMILIES]
+        vec![1.0; CHANNELS]
     }
 
     fn score(&self, Arrangement { units, cuts }: &Arrangement, (): &mut (), channels: &mut [f64]) {
-        let (mut square, mut passed) = ([0.0; FAMILIES], 0);
+        let (mut square, mut passed) = ([0.0; CHANNELS], 0);
         channels.fill(0.0);
         for &cut in cuts {
             for position in passed..cut as usize {

@@ -1,0 +1,52 @@
+//! Drift in words and tables.
+
+use blockshift::Outcome;
+use blockshift::diagnostics::trend::{Gap, Rate, Step, Trend};
+use blockshift::trend::Options;
+
+use crate::words::{printable, rounded};
+use crate::{Report, Table, describe_input};
+
+impl Report for Outcome<Options, Trend> {
+    fn text(&self) -> String {
+        let (trend, level) = (&self.findings, self.settings.options.trend.test.level);
+        let verdict = if trend.p_value > level {
+            format!("No drift was found (p = {}).", rounded(trend.p_value))
+        } else {
+            format!("{}\n{}\n{CAVEAT}", drift(trend), speed(&trend.rate, level))
+        };
+        format!("{}\n{verdict}", describe_input(&self.input))
+    }
+
+    fn tables(&self) -> Vec<Table> {
+        let gap = |&Gap { gap, distance }: &Gap| [gap.into(), distance.into()];
+        let step = |step: &Step| [step.time.clone().into(), step.index.into(), step.distance.into()];
+        vec![
+            Table::new("gaps", ["gap", "distance"], self.findings.gaps.iter().map(gap)),
+            Table::new("steps", ["time", "index", "distance"], self.findings.rate.steps.iter().map(step)),
+        ]
+    }
+}
+
+const CAVEAT: &str = "A single jump also gives a trend; `blockshift analyze` tells the two apart.";
+
+fn drift(trend: &Trend) -> String {
+    let unit = trend.time_unit.as_deref().map_or("unit of time", |unit| unit.trim_end_matches('s'));
+    format!(
+        "The network drifts (p = {}), most clearly in {}: distances start at {} and grow by {} per {}.",
+        rounded(trend.p_value),
+        trend.kind.name(),
+        rounded(trend.intercept),
+        rounded(trend.slope),
+        printable(unit)
+    )
+}
+
+fn speed(rate: &Rate, level: f64) -> String {
+    let verdict = match (rate.p_value <= level, rate.slope > 0.0) {
+        (false, _) => "No change in its speed was found",
+        (true, true) => "It speeds up",
+        (true, false) => "It slows down",
+    };
+    format!("{verdict} (p = {}).", rounded(rate.p_value))
+}
