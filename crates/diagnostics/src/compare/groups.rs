@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use blockshift_embedding::{Frame, Timeline, dot};
-use blockshift_network::Factor;
+use blockshift_network::{Factor, Layout};
 use blockshift_resample::members;
 use statrs::function::factorial::ln_factorial;
 
+use super::Group;
 use crate::DiagnosticError;
 
 /// Subjects are pooled only beyond this many. A permutation costs the square of it.
@@ -15,7 +16,7 @@ const MOST_CELLS: usize = 128;
 /// A frame sorted by group, and the groups that have any cell.
 pub(super) struct Groups {
     pub frame: Frame,
-    pub names: Vec<String>,
+    names: Vec<String>,
     /// Each group's cells.
     pub parts: Vec<Range<usize>>,
 }
@@ -44,6 +45,15 @@ impl Groups {
             return Err(DiagnosticError::SmallGroups { least, level });
         }
         Ok(Self { frame, names, parts })
+    }
+
+    pub fn describe(&self, layout: &Layout) -> Vec<Group> {
+        let group = |(name, part): (&String, &Range<usize>)| {
+            let member = |unit: usize| layout.subject.as_ref().map_or(unit as u32, |who| who.codes[unit]);
+            let owners: Vec<u32> = self.units(part).map(member).collect();
+            Group { name: name.clone(), units: owners.len(), members: members(&owners).len() }
+        };
+        self.names.iter().zip(&self.parts).map(group).collect()
     }
 
     /// The units of a group.

@@ -1,6 +1,7 @@
 //! The diagnostics on series whose truth is known.
 
 mod cohort;
+mod compare;
 mod outliers;
 mod trend;
 

@@ -1,0 +1,143 @@
+//! Whether groups of networks differ: in which kind, at which nodes and in which blocks.
+
+mod blocks;
+mod groups;
+
+use blockshift_embedding::{
+    Class, Comparison, Contrasts, Difference, Embedder, Family, Kind, KindTest, Question, Request, Timeline,
+};
+use blockshift_network::Series;
+use blockshift_resample::{Cancelled, Run, Test, TestOptions, Verdict, members};
+use blockshift_sbm::fit::refit;
+use serde::{Deserialize, Serialize};
+
+use crate::DiagnosticError;
+use crate::fingerprint::{self, Fingerprint};
+pub use blocks::Block;
+use groups::Groups;
+
+/// The options of [`compare`].
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[serde(default)]
+pub struct CompareOptions {
+    /// The number of communities [default: chosen from the data]
+    #[cfg_attr(feature = "clap", arg(short))]
+    pub k: Option<usize>,
+    /// Look only for these kinds of difference [default: all]
+    #[cfg_attr(feature = "clap", arg(long, value_enum, value_delimiter = ','))]
+    pub kinds: Vec<Kind>,
+    /// The level and the number of permutations.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub test: TestOptions,
+}
+
+/// One of the groups.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Group {
+    /// Its label.
+    pub name: String,
+    /// Its networks.
+    pub units: usize,
+    /// Its independent members: subjects, or networks if no subjects are given.
+    pub members: usize,
+}
+
+/// A node that differs between the groups.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct DifferingNode {
+    /// Its name.
+    pub name: String,
+    /// How it differs.
+    pub kind: Kind,
+    /// Adjusted for the false discovery rate over nodes, within the kind.
+    pub p_value: f64,
+    /// Its community in each group.
+    pub communities: Vec<u32>,
+}
+
+/// What [`compare`] found.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct GroupComparison {
+    /// Do the groups differ at all?
+    pub p_value: f64,
+    /// The groups, in the order of every list that has one entry for each.
+    pub groups: Vec<Group>,
+    /// Whether subjects are in several groups, and so compared with themselves.
+    pub paired: bool,
+    /// The kinds in which the groups differ.
+    pub kinds: Vec<Kind>,
+    /// The test of each kind; none unless the groups differ.
+    pub tests: Vec<KindTest>,
+    /// The nodes that differ, by kind and then strongest first.
+    pub nodes: Vec<DifferingNode>,
+    /// Every pair of communities, the strongest evidence first.
+    pub blocks: Vec<Block>,
+    /// The names in each community of all groups together.
+    pub communities: Vec<Vec<String>>,
+    /// How well people can be told apart, if any was scanned twice.
+    pub fingerprint: Option<Fingerprint>,
+    /// The permutations that were scored.
+    pub resamples: usize,
+}
+
+/// Compares the groups in a series' layout. Subjects are permuted whole, or within themselves if they are in
+/// several groups; strata restrict the permutations, and covariates are removed first.
+pub fn compare(series: &Series, options: &CompareOptions, run: &Run) -> Result<GroupComparison, DiagnosticError> {
+    let CompareOptions { k, ref kinds, test } = *options;
+    test.check()?;
+    let group = series.layout().group.as_ref().ok_or(DiagnosticError::NoGroups)?;
+    blockshift_embedding::check(series, k, None)?;
+    let timeline = Timeline::of_groups(series.layout(), group);
+    let groups = Groups::new(&timeline, group, test.level)?;
+    let embedder = Embedder::new(series, &timeline, k, run.seed.child("fit"));
+    let verdict = any_difference(&embedder, &groups, options, run)?;
+    let question = Question { frame: &groups.frame, parts: &groups.parts, kinds, moved: &[], test };
+    let difference = (verdict.p_value <= test.level).then(|| embedder.difference(&question, run)).transpose()?;
+    let tests = difference.map_or(Vec::new(), |Difference { tests, .. }| tests);
+    let names = |nodes: &Vec<usize>| nodes.iter().map(|&node| series.nodes().names()[node].clone()).collect();
+    Ok(GroupComparison {
+        p_value: verdict.p_value,
+        groups: groups.describe(series.layout()),
+        paired: series.layout().subject.as_ref().is_some_and(|who| members(&who.codes).len() < timeline.atoms().len()),
+        kinds: tests.iter().filter(|test| test.significant).map(|test| test.kind).collect(),
+        nodes: differing_nodes(&embedder, &groups, &tests),
+        tests,
+        blocks: blocks::compare(&embedder, &groups, &test, &run.child("blocks"))?,
+        communities: members(embedder.communities()).iter().map(names).collect(),
+        fingerprint: fingerprint::measure(series, &test, &run.child("fingerprint"))?,
+        resamples: verdict.resamples,
+    })
+}
+
+/// Each group against the rest, in every family at once.
+fn any_difference(
+    embedder: &Embedder,
+    Groups { frame, parts, .. }: &Groups,
+    options: &CompareOptions,
+    run: &Run,
+) -> Result<Verdict, Cancelled> {
+    let families = embedder.embed(frame, Request::of(&Family::seeing(&options.kinds))).families;
+    let classes = Class::only(parts.iter().cloned().map(Comparison::Episode).collect());
+    let statistic = Contrasts::new(&families, frame.cells.len(), &classes);
+    let test = Test { statistic: &statistic, observed: &frame.observed(), null: &frame.permutation() };
+    Ok(test.run(&options.test, run)?.0)
+}
+
+fn differing_nodes(embedder: &Embedder, groups: &Groups, tests: &[KindTest]) -> Vec<DifferingNode> {
+    if tests.iter().all(|test| test.nodes.is_empty()) {
+        return Vec::new();
+    }
+    let series = embedder.series();
+    let fit = |part| refit(series, &groups.units(part).collect::<Vec<_>>(), embedder.communities()).labels;
+    let labels: Vec<Vec<u32>> = groups.parts.iter().map(fit).collect();
+    let named = tests.iter().flat_map(|test| test.nodes.iter().map(|named| (test.kind, named)));
+    let describe = |(kind, named): (Kind, &blockshift_embedding::NamedNode)| DifferingNode {
+        name: series.nodes().names()[named.node as usize].clone(),
+        kind,
+        p_value: named.p_value,
+        communities: labels.iter().map(|labels| labels[named.node as usize]).collect(),
+    };
+    named.map(describe).collect()
+}
