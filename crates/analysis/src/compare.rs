@@ -7,7 +7,11 @@ use crate::input::Input;
 use crate::{Outcome, Run};
 
 /// Tests whether the input's groups differ, and where.
-pub fn compare(input: &Input, options: &Options, run: &Run) -> Result<Outcome<Options, GroupComparison>, DiagnosticError> {
+pub fn compare(
+    input: &Input,
+    options: &Options,
+    run: &Run,
+) -> Result<Outcome<Options, GroupComparison>, DiagnosticError> {
     let comparison = crate::diagnostics::compare::compare(&input.series, options, run)?;
     let k = options.k.or(Some(comparison.communities.len()));
     Ok(Outcome::new(input, Options { k, ..options.clone() }, run, comparison))

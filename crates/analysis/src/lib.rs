@@ -7,6 +7,12 @@ pub mod detect;
 pub mod input;
 mod outcome;
 pub mod overview;
+pub mod compare;
+pub mod detect;
+pub mod input;
+mod outcome;
+pub mod outliers;
+pub mod trend;
 
 pub use blockshift_changepoint as changepoint;
 pub use blockshift_diagnostics as diagnostics;

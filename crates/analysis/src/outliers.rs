@@ -27,7 +27,11 @@ pub struct Options {
 }
 
 /// Finds the snapshots that are unlike their neighbours.
-pub fn outliers(input: &Input, options: &Options, run: &Run) -> Result<Outcome<Options, Outliers>, DiagnosticError> {
+pub fn outliers(
+    input: &Input,
+    options: &Options,
+    run: &Run,
+) -> Result<Outcome<Options, Outliers>, DiagnosticError> {
     let (series, Pooling { k, period }) = (&input.series, options.pooling);
     options.outliers.check()?;
     embedding::check(series, k, period)?;

@@ -24,7 +24,11 @@ pub struct Options {
 }
 
 /// Tests the whole series for drift.
-pub fn trend(input: &Input, options: &Options, run: &Run) -> Result<Outcome<Options, Trend>, DiagnosticError> {
+pub fn trend(
+    input: &Input,
+    options: &Options,
+    run: &Run,
+) -> Result<Outcome<Options, Trend>, DiagnosticError> {
     let (series, Pooling { k, period }) = (&input.series, options.pooling);
     options.trend.check()?;
     embedding::check(series, k, period)?;

@@ -2,16 +2,22 @@
 
 mod analyze;
 mod communities;
+mod compare;
 mod convert;
 mod detect;
 mod inspect;
+mod outliers;
 mod simulate;
+mod trend;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     Analyze(analyze::Args),
     Detect(detect::Args),
+    Outliers(outliers::Args),
+    Trend(trend::Args),
     Communities(communities::Args),
+    Compare(compare::Args),
     Inspect(inspect::Args),
     Convert(convert::Args),
     Simulate(simulate::Args),
@@ -22,7 +28,10 @@ impl Command {
         match self {
             Self::Analyze(args) => args.run(),
             Self::Detect(args) => args.run(),
+            Self::Outliers(args) => args.run(),
+            Self::Trend(args) => args.run(),
             Self::Communities(args) => args.run(),
+            Self::Compare(args) => args.run(),
             Self::Inspect(args) => args.run(),
             Self::Convert(args) => args.run(),
             Self::Simulate(args) => args.run(),

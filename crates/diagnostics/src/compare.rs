@@ -84,7 +84,11 @@ pub struct GroupComparison {
 
 /// Compares the groups in a series' layout. Subjects are permuted whole, or within themselves if they are in
 /// several groups; strata restrict the permutations, and covariates are removed first.
-pub fn compare(series: &Series, options: &CompareOptions, run: &Run) -> Result<GroupComparison, DiagnosticError> {
+pub fn compare(
+    series: &Series,
+    options: &CompareOptions,
+    run: &Run,
+) -> Result<GroupComparison, DiagnosticError> {
     let CompareOptions { k, ref kinds, test } = *options;
     test.check()?;
     let group = series.layout().group.as_ref().ok_or(DiagnosticError::NoGroups)?;
@@ -94,13 +98,18 @@ pub fn compare(series: &Series, options: &CompareOptions, run: &Run) -> Result<G
     let embedder = Embedder::new(series, &timeline, k, run.seed.child("fit"));
     let verdict = any_difference(&embedder, &groups, options, run)?;
     let question = Question { frame: &groups.frame, parts: &groups.parts, kinds, moved: &[], test };
-    let difference = (verdict.p_value <= test.level).then(|| embedder.difference(&question, run)).transpose()?;
+    let difference =
+        (verdict.p_value <= test.level).then(|| embedder.difference(&question, run)).transpose()?;
     let tests = difference.map_or(Vec::new(), |Difference { tests, .. }| tests);
     let names = |nodes: &Vec<usize>| nodes.iter().map(|&node| series.nodes().names()[node].clone()).collect();
     Ok(GroupComparison {
         p_value: verdict.p_value,
         groups: groups.describe(series.layout()),
-        paired: series.layout().subject.as_ref().is_some_and(|who| members(&who.codes).len() < timeline.atoms().len()),
+        paired: series
+            .layout()
+            .subject
+            .as_ref()
+            .is_some_and(|who| members(&who.codes).len() < timeline.atoms().len()),
         kinds: tests.iter().filter(|test| test.significant).map(|test| test.kind).collect(),
         nodes: differing_nodes(&embedder, &groups, &tests),
         tests,

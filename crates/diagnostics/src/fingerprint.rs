@@ -36,7 +36,11 @@ pub struct Fingerprint {
 /// Matches each scan with the most similar other one of its stratum. `None` if nobody was scanned twice.
 ///
 /// Similarity is the cosine between networks, after their stratum's mean network is taken away.
-pub fn measure(series: &Series, options: &TestOptions, run: &Run) -> Result<Option<Fingerprint>, DiagnosticError> {
+pub fn measure(
+    series: &Series,
+    options: &TestOptions,
+    run: &Run,
+) -> Result<Option<Fingerprint>, DiagnosticError> {
     options.check()?;
     let (layout, units) = (series.layout(), series.unit_count());
     let Some(subjects) = layout.subject.as_ref().map(|subject| &subject.codes) else { return Ok(None) };
@@ -51,7 +55,9 @@ pub fn measure(series: &Series, options: &TestOptions, run: &Run) -> Result<Opti
     for (done, stratum) in strata.iter().enumerate() {
         run.report("matching scans", done as u64, strata.len() as u64)?;
         let nearest = nearest(&directions(series, stratum, &probes));
-        matches.pairs.extend(stratum.iter().zip(nearest).filter_map(|(&scan, other)| Some((scan, stratum[other?]))));
+        matches
+            .pairs
+            .extend(stratum.iter().zip(nearest).filter_map(|(&scan, other)| Some((scan, stratum[other?]))));
     }
     let (observed, null) = (Arrangement::in_order(units, Vec::new()), Permutation::within(&stratum_of));
     let (verdict, _) = Test { statistic: &matches, observed: &observed, null: &null }.run(options, run)?;
@@ -110,7 +116,8 @@ fn nearest(directions: &Mat<f32>) -> Vec<Option<usize>> {
     let block = |start: usize| {
         let cosines = product(directions.transpose(), directions.subcols(start, BLOCK.min(scans - start)));
         (0..cosines.ncols()).map(move |column| {
-            let others = cosines.col_as_slice(column).iter().enumerate().filter(|(scan, _)| *scan != start + column);
+            let others =
+                cosines.col_as_slice(column).iter().enumerate().filter(|(scan, _)| *scan != start + column);
             let (best, most) = others.clone().max_by(|a, b| a.1.total_cmp(b.1))?;
             (others.filter(|(_, cosine)| *cosine == most).count() == 1).then_some(best)
         })

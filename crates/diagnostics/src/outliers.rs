@@ -135,7 +135,10 @@ pub fn find(embedder: &Embedder, options: &OutlierOptions, run: &Run) -> Result<
     let outlier = |&atom: &usize| Outlier {
         index: atoms[atom].index,
         time: time(atom),
-        subject: layout.subject.as_ref().map(|who| who.levels[who.codes[atoms[atom].units[0]] as usize].clone()),
+        subject: layout
+            .subject
+            .as_ref()
+            .map(|who| who.levels[who.codes[atoms[atom].units[0]] as usize].clone()),
         p_value: verdicts[atom].p_value,
         unit: atoms[atom].units[0],
     };

@@ -27,7 +27,9 @@ pub enum EmbeddingError {
     #[error("no snapshot has an edge\nhint: see what was read with `blockshift inspect`")]
     NoEdges,
     /// The period does not fit the series.
-    #[error("--period is {0}, but must be at least 2 and at most half the series\nhint: count it in snapshots")]
+    #[error(
+        "--period is {0}, but must be at least 2 and at most half the series\nhint: count it in snapshots"
+    )]
     Period(usize),
     /// Independent samples have no cycle.
     #[error("--period cannot be combined with replicates or a manifest\nhint: leave it out")]
@@ -45,7 +47,9 @@ pub fn check(series: &Series, k: Option<usize>, period: Option<usize>) -> Result
     }
     match period {
         Some(_) if !Timeline::new(series.layout(), None).is_serial() => Err(EmbeddingError::NoCycle),
-        Some(period) if !(2..=series.unit_count() / 2).contains(&period) => Err(EmbeddingError::Period(period)),
+        Some(period) if !(2..=series.unit_count() / 2).contains(&period) => {
+            Err(EmbeddingError::Period(period))
+        }
         _ => Ok(()),
     }
 }

@@ -18,14 +18,24 @@ impl Report for Outcome<Options, GroupComparison> {
         let mut sentences = vec![describe_input(&self.input), design(found), verdict(found, level)];
         sentences.extend(found.fingerprint.as_ref().map(describe_fingerprint));
         let differing = found.blocks.iter().filter(|block| block.p_value.max(found.p_value) <= level);
-        let order = format!("in {}", listed(&found.groups.iter().map(|g| printable(&g.name)).collect::<Vec<_>>()));
+        let order =
+            format!("in {}", listed(&found.groups.iter().map(|g| printable(&g.name)).collect::<Vec<_>>()));
         let nodes = found.nodes.iter().map(|node| {
             let communities: Vec<String> = node.communities.iter().map(u32::to_string).collect();
-            [node.name.clone().into(), node.kind.name().into(), node.p_value.into(), communities.join(", ").into()]
+            [
+                node.name.clone().into(),
+                node.kind.name().into(),
+                node.p_value.into(),
+                communities.join(", ").into(),
+            ]
         });
         let blocks = differing.map(|block| {
             let rates: Vec<String> = block.rates.iter().copied().map(rounded).collect();
-            [format!("{} with {}", block.communities[0], block.communities[1]).into(), block.p_value.into(), rates.join(", ").into()]
+            [
+                format!("{} with {}", block.communities[0], block.communities[1]).into(),
+                block.p_value.into(),
+                rates.join(", ").into(),
+            ]
         });
         let nodes = Table::new("nodes", ["node", "kind", "p-value", "community"], nodes);
         let blocks = Table::new("blocks", ["communities", "p-value", "mean weight"], blocks);
@@ -42,8 +52,16 @@ impl Report for Outcome<Options, GroupComparison> {
         });
         vec![
             Table::new("kinds", ["kind", "p-value", "effect"], tests.iter().map(kind)),
-            Table::new("nodes", ["node", "kind", "p-value", "group", "community"], nodes.iter().flat_map(|node| node_rows(node, groups))),
-            Table::new("blocks", ["from", "to", "p-value", "group", "mean weight"], blocks.iter().flat_map(|block| block_rows(block, groups))),
+            Table::new(
+                "nodes",
+                ["node", "kind", "p-value", "group", "community"],
+                nodes.iter().flat_map(|node| node_rows(node, groups)),
+            ),
+            Table::new(
+                "blocks",
+                ["from", "to", "p-value", "group", "mean weight"],
+                blocks.iter().flat_map(|block| block_rows(block, groups)),
+            ),
             Table::new("communities", ["node", "community"], members),
         ]
     }
@@ -66,13 +84,21 @@ fn block_rows(block: &Block, groups: &[Group]) -> impl Iterator<Item = [Cell; 5]
 fn section(title: &str, mut table: Table) -> Option<String> {
     let total = table.rows.len();
     table.rows.truncate(MOST_SHOWN);
-    let rest = if total > MOST_SHOWN { format!("\n and {} more; --out writes all", total - MOST_SHOWN) } else { String::new() };
+    let rest = if total > MOST_SHOWN {
+        format!("\n and {} more; --out writes all", total - MOST_SHOWN)
+    } else {
+        String::new()
+    };
     (total > 0).then(|| format!("\n{title}:\n{}{rest}", table.text()))
 }
 
 fn design(found: &GroupComparison) -> String {
     let group = |Group { name, units, members }: &Group| {
-        let of = if members == units { String::new() } else { format!(" of {}", counted(*members, "subject", "subjects")) };
+        let of = if members == units {
+            String::new()
+        } else {
+            format!(" of {}", counted(*members, "subject", "subjects"))
+        };
         format!("{} ({}{of})", printable(name), counted(*units, "network", "networks"))
     };
     let paired = if found.paired { ", within subjects" } else { "" };
@@ -83,7 +109,9 @@ fn verdict(found: &GroupComparison, level: f64) -> String {
     let (kinds, p) = (found.kinds.iter().map(|kind| kind.name().to_owned()), rounded(found.p_value));
     match listed(&kinds.collect::<Vec<_>>()) {
         _ if found.p_value > level => format!("No difference was found (p = {p})."),
-        kinds if kinds.is_empty() => format!("The groups differ (p = {p}), though no single kind stands out."),
+        kinds if kinds.is_empty() => {
+            format!("The groups differ (p = {p}), though no single kind stands out.")
+        }
         kinds => format!("The groups differ (p = {p}) in {kinds}."),
     }
 }

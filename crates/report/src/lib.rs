@@ -2,11 +2,14 @@
 
 mod analyze;
 mod communities;
+mod compare;
 mod detect;
 mod inspect;
 pub mod mfm;
+mod outliers;
 mod save;
 mod table;
+mod trend;
 pub mod words;
 
 pub use inspect::describe_input;

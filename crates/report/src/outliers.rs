@@ -12,7 +12,11 @@ impl Report for Outcome<Options, Outliers> {
         let Outliers { outliers, standings, grubbs, .. } = &self.findings;
         let furthest = standings.iter().find(|standing| *grubbs > 0.0 && standing.z_score == *grubbs);
         let furthest = furthest.map_or(String::new(), |Standing { time, .. }| {
-            format!(" Furthest from the mean of the others is {} (Z = {}).", printable(time), rounded(*grubbs))
+            format!(
+                " Furthest from the mean of the others is {} (Z = {}).",
+                printable(time),
+                rounded(*grubbs)
+            )
         });
         let table = if outliers.is_empty() { String::new() } else { outlier_table(outliers).text() };
         format!("{}\n{}{furthest}\n\n{table}", describe_input(&self.input), verdict(&self.findings))
@@ -30,9 +34,11 @@ impl Report for Outcome<Options, Outliers> {
 
 fn verdict(found: &Outliers) -> String {
     match found.outliers.len() {
-        0 if found.recurring => "Over a fifth of the snapshots are unlike their neighbours, which is too many \
+        0 if found.recurring => {
+            "Over a fifth of the snapshots are unlike their neighbours, which is too many \
                                  to call outliers. If they come in a cycle, give its length with --period."
-            .to_owned(),
+                .to_owned()
+        }
         0 => "No outlier was found.".to_owned(),
         count => format!("Found {}.", counted(count, "outlier", "outliers")),
     }
@@ -43,7 +49,11 @@ pub(crate) fn outlier_table(outliers: &[Outlier]) -> Table {
     let mut table = Table::new("outliers", ["time", "index", "p-value"], outliers.iter().map(row));
     if outliers.iter().any(|outlier| outlier.subject.is_some()) {
         table.columns.push("subject");
-        table.rows.iter_mut().zip(outliers).for_each(|(row, outlier)| row.push(outlier.subject.clone().into()));
+        table
+            .rows
+            .iter_mut()
+            .zip(outliers)
+            .for_each(|(row, outlier)| row.push(outlier.subject.clone().into()));
     }
     table
 }

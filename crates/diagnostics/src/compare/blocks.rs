@@ -42,7 +42,9 @@ pub(super) fn compare(
         (0..statistic.residuals.len()).map(|block| table.select(&[block]).verdict().p_value).collect();
     let block = |(pair, p_value): ((usize, usize), f64)| {
         let total = |cell: usize| rates[cell][pair] * frame.cells[cell].units.len() as f64;
-        let mean = |part: &std::ops::Range<usize>| part.clone().map(total).sum::<f64>() / groups.units(part).count() as f64;
+        let mean = |part: &std::ops::Range<usize>| {
+            part.clone().map(total).sum::<f64>() / groups.units(part).count() as f64
+        };
         Block { communities: pair.into(), rates: groups.parts.iter().map(mean).collect(), p_value }
     };
     let mut blocks: Vec<Block> = pairs.zip(false_discovery_rates(&p_values)).map(block).collect();
@@ -73,8 +75,10 @@ impl Statistic for Studentised {
     fn score(&self, arrangement: &Arrangement, (): &mut (), channels: &mut [f64]) {
         for (channel, residuals) in channels.iter_mut().zip(&self.residuals) {
             let score = |contrast: &Vec<f64>| {
-                let terms = contrast.iter().zip(&arrangement.units).map(|(c, &cell)| c * residuals[cell as usize]);
-                let (sum, squares) = terms.fold((0.0, f64::MIN_POSITIVE), |(a, b), term| (a + term, b + term * term));
+                let terms =
+                    contrast.iter().zip(&arrangement.units).map(|(c, &cell)| c * residuals[cell as usize]);
+                let (sum, squares) =
+                    terms.fold((0.0, f64::MIN_POSITIVE), |(a, b), term| (a + term, b + term * term));
                 sum * sum / squares
             };
             *channel = self.contrasts.iter().map(score).fold(0.0, f64::max);

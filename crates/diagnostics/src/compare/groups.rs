@@ -26,10 +26,12 @@ impl Groups {
     pub fn new(timeline: &Timeline, group: &Factor, level: f64) -> Result<Self, DiagnosticError> {
         let atoms = timeline.atoms();
         let smallest = atoms.chunk_by(|a, b| a.index == b.index).map(<[_]>::len).min().unwrap_or(0);
-        let frame = Frame::resolving(timeline, timeline.whole(), atoms.len().div_ceil(MOST_CELLS).min(smallest / 4))?;
+        let frame =
+            Frame::resolving(timeline, timeline.whole(), atoms.len().div_ceil(MOST_CELLS).min(smallest / 4))?;
         let codes: Vec<u32> = frame.cells.iter().map(|cell| atoms[cell.atoms[0]].index as u32).collect();
         let parts: Vec<_> = members(&codes).iter().map(|cells| cells[0]..cells[0] + cells.len()).collect();
-        let names: Vec<_> = parts.iter().map(|part| group.levels[codes[part.start] as usize].clone()).collect();
+        let names: Vec<_> =
+            parts.iter().map(|part| group.levels[codes[part.start] as usize].clone()).collect();
         if parts.len() < 2 {
             return Err(DiagnosticError::OneGroup(names.concat()));
         }

@@ -139,9 +139,13 @@ impl<'a> Judge<'a> {
     fn channel_scores(&self, distances: &[[Option<f64>; CONTEXTS]], freedom: usize) -> Vec<Option<f64>> {
         let usual: [Option<f64>; CONTEXTS] = std::array::from_fn(|context| self.usual(distances, context));
         let ratios = |atom: usize| {
-            distances[atom].iter().zip(usual).filter_map(|(&distance, usual)| Some((distance? / usual?).cbrt()))
+            distances[atom]
+                .iter()
+                .zip(usual)
+                .filter_map(|(&distance, usual)| Some((distance? / usual?).cbrt()))
         };
-        let ordinary: Vec<f64> = (0..distances.len()).filter(|&atom| !self.suspect[atom]).flat_map(ratios).collect();
+        let ordinary: Vec<f64> =
+            (0..distances.len()).filter(|&atom| !self.suspect[atom]).flat_map(ratios).collect();
         // No sum of squares is steadier than one of independent terms of equal size.
         let spread = centre_and_spread(&ordinary).1.max((2.0 / (9 * freedom) as f64).sqrt());
         let nearest: Vec<_> = (0..distances.len()).map(|atom| ratios(atom).reduce(f64::min)).collect();

@@ -46,7 +46,8 @@ pub(super) fn test(
 
 /// The combinations of cells that have the pooled mean, but no lasting edges, strata or covariates.
 fn exchangeable(embedder: &Embedder, frame: &Frame) -> Mat<f64> {
-    let (cells, whitener) = (frame.cells.len(), embedder.memory(frame).of(Family::Ties).whitener(&frame.projector));
+    let (cells, whitener) =
+        (frame.cells.len(), embedder.memory(frame).of(Family::Ties).whitener(&frame.projector));
     Mat::from_fn(cells, cells, |s, t| whitener[(s, t)] + 1.0 / cells as f64)
 }
 
@@ -65,7 +66,12 @@ fn distances(bases: &[Mat<f32>], order: &Arrangement, smoothing: Smoothing) -> M
     let ordered: Vec<MatRef<f32>> = order.units.iter().map(|&cell| bases[cell as usize].as_ref()).collect();
     let smoothed = smoothing.smoothing.map(|alpha| smooth_bases(&ordered, alpha, smoothing.smoothing_window));
     let at = |position: usize| smoothed.as_ref().map_or(ordered[position], |all| all[position].as_ref());
-    let below = Mat::from_fn(bases.len(), bases.len(), |s, t| if s > t { spectral_distance(at(s), at(t)) } else { 0.0 });
+    let below =
+        Mat::from_fn(
+            bases.len(),
+            bases.len(),
+            |s, t| if s > t { spectral_distance(at(s), at(t)) } else { 0.0 },
+        );
     &below + below.transpose()
 }
 

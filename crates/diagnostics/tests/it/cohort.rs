@@ -7,7 +7,8 @@ use blockshift_sbm::simulate::{Cohort, Scan, Signals, Simulation};
 /// Scans in order of age, and the nodes that differ in the second group.
 pub fn scans(nodes: usize, cohort: Cohort, seed: u64) -> (Vec<Scan>, Vec<usize>) {
     let design = Simulation::default().nodes(nodes).within(0.4).between(0.05);
-    let mut all = design.scan(cohort, Signals { rows: 80, ..Signals::default() }, &Run::seeded(seed)).unwrap();
+    let mut all =
+        design.scan(cohort, Signals { rows: 80, ..Signals::default() }, &Run::seeded(seed)).unwrap();
     all.scans.sort_by_key(|scan| scan.age);
     (all.scans, all.group_nodes)
 }
@@ -18,7 +19,8 @@ pub fn series(scans: &[Scan]) -> Series {
         let values: Vec<f64> = scan.values.iter().copied().map(f64::from).collect();
         Snapshot::LowRank(factor(&values.chunks(nodes).collect::<Vec<_>>(), Coefficient::Pearson))
     };
-    let labels = |of: fn(&Scan) -> usize| Factor::new(&scans.iter().map(|s| of(s).to_string()).collect::<Vec<_>>());
+    let labels =
+        |of: fn(&Scan) -> usize| Factor::new(&scans.iter().map(|s| of(s).to_string()).collect::<Vec<_>>());
     let layout = Layout {
         sampling: Sampling::Cohort,
         subject: Some(labels(|scan| scan.subject)),
@@ -41,7 +43,8 @@ fn people_with_networks_of_their_own_are_identified_exactly_and_by_sketch() {
 fn people_who_are_alike_are_identified_by_chance() {
     let (mut identified, mut expected) = (0, 0.0);
     for seed in 0..40 {
-        let series = series(&scans(12, Cohort { subjects: 10, individuality: 0.0, ..Cohort::default() }, seed).0);
+        let series =
+            series(&scans(12, Cohort { subjects: 10, individuality: 0.0, ..Cohort::default() }, seed).0);
         let found = measure(&series, &TestOptions::default(), &Run::default()).unwrap().unwrap();
         identified += found.identified;
         expected += found.chance * found.scans as f64;

@@ -63,9 +63,11 @@ fn a_difference_in_motion_goes_once_it_is_adjusted_for() {
         out_of_forty(|seed| {
             let scans = scans(24, Cohort { visits: 1, motion_effect: 0.3, ..Cohort::default() }, seed).0;
             let (series, values) = (series(&scans), scans.iter().map(|scan| scan.motion).collect());
-            let covariates = adjust.then_some(Covariate { name: "motion".to_owned(), values }).into_iter().collect();
+            let covariates =
+                adjust.then_some(Covariate { name: "motion".to_owned(), values }).into_iter().collect();
             let group = labels(60, |scan| scan / 30);
-            compared(&relaid(&series, Layout { group, covariates, ..series.layout().clone() })).p_value <= 0.05
+            compared(&relaid(&series, Layout { group, covariates, ..series.layout().clone() })).p_value
+                <= 0.05
         })
     };
     assert!(alarms(false) >= 30);
@@ -78,7 +80,9 @@ fn block_rates_are_the_planted_ones_and_only_the_changed_block_differs() {
     let found = compared(&relaid(&series, Layout { group: labels(30, |t| t / 10), ..Layout::numbered(30) }));
     let [between, within @ ..] = &found.blocks[..] else { panic!("two communities have three blocks") };
     assert!(between.communities == [0, 1] && between.p_value < 0.05);
-    assert!(between.rates.iter().zip([0.08, 0.08, 0.16]).all(|(rate, planted)| (rate - planted).abs() < 0.01));
+    assert!(
+        between.rates.iter().zip([0.08, 0.08, 0.16]).all(|(rate, planted)| (rate - planted).abs() < 0.01)
+    );
     assert!(within.iter().all(|block| block.p_value > 0.05 && (block.rates[2] - 0.4).abs() < 0.02));
 }
 
@@ -88,7 +92,11 @@ fn sites_are_no_difference_between_groups() {
     let layout = Layout { group: labels(24, |t| usize::from(t % 4 == 0) ^ site(t)), ..Layout::numbered(24) };
     let alarms = |stratum: Option<Factor>| {
         let layout = Layout { stratum, ..layout.clone() };
-        out_of_forty(|seed| compared(&relaid(&draw(&design().nodes(30).snapshots(24).moves(12, 6), seed), layout.clone())).p_value <= 0.05)
+        out_of_forty(|seed| {
+            compared(&relaid(&draw(&design().nodes(30).snapshots(24).moves(12, 6), seed), layout.clone()))
+                .p_value
+                <= 0.05
+        })
     };
     assert!(alarms(None) >= 20);
     assert!(alarms(labels(24, site)) <= 6);
@@ -96,7 +104,8 @@ fn sites_are_no_difference_between_groups() {
 
 #[test]
 fn subjects_in_both_groups_are_compared_with_themselves() {
-    let layout = Layout { group: labels(20, |t| t / 10), subject: labels(20, |t| t % 10), ..Layout::numbered(20) };
+    let layout =
+        Layout { group: labels(20, |t| t / 10), subject: labels(20, |t| t % 10), ..Layout::numbered(20) };
     let found = compared(&relaid(&draw(&design().moves(10, 4), 3), layout));
     assert!(found.paired && found.p_value < 0.05 && found.kinds.contains(&Kind::Membership), "{found:?}");
 }
@@ -104,7 +113,9 @@ fn subjects_in_both_groups_are_compared_with_themselves() {
 #[test]
 fn designs_that_cannot_be_tested_are_refused() {
     let series = draw(&design().nodes(20).snapshots(6), 4);
-    let refusal = |group, stratum| try_compare(&relaid(&series, Layout { group, stratum, ..Layout::numbered(6) })).unwrap_err();
+    let refusal = |group, stratum| {
+        try_compare(&relaid(&series, Layout { group, stratum, ..Layout::numbered(6) })).unwrap_err()
+    };
     assert_eq!(refusal(None, None), DiagnosticError::NoGroups);
     assert_eq!(refusal(labels(6, |_| 7), None), DiagnosticError::OneGroup("7".to_owned()));
     assert_eq!(refusal(labels(6, |t| t / 5), None), DiagnosticError::LoneMember("1".to_owned()));

@@ -28,7 +28,8 @@ fn every_distance_finds_planted_outliers_beside_a_change() {
 
 #[test]
 fn outliers_are_found_wherever_they_lie() {
-    let cases: [(usize, &[usize]); 4] = [(20, &[0, 19]), (20, &[7, 8]), (20, &[7, 9]), (150, &[36, 37, 75, 112])];
+    let cases: [(usize, &[usize]); 4] =
+        [(20, &[0, 19]), (20, &[7, 8]), (20, &[7, 9]), (150, &[36, 37, 75, 112])];
     for (length, planted) in cases {
         let design = planted.iter().fold(design().snapshots(length), |design, &t| design.outlier(t));
         assert_eq!(indices(&draw(&design, 2), Distance::Scan, None), planted);

@@ -9,7 +9,8 @@ use crate::{design, draw, out_of_forty, rearranged};
 fn tested(series: &Series, options: TrendOptions) -> Option<Trend> {
     let timeline = Timeline::new(series.layout(), None);
     let options = TrendOptions { test: TestOptions { permutations: 99, ..options.test }, ..options };
-    test(&Embedder::new(series, &timeline, Some(2), Seed(0)), timeline.whole(), &options, &Run::default()).unwrap()
+    test(&Embedder::new(series, &timeline, Some(2), Seed(0)), timeline.whole(), &options, &Run::default())
+        .unwrap()
 }
 
 fn scan(series: &Series) -> Trend {
@@ -17,7 +18,8 @@ fn scan(series: &Series) -> Trend {
 }
 
 fn forms() -> [TrendOptions; 3] {
-    let (plain, smoothing) = (TrendOptions::default(), Smoothing { smoothing: Some(0.2), smoothing_window: None });
+    let (plain, smoothing) =
+        (TrendOptions::default(), Smoothing { smoothing: Some(0.2), smoothing_window: None });
     [plain, TrendOptions { distance: Distance::Eigen, ..plain }, TrendOptions { smoothing, ..plain }]
 }
 
