@@ -2,16 +2,13 @@
 
 pub mod analyze;
 pub mod communities;
+pub mod compare;
 mod cycle;
 pub mod detect;
 pub mod input;
 mod outcome;
-pub mod overview;
-pub mod compare;
-pub mod detect;
-pub mod input;
-mod outcome;
 pub mod outliers;
+pub mod overview;
 pub mod trend;
 
 pub use blockshift_changepoint as changepoint;

@@ -14,6 +14,7 @@ fn designs(run: &Run) -> Vec<(&'static str, Simulation, Option<usize>)> {
     let scaled = |length: usize, scale: &dyn Fn(usize) -> f64| {
         (1..length).fold(base().snapshots(length), |design, t| design.activity_at(t, scale(t)))
     };
+    let slow = |design: Simulation, t: usize| design.redraws(t, 0.01 * (30 - t) as f64);
     vec![
         ("nothing", base(), None),
         ("nothing, 8 snapshots", base().snapshots(8), None),
@@ -27,6 +28,7 @@ fn designs(run: &Run) -> Vec<(&'static str, Simulation, Option<usize>)> {
         ("rates double", base().activity_at(14, 2.0), None),
         ("a change", base().redraws(10, 0.3), None),
         ("2% drift", base().drift(0.02), None),
+        ("slowing drift", (1..30).fold(base().snapshots(30), slow), None),
         ("one outlier", base().outlier(7), None),
         ("one outlier in 10", base().snapshots(10).outlier(4), None),
         ("two outliers in a row", base().outlier(7).outlier(8), None),

@@ -2,19 +2,20 @@
 
 mod blocks;
 mod groups;
+mod nodes;
 
 use blockshift_embedding::{
-    Class, Comparison, Contrasts, Difference, Embedder, Family, Kind, KindTest, Question, Request, Timeline,
+    Class, Comparison, Contrasts, Embedder, Family, Kind, KindTest, Request, Timeline,
 };
 use blockshift_network::Series;
 use blockshift_resample::{Cancelled, Run, Test, TestOptions, Verdict, members};
-use blockshift_sbm::fit::refit;
 use serde::{Deserialize, Serialize};
 
 use crate::DiagnosticError;
 use crate::fingerprint::{self, Fingerprint};
 pub use blocks::Block;
 use groups::Groups;
+pub use nodes::DifferingNode;
 
 /// The options of [`compare`].
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -42,19 +43,6 @@ pub struct Group {
     pub units: usize,
     /// Its independent members: subjects, or networks if no subjects are given.
     pub members: usize,
-}
-
-/// A node that differs between the groups.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct DifferingNode {
-    /// Its name.
-    pub name: String,
-    /// How it differs.
-    pub kind: Kind,
-    /// Adjusted for the false discovery rate over nodes, within the kind.
-    pub p_value: f64,
-    /// Its community in each group.
-    pub communities: Vec<u32>,
 }
 
 /// What [`compare`] found.
@@ -89,7 +77,7 @@ pub fn compare(
     options: &CompareOptions,
     run: &Run,
 ) -> Result<GroupComparison, DiagnosticError> {
-    let CompareOptions { k, ref kinds, test } = *options;
+    let CompareOptions { k, test, .. } = *options;
     test.check()?;
     let group = series.layout().group.as_ref().ok_or(DiagnosticError::NoGroups)?;
     blockshift_embedding::check(series, k, None)?;
@@ -97,10 +85,11 @@ pub fn compare(
     let groups = Groups::new(&timeline, group, test.level)?;
     let embedder = Embedder::new(series, &timeline, k, run.seed.child("fit"));
     let verdict = any_difference(&embedder, &groups, options, run)?;
-    let question = Question { frame: &groups.frame, parts: &groups.parts, kinds, moved: &[], test };
-    let difference =
-        (verdict.p_value <= test.level).then(|| embedder.difference(&question, run)).transpose()?;
-    let tests = difference.map_or(Vec::new(), |Difference { tests, .. }| tests);
+    let (tests, nodes) = if verdict.p_value <= test.level {
+        nodes::explain(&embedder, &groups, options, run)?
+    } else {
+        Default::default()
+    };
     let names = |nodes: &Vec<usize>| nodes.iter().map(|&node| series.nodes().names()[node].clone()).collect();
     Ok(GroupComparison {
         p_value: verdict.p_value,
@@ -111,7 +100,7 @@ pub fn compare(
             .as_ref()
             .is_some_and(|who| members(&who.codes).len() < timeline.atoms().len()),
         kinds: tests.iter().filter(|test| test.significant).map(|test| test.kind).collect(),
-        nodes: differing_nodes(&embedder, &groups, &tests),
+        nodes,
         tests,
         blocks: blocks::compare(&embedder, &groups, &test, &run.child("blocks"))?,
         communities: members(embedder.communities()).iter().map(names).collect(),
@@ -132,21 +121,4 @@ fn any_difference(
     let statistic = Contrasts::new(&families, frame.cells.len(), &classes);
     let test = Test { statistic: &statistic, observed: &frame.observed(), null: &frame.permutation() };
     Ok(test.run(&options.test, run)?.0)
-}
-
-fn differing_nodes(embedder: &Embedder, groups: &Groups, tests: &[KindTest]) -> Vec<DifferingNode> {
-    if tests.iter().all(|test| test.nodes.is_empty()) {
-        return Vec::new();
-    }
-    let series = embedder.series();
-    let fit = |part| refit(series, &groups.units(part).collect::<Vec<_>>(), embedder.communities()).labels;
-    let labels: Vec<Vec<u32>> = groups.parts.iter().map(fit).collect();
-    let named = tests.iter().flat_map(|test| test.nodes.iter().map(|named| (test.kind, named)));
-    let describe = |(kind, named): (Kind, &blockshift_embedding::NamedNode)| DifferingNode {
-        name: series.nodes().names()[named.node as usize].clone(),
-        kind,
-        p_value: named.p_value,
-        communities: labels.iter().map(|labels| labels[named.node as usize]).collect(),
-    };
-    named.map(describe).collect()
 }

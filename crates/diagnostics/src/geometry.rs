@@ -5,6 +5,9 @@ use blockshift_linalg::{EigenSolver, Operator};
 use blockshift_network::operator::{Adjacency, Transform};
 use faer::Mat;
 
+/// The sine of an angle between `f32` vectors cannot be told from zero below this.
+pub(crate) const ROUNDING: f64 = 3e-3;
+
 /// The inner products of a frame's cells in one family.
 pub(crate) struct Products {
     pub gram: Mat<f64>,

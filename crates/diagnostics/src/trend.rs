@@ -2,11 +2,12 @@
 
 mod cusum;
 mod eigen;
+mod rate;
 mod slopes;
 
 use std::ops::Range;
 
-use blockshift_embedding::{Embedder, Family, Frame, Kind, squared_distance};
+use blockshift_embedding::{Embedder, Family, Frame, squared_distance};
 use blockshift_pisces::Smoothing;
 use blockshift_resample::{Run, TestOptions};
 use faer::Mat;
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::DiagnosticError;
 use crate::geometry::scan_products;
+pub use rate::{Rate, Step};
 use slopes::Line;
 
 /// Fewer cells have too few orders to give a p-value below 0.05.
@@ -75,35 +77,14 @@ pub struct Gap {
     pub distance: f64,
 }
 
-/// The distance from one snapshot to the next.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Step {
-    /// The index of the later one's time.
-    pub index: usize,
-    /// That time's label.
-    pub time: String,
-    /// Their distance.
-    pub distance: f64,
-}
-
-/// Whether the drift speeds up or slows down.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Rate {
-    /// Two-sided, and allowing for the snapshot that neighbouring steps share.
-    pub p_value: f64,
-    /// The growth of a step per unit of time; negative if the drift slows.
-    pub slope: f64,
-    /// The steps, in order.
-    pub steps: Vec<Step>,
-}
-
 /// What [`test`] found.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Trend {
     /// Do snapshots grow further apart with time than their dependence explains?
     pub p_value: f64,
-    /// The kind with the most evidence, in which the distances are measured.
-    pub kind: Kind,
+    /// The features with the most evidence, in which the distances are measured. One kind of drift shows in
+    /// several families, so this does not name the kind.
+    pub features: Family,
     /// The growth of distance per unit of time.
     pub slope: f64,
     /// That unit, where it is known.
@@ -112,7 +93,7 @@ pub struct Trend {
     pub intercept: f64,
     /// Distance against gap.
     pub gaps: Vec<Gap>,
-    /// Whether the speed changes.
+    /// Whether the speed changes. It is only tested if there is drift.
     pub rate: Rate,
     /// The snapshots pooled into one before distances were taken; 1 unless the series is long.
     pub cell_width: usize,
@@ -158,14 +139,16 @@ pub fn test(
     let times = cell_times(embedder, &frame);
     let gaps = slopes::by_gap(&distances, &times);
     let Line { slope, intercept, .. } = Line::through(&gaps);
+    let drifts = verdict.p_value <= options.test.level;
+    let rate = if drifts { Rate::measure(embedder, &frame, &times, &run)? } else { Rate::NONE };
     Ok(Some(Trend {
         p_value: verdict.p_value,
-        kind: family.kind(),
+        features: family,
         slope,
         time_unit: embedder.series().layout().time_unit.clone(),
         intercept,
         gaps,
-        rate: rate(embedder, &frame, &distances, &times),
+        rate,
         cell_width: frame.width,
         resamples: verdict.resamples,
     }))
@@ -189,15 +172,4 @@ fn cell_times(embedder: &Embedder, frame: &Frame) -> Vec<f64> {
     let start = position(&frame.cells[0].units[0]);
     let mean = |units: &[usize]| units.iter().map(|u| position(u) - start).sum::<f64>() / units.len() as f64;
     frame.cells.iter().map(|cell| mean(&cell.units)).collect()
-}
-
-fn rate(embedder: &Embedder, frame: &Frame, distances: &Mat<f64>, times: &[f64]) -> Rate {
-    let step = |cell: usize| {
-        let index = embedder.timeline().atoms()[frame.cells[cell].atoms[0]].index;
-        let time = embedder.series().layout().times[index].label.clone();
-        Step { index, time, distance: distances[(cell - 1, cell)] }
-    };
-    let steps: Vec<Step> = (1..times.len()).map(step).collect();
-    let Line { slope, p_value, .. } = Line::of_steps(&steps, times);
-    Rate { p_value, slope, steps }
 }

@@ -33,9 +33,8 @@ const CAVEAT: &str = "A single jump also gives a trend; `blockshift analyze` tel
 fn drift(trend: &Trend) -> String {
     let unit = trend.time_unit.as_deref().map_or("unit of time", |unit| unit.trim_end_matches('s'));
     format!(
-        "The network drifts (p = {}), most clearly in {}: distances start at {} and grow by {} per {}.",
+        "The network drifts (p = {}): distances start at {} and grow by {} per {}.",
         rounded(trend.p_value),
-        trend.kind.name(),
         rounded(trend.intercept),
         rounded(trend.slope),
         printable(unit)
@@ -44,9 +43,9 @@ fn drift(trend: &Trend) -> String {
 
 fn speed(rate: &Rate, level: f64) -> String {
     let verdict = match (rate.p_value <= level, rate.slope > 0.0) {
-        (false, _) => "No change in its speed was found",
-        (true, true) => "It speeds up",
-        (true, false) => "It slows down",
+        (false, _) => "No change was found in how fast its communities move",
+        (true, true) => "Its communities move ever faster",
+        (true, false) => "Its communities move ever more slowly",
     };
     format!("{verdict} (p = {}).", rounded(rate.p_value))
 }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::TrendOptions;
 use super::cusum::Cusum;
-use crate::geometry::Bases;
+use crate::geometry::{Bases, ROUNDING};
 
 /// A cell that counts less than this towards a combination is left out of it.
 const NEGLIGIBLE: f64 = 1e-6;
@@ -66,12 +66,9 @@ fn distances(bases: &[Mat<f32>], order: &Arrangement, smoothing: Smoothing) -> M
     let ordered: Vec<MatRef<f32>> = order.units.iter().map(|&cell| bases[cell as usize].as_ref()).collect();
     let smoothed = smoothing.smoothing.map(|alpha| smooth_bases(&ordered, alpha, smoothing.smoothing_window));
     let at = |position: usize| smoothed.as_ref().map_or(ordered[position], |all| all[position].as_ref());
-    let below =
-        Mat::from_fn(
-            bases.len(),
-            bases.len(),
-            |s, t| if s > t { spectral_distance(at(s), at(t)) } else { 0.0 },
-        );
+    let below = Mat::from_fn(bases.len(), bases.len(), |s, t| {
+        if s > t { spectral_distance(at(s), at(t)).max(ROUNDING) } else { 0.0 }
+    });
     &below + below.transpose()
 }
 

@@ -89,7 +89,7 @@ fn block_rates_are_the_planted_ones_and_only_the_changed_block_differs() {
 #[test]
 fn sites_are_no_difference_between_groups() {
     let site = |t: usize| t / 12;
-    let layout = Layout { group: labels(24, |t| usize::from(t % 4 == 0) ^ site(t)), ..Layout::numbered(24) };
+    let layout = Layout { group: labels(24, |t| usize::from(t % 12 == 0) ^ site(t)), ..Layout::numbered(24) };
     let alarms = |stratum: Option<Factor>| {
         let layout = Layout { stratum, ..layout.clone() };
         out_of_forty(|seed| {

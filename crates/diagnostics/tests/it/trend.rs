@@ -1,5 +1,5 @@
 use blockshift_diagnostics::trend::{Distance, Gap, Trend, TrendOptions, test};
-use blockshift_embedding::{Embedder, Kind, Timeline};
+use blockshift_embedding::{Embedder, Timeline};
 use blockshift_network::{Layout, Series};
 use blockshift_pisces::Smoothing;
 use blockshift_resample::{Run, Seed, TestOptions};
@@ -27,7 +27,7 @@ fn forms() -> [TrendOptions; 3] {
 fn every_form_finds_drift() {
     for options in forms() {
         let trend = tested(&draw(&design().drift(0.03), 1), options).unwrap();
-        assert_eq!((trend.p_value, trend.kind), (0.01, Kind::Membership), "{options:?}");
+        assert_eq!(trend.p_value, 0.01, "{options:?}");
         assert!(trend.slope > 0.0);
     }
 }
