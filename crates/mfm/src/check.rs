@@ -70,7 +70,7 @@ fn simulate(network: &Network, blocks: &Draw, rng: &mut Generator) -> Vec<[u32; 
     let senders = members(network, &network.sent, blocks, rng);
     let receivers = network.received.as_ref().map(|lists| members(network, lists, blocks, rng));
     let mut ties = Vec::new();
-    for posterior in RatePosterior::all(&model, &Tally::new(network, &blocks.labels), network.is_directed()) {
+    for posterior in RatePosterior::all(&model, &Tally::new(network, &blocks.labels)) {
         let rate = posterior.draw(rng);
         let hazard = network.layers as f64
             * if network.likelihood() == Likelihood::Bernoulli { -(-rate).ln_1p() } else { rate };

@@ -65,7 +65,7 @@ pub(crate) fn frequencies(counts: impl Iterator<Item = usize>) -> Vec<Chance> {
 /// A partition of the nodes, and how sure it is.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Estimate {
-    /// The number of groups.
+    /// The most probable number of groups.
     pub count: usize,
     /// The posterior of that number.
     pub posterior: Vec<Chance>,
@@ -87,9 +87,17 @@ impl Estimate {
                 votes[matched[usize::from(label)]] += 1;
             }
         }
-        let winner =
-            |votes: &[u64]| (largest(votes) as Block, votes[largest(votes)] as f64 / draws.len() as f64);
-        let (labels, certainty): (Vec<_>, _) = votes.chunks(pivot.count).map(winner).unzip();
+        let mut labels: Vec<Block> = votes.chunks(pivot.count).map(|votes| largest(votes) as Block).collect();
+        // A group whose members vary from draw to draw can lose every vote. It then keeps those of the pivot.
+        while let Some(lost) = (0..pivot.count as Block).find(|group| !labels.contains(group)) {
+            labels
+                .iter_mut()
+                .zip(&pivot.labels)
+                .filter(|(_, own)| **own == lost)
+                .for_each(|(label, _)| *label = lost);
+        }
+        let share = |(votes, &label): (&[u64], &Block)| votes[usize::from(label)] as f64 / draws.len() as f64;
+        let certainty = votes.chunks(pivot.count).zip(&labels).map(share).collect();
         let Draw { labels, count } = Draw::new(&labels);
         Self { count, posterior, labels: labels.into_iter().map(u32::from).collect(), certainty }
     }

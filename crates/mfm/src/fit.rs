@@ -1,11 +1,12 @@
 //! The whole analysis, from a series to a summary of the posterior.
 
-use blockshift_network::{Series, Weights};
+use blockshift_network::Series;
 use blockshift_resample::{Cancelled, Run};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::consensus::{Draw, co_clustering, frequencies};
+use crate::dispersion::is_overdispersed;
 use crate::model::Model;
 use crate::rates::RatePosterior;
 use crate::tally::Tally;
@@ -29,7 +30,7 @@ pub struct Fit {
     pub networks: usize,
     /// The likelihood that was used.
     pub likelihood: Likelihood,
-    /// If the weights were not counts, the share of all pairs that each network could keep as ties.
+    /// If the weights were not taken as counts, the share of all pairs that each network could keep as ties.
     pub density: Option<f64>,
     /// The blocks, after those that differ mainly in degree are merged.
     pub communities: Estimate,
@@ -50,7 +51,11 @@ pub struct Fit {
 
 /// Samples the one partition that all the units of the series share.
 pub fn fit(series: &Series, options: &MfmOptions, run: &Run) -> Result<Fit, MfmError> {
-    let network = Network::new(series, options)?;
+    let mut network = Network::new(series, options)?;
+    let assumes_poisson = options.likelihood.is_none() && network.likelihood() == Likelihood::Poisson;
+    if assumes_poisson && is_overdispersed(&network, &run.child("dispersion"))? {
+        network = Network::new(series, &MfmOptions { likelihood: Some(Likelihood::Bernoulli), ..*options })?;
+    }
     let (draws, convergence) = sampling::sample(&network, options, &run.child("chains"))?;
     let used = convergence.traces.iter().filter(|trace| trace.used);
     let blocks = Estimate::new(&draws, frequencies(used.flat_map(|trace| trace.blocks.iter().copied())));
@@ -66,7 +71,7 @@ pub fn fit(series: &Series, options: &MfmOptions, run: &Run) -> Result<Fit, MfmE
         names: network.nodes().iter().map(|&node| series.nodes().names()[node as usize].clone()).collect(),
         networks: series.unit_count(),
         likelihood: network.likelihood(),
-        density: (series.weights() > Weights::Counts).then_some(options.density),
+        density: network.density,
         components: match options.prior {
             Prior::Mfm => prior::components(network.len(), &blocks.posterior),
             Prior::Crp => Vec::new(),
@@ -91,7 +96,7 @@ fn merge_all(network: &Network, draws: &[Draw], prior: Prior, run: &Run) -> Resu
 fn rates(network: &Network, blocks: &Estimate, run: &Run) -> Vec<Rate> {
     let labels: Vec<Block> = blocks.labels.iter().map(|&label| label as Block).collect();
     let model = Model::new(network, network.likelihood(), Prior::default());
-    let posteriors = RatePosterior::all(&model, &Tally::new(network, &labels), network.is_directed());
+    let posteriors = RatePosterior::all(&model, &Tally::new(network, &labels));
     let summary =
         |(index, rate): (usize, &RatePosterior)| rate.summary(&mut run.seed.generator(index as u64));
     posteriors.par_iter().enumerate().map(summary).collect()

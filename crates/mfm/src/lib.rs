@@ -5,6 +5,7 @@ mod chain;
 mod check;
 mod communities;
 mod consensus;
+mod dispersion;
 mod fit;
 mod model;
 mod network;

@@ -70,15 +70,19 @@ impl Model {
         model
     }
 
-    /// The chances for a tie between blocks of these sizes, counted twice so that it is always whole.
+    /// The chances for a tie from one block to another or to itself, counted twice so that it is always whole.
+    pub fn exposure(&self, tally: &Tally, from: Block, to: Block) -> u64 {
+        let [senders, receivers] = [from, to].map(|block| tally.totals(block).size);
+        if from == to { self.exposure_within(senders) } else { self.exposure_between(senders, receivers) }
+    }
+
     #[inline]
-    pub fn exposure_between(&self, first: u64, second: u64) -> u64 {
+    fn exposure_between(&self, first: u64, second: u64) -> u64 {
         2 * self.layers * first * second
     }
 
-    /// The same within a block.
     #[inline]
-    pub fn exposure_within(&self, size: u64) -> u64 {
+    fn exposure_within(&self, size: u64) -> u64 {
         // Activities integrate out only if a node may be tied to itself (Riolo, Cantwell, Reinert and Newman).
         let partners =
             if self.likelihood == Likelihood::DegreeCorrected { size } else { size.saturating_sub(1) };
@@ -87,20 +91,11 @@ impl Model {
 
     /// The log posterior, less a constant that does not depend on the partition.
     pub fn log_posterior(&self, tally: &Tally) -> f64 {
-        let mut sum = self.by_block_count[tally.blocks().len()];
-        for &block in tally.blocks() {
-            let own = tally.totals(block);
-            sum += self.block_term(own, tally.ties(block, block));
-            for &other in
-                tally.blocks().iter().filter(|&&other| other < block || self.directed && other != block)
-            {
-                sum += self.pair_term(
-                    tally.ties(block, other),
-                    self.exposure_between(own.size, tally.totals(other).size),
-                );
-            }
-        }
-        sum
+        let term = |(from, to)| match tally.ties(from, to) {
+            inside if from == to => self.block_term(tally.totals(from), inside),
+            ties => self.pair_term(ties, self.exposure(tally, from, to)),
+        };
+        self.by_block_count[tally.blocks().len()] + tally.pairs().map(term).sum::<f64>()
     }
 
     /// How the log posterior changes when a group that is in no block joins this one, which may be vacant.

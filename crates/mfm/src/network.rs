@@ -54,6 +54,8 @@ impl Lists {
 pub struct Network {
     nodes: Vec<u32>,
     likelihood: Likelihood,
+    /// The share of all pairs that each network could keep, if weights were ranked rather than counted.
+    pub(crate) density: Option<f64>,
     /// The number of networks summed.
     pub(crate) layers: u64,
     /// The sum of all counts.
@@ -73,11 +75,12 @@ impl Network {
             if series.weights() == Weights::Counts { Likelihood::Poisson } else { Likelihood::Bernoulli };
         let likelihood = options.likelihood.unwrap_or(natural);
         let keeps_counts = series.weights() == Weights::Counts && likelihood != Likelihood::Bernoulli;
+        let density = (series.weights() != Weights::Binary && !keeps_counts).then_some(options.density);
         let count = |edge: &Edge| if keeps_counts { edge.weight } else { 1.0 };
 
         let mut edges: Vec<Edge> = (0..series.unit_count())
             .into_par_iter()
-            .flat_map_iter(|unit| ties_of(series, unit, options.density))
+            .flat_map_iter(|unit| ties_of(series, unit, density))
             .collect();
         let total: f64 = edges.iter().map(|edge| f64::from(count(edge))).sum();
         at_most("counts in all", total, u32::MAX.into(), "ignore the weights with --binary")?;
@@ -100,6 +103,7 @@ impl Network {
         Ok(Self {
             nodes,
             likelihood,
+            density,
             layers: series.unit_count() as u64,
             total: total as u64,
             sent,
@@ -131,14 +135,14 @@ impl Network {
     }
 }
 
-/// The ties of one unit: its edges, or the strongest of them if their weights are not counts.
-fn ties_of(series: &Series, unit: usize, density: f64) -> Vec<Edge> {
+/// The ties of one unit: its edges, or the strongest of them up to a density.
+fn ties_of(series: &Series, unit: usize, density: Option<f64>) -> Vec<Edge> {
     let mut edges = Vec::new();
     series
         .unit(unit)
         .for_each_edge(series.is_directed(), |edge| edges.extend((edge.weight > 0.0).then_some(edge)));
-    let most = (density * pairs(series)).ceil() as usize;
-    if series.weights() > Weights::Counts && edges.len() > most {
+    let most = density.map_or(usize::MAX, |density| (density * pairs(series)).ceil() as usize);
+    if edges.len() > most {
         let weakest = edges.select_nth_unstable_by(most - 1, |a, b| b.weight.total_cmp(&a.weight)).1.weight;
         // Equal weights stay together, so that the names of the nodes decide nothing.
         edges.retain(|edge| edge.weight >= weakest);

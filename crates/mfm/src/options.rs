@@ -38,19 +38,19 @@ pub enum Prior {
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[serde(default)]
 pub struct MfmOptions {
-    /// Sweeps of each chain after its warm-up [default: 50 to 1000, by the size of the network]
+    /// Sweeps of each chain after its warm-up [default: chosen from the network's size and the chains' agreement]
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub sweeps: Option<usize>,
     /// Chains, each from a different start
     #[cfg_attr(feature = "clap", arg(long, value_name = "N", default_value_t = Self::default().chains))]
     pub chains: usize,
-    /// How ties arise [default: poisson for counts, otherwise bernoulli]
+    /// How ties arise [default: poisson for counts that vary as Poisson counts do, otherwise bernoulli]
     #[cfg_attr(feature = "clap", arg(long, value_enum))]
     pub likelihood: Option<Likelihood>,
     /// The prior on partitions
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
     pub prior: Prior,
-    /// Where weights are not counts, the strongest positive pairs are the ties: this share of all pairs
+    /// Where weights are not taken as counts, the ties are the strongest positive pairs: this share of all
     #[cfg_attr(feature = "clap", arg(long, value_name = "SHARE", default_value_t = Self::default().density))]
     pub density: f64,
 }

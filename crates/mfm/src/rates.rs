@@ -38,20 +38,14 @@ pub(crate) struct RatePosterior {
 
 impl RatePosterior {
     /// One for each pair of blocks.
-    pub fn all(model: &Model, tally: &Tally, directed: bool) -> Vec<Self> {
+    pub fn all(model: &Model, tally: &Tally) -> Vec<Self> {
         let is_chance = model.likelihood == Likelihood::Bernoulli;
         let posterior = |(from, to): (Block, Block)| {
-            let [senders, receivers] = [from, to].map(|block| tally.totals(block).size);
-            let exposure = if from == to {
-                model.exposure_within(senders)
-            } else {
-                model.exposure_between(senders, receivers)
-            };
+            let exposure = model.exposure(tally, from, to);
             let chances = exposure as f64 / 2.0 + if is_chance { 2.0 } else { model.prior_exposure / 2.0 };
             Self { from, to, ties: tally.ties(from, to) as f64 + 1.0, chances, is_chance }
         };
-        let pairs = tally.blocks().iter().flat_map(|&from| tally.blocks().iter().map(move |&to| (from, to)));
-        pairs.filter(|(from, to)| directed || from <= to).map(posterior).collect()
+        tally.pairs().map(posterior).collect()
     }
 
     pub fn draw(&self, rng: &mut Generator) -> f64 {

@@ -16,13 +16,18 @@ use crate::{Chain, MfmOptions, Network, Proposal};
 const ROUND: usize = 12;
 const MOST_ROUNDS: usize = 20;
 /// The default length of a chain, in ties and pairs of blocks visited: some hundredths of a second.
+/// Small networks have the vaguest posteriors and the cheapest sweeps, so they get the most.
 const WORK: usize = 3_000_000;
 const FEWEST_DEFAULT_SWEEPS: usize = 50;
 const MOST_DEFAULT_SWEEPS: usize = 1000;
+/// Chains of the default length that disagree go on for this many times the work.
+const SECOND_ATTEMPT: usize = 6;
 /// Partitions kept over all chains. A share of them has a standard error of at most 0.035.
 const DRAWS: usize = 200;
 /// Gelman and Rubin's usual bound.
 const LARGEST_R_HAT: f64 = 1.1;
+/// Log posteriors that differ by less are taken as equal: a chain that never moves still shows rounding.
+const RESOLUTION: f64 = 0.1;
 
 /// The course of one chain after its warm-up.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -66,27 +71,44 @@ pub(crate) fn sample(
         warmed.fetch_add(1, Ordering::Relaxed);
         Ok((chain, sweeps))
     };
-    let chains = (0..options.chains).into_par_iter().map(start).collect::<Result<Vec<_>, Cancelled>>()?;
+    let mut chains = (0..options.chains).into_par_iter().map(start).collect::<Result<Vec<_>, Cancelled>>()?;
 
+    // The number of moves may no longer depend on the state, or the posterior would not be kept.
     let blocks = chains.iter().map(|(chain, _)| chain.block_count()).max().unwrap_or(1);
-    let sweeps = options.sweeps.unwrap_or_else(|| default_sweeps(network, blocks));
-    let (done, total) = (AtomicU64::new(0), (sweeps * options.chains) as u64);
-    let spacing = (sweeps * options.chains / DRAWS).clamp(1, sweeps);
-    let follow = |(mut chain, warm_up): (Chain<'_>, usize)| {
-        let mut trace = Trace { warm_up, blocks: Vec::new(), log_posterior: Vec::new(), used: true };
+    let affordable = WORK / work_per_sweep(network, blocks);
+    let sweeps = options.sweeps.unwrap_or(affordable.clamp(FEWEST_DEFAULT_SWEEPS, MOST_DEFAULT_SWEEPS));
+    let (draws, convergence) = record(&mut chains, sweeps, blocks.div_ceil(2), run)?;
+    let longer = SECOND_ATTEMPT * affordable.min(MOST_DEFAULT_SWEEPS);
+    if convergence.agreed || options.sweeps.is_some() || longer < 2 * sweeps {
+        return Ok((draws, convergence));
+    }
+    record(&mut chains, longer, blocks.div_ceil(2), run)
+}
+
+/// Follows each chain, which comes with the sweeps it has had, for so many more.
+fn record(
+    chains: &mut [(Chain<'_>, usize)],
+    sweeps: usize,
+    tries: usize,
+    run: &Run,
+) -> Result<(Vec<Draw>, Convergence), Cancelled> {
+    let (done, total) = (AtomicU64::new(0), sweeps * chains.len());
+    let spacing = (total / DRAWS).clamp(1, sweeps);
+    let follow = |(chain, age): &mut (Chain<'_>, usize)| {
+        let mut trace = Trace { warm_up: *age, blocks: Vec::new(), log_posterior: Vec::new(), used: true };
         let mut draws = Vec::new();
         for sweep in 1..=sweeps {
-            // The number of moves may no longer depend on the state, or the posterior would not be kept.
-            chain.sweep(blocks.div_ceil(2));
+            chain.sweep(tries);
             trace.blocks.push(chain.block_count());
             trace.log_posterior.push(chain.log_posterior());
             draws.extend((sweep % spacing == 0).then(|| Draw::new(chain.labels())));
-            run.report("sampling", done.fetch_add(1, Ordering::Relaxed) + 1, total)?;
+            run.report("sampling", done.fetch_add(1, Ordering::Relaxed) + 1, total as u64)?;
         }
+        *age += sweeps;
         Ok((trace, draws))
     };
     let (mut traces, draws): (Vec<_>, Vec<_>) =
-        chains.into_par_iter().map(follow).collect::<Result<_, Cancelled>>()?;
+        chains.par_iter_mut().map(follow).collect::<Result<_, Cancelled>>()?;
 
     mark_stuck(&mut traces);
     let draws =
@@ -131,10 +153,9 @@ fn warm_up(chain: &mut Chain<'_>, report: impl Fn() -> Result<(), Cancelled>) ->
     Ok(sweeps)
 }
 
-/// Small networks have the vaguest posteriors and the cheapest sweeps, so they get the most.
-fn default_sweeps(network: &Network, blocks: usize) -> usize {
+fn work_per_sweep(network: &Network, blocks: usize) -> usize {
     let ties: usize = (0..network.len()).map(|node| network.around(node).count()).sum();
-    (WORK / (ties + network.len() * (blocks + 1).pow(2))).clamp(FEWEST_DEFAULT_SWEEPS, MOST_DEFAULT_SWEEPS)
+    ties + network.len() * (blocks + 1).pow(2)
 }
 
 fn mark_stuck(traces: &mut [Trace]) {
@@ -144,9 +165,6 @@ fn mark_stuck(traces: &mut [Trace]) {
         trace.used = Statistics::max(&trace.log_posterior) >= floor - RESOLUTION;
     }
 }
-
-/// Log posteriors that differ by less are taken as equal: a chain that never moves still shows rounding.
-const RESOLUTION: f64 = 0.1;
 
 fn split_r_hat(traces: &[Trace], half: usize) -> f64 {
     let halves = || traces.iter().flat_map(|trace| trace.log_posterior.chunks_exact(half));

@@ -131,6 +131,12 @@ impl Tally {
         &self.in_use
     }
 
+    /// Every pair of blocks that has a rate of its own, a block with itself included.
+    pub fn pairs(&self) -> impl Iterator<Item = (Block, Block)> {
+        let all = self.in_use.iter().flat_map(|&from| self.in_use.iter().map(move |&to| (from, to)));
+        all.filter(|(from, to)| self.directed || from <= to)
+    }
+
     /// The label that the next new block takes, if there may be one more.
     #[inline]
     pub fn vacancy(&self) -> Option<Block> {

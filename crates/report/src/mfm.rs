@@ -7,7 +7,7 @@ use crate::words::{counted, listed, printable, rounded};
 
 /// A node is named as doubtful if fewer draws than this put it in its community.
 const SURE: f64 = 0.8;
-const MOST_NAMES: usize = 8;
+const MOST_LISTED: usize = 8;
 /// Counts of groups that are less probable than this are left to the tables.
 const WORTH_A_MENTION: f64 = 0.01;
 
@@ -22,7 +22,7 @@ pub fn text(fit: &Fit) -> String {
         doubtful(fit),
         fit.density.map(|density| {
             let share = rounded(100.0 * density);
-            format!("The weights are not counts, so the strongest pairs were the ties: up to {share}% (--density).")
+            format!("The weights are not Poisson counts, so the strongest pairs were the ties: up to {share}% (--density).")
         }),
         (fit.blocks.probability(MOST_BLOCKS) > 0.0)
             .then(|| format!("The sampler reached its limit of {MOST_BLOCKS} blocks; there may be more.")),
@@ -36,26 +36,31 @@ fn count(estimate: &Estimate, one: &str, many: &str) -> String {
     let probable = estimate.posterior.iter().filter(|chance| chance.probability >= WORTH_A_MENTION);
     let chances: Vec<_> =
         probable.map(|chance| format!("{:.2} for {}", chance.probability, chance.count)).collect();
-    let sizes: Vec<_> = estimate.sizes().iter().map(usize::to_string).collect();
+    let mut sizes = estimate.sizes();
+    sizes.sort_unstable();
+    let sizes = match sizes[..] {
+        [smallest, .., largest] if sizes.len() > MOST_LISTED => format!("{smallest} to {largest}"),
+        _ => listed(&estimate.sizes().iter().map(usize::to_string).collect::<Vec<_>>()),
+    };
     format!(
-        "{} of {} nodes. Posterior probability: {}.",
+        "{} of {sizes} nodes. Posterior probability: {}.",
         counted(estimate.count, one, many),
-        listed(&sizes),
         chances.join(", ")
     )
 }
 
 fn doubtful(fit: &Fit) -> Option<String> {
     let nodes = fit.names.iter().zip(fit.communities.certainty.iter().copied());
-    let mut unsure: Vec<_> = nodes.filter(|&(_, certainty)| certainty < SURE).collect();
+    let mut unsure: Vec<_> =
+        nodes.filter(|&(_, certainty)| (100.0 * certainty).round() < 100.0 * SURE).collect();
     unsure.sort_by(|a, b| a.1.total_cmp(&b.1));
     let named = unsure
         .iter()
-        .take(MOST_NAMES)
+        .take(MOST_LISTED)
         .map(|(name, certainty)| format!("{} ({certainty:.2})", printable(name)));
     let (nodes, named) =
         (counted(unsure.len(), "node is", "nodes are"), named.collect::<Vec<_>>().join(", "));
-    let more = if unsure.len() > MOST_NAMES { ", …" } else { "" };
+    let more = if unsure.len() > MOST_LISTED { ", …" } else { "" };
     (!unsure.is_empty()).then(|| format!("{nodes} placed with certainty below {SURE}: {named}{more}"))
 }
 

@@ -119,6 +119,22 @@ fn real_weights_keep_their_strongest_pairs() {
 }
 
 #[test]
+fn large_counts_are_poisson_and_bursts_are_ranked() {
+    let (series, _) = one_network().counts(true).within(60.0).between(10.0).draw(&Run::seeded(2)).unwrap();
+    let fit = fitted(&series);
+    assert_eq!((fit.likelihood, fit.density, fit.blocks.count), (Likelihood::Poisson, None, 3));
+
+    let (series, truth) = one_network().within(0.25).between(0.01).draw(&Run::seeded(2)).unwrap();
+    let (mut rng, mut bursts) = (Seed(5).generator(0), Vec::new());
+    series.unit(0).for_each_edge(false, |edge| {
+        bursts.push((edge.source, edge.target, 2f32.powi(rng.random_range(0..9))))
+    });
+    let fit = fitted(&crate::series(120, &[bursts], false));
+    assert_eq!((fit.likelihood, fit.density, fit.blocks.count), (Likelihood::Bernoulli, Some(0.1), 3));
+    assert!(accuracy(&fit, &truth.labels[0]) > 0.97);
+}
+
+#[test]
 fn threads_change_nothing() {
     let (series, _) = one_network().within(0.25).draw(&Run::seeded(2)).unwrap();
     let on = |threads| {
