@@ -9,6 +9,7 @@ pub mod input;
 mod outcome;
 pub mod outliers;
 pub mod overview;
+pub mod simulate;
 pub mod trend;
 
 pub use blockshift_changepoint as changepoint;

@@ -17,6 +17,13 @@ pub struct Settings<O> {
     pub options: O,
 }
 
+impl<O> Settings<O> {
+    /// The settings of a run with these options.
+    pub fn new(options: O, run: &Run) -> Self {
+        Self { version: env!("CARGO_PKG_VERSION"), seed: run.seed.0, options }
+    }
+}
+
 /// A job's findings, with what it read and how it was run.
 #[derive(Debug, Clone, Serialize)]
 pub struct Outcome<O, F> {
@@ -32,7 +39,6 @@ pub struct Outcome<O, F> {
 impl<O, F> Outcome<O, F> {
     /// Wraps the findings of a run on this input.
     pub fn new(input: &Input, options: O, run: &Run, findings: F) -> Self {
-        let settings = Settings { version: env!("CARGO_PKG_VERSION"), seed: run.seed.0, options };
-        Self { input: input.summary.clone(), settings, findings }
+        Self { input: input.summary.clone(), settings: Settings::new(options, run), findings }
     }
 }

@@ -8,12 +8,14 @@ mod inspect;
 pub mod mfm;
 mod outliers;
 mod save;
+mod simulate;
 mod table;
 mod trend;
 pub mod words;
 
 pub use inspect::describe_input;
 pub use save::{SaveError, save};
+pub use simulate::describe_simulation;
 pub use table::{Cell, Table};
 
 /// A result that can be shown and saved.

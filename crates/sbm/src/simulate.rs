@@ -22,7 +22,7 @@ mod truth;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use blockshift_network::{Layout, Nodes, Series, Snapshot};
+use blockshift_network::{Layout, Nodes, Series, Snapshot, Time};
 use blockshift_resample::{Cancelled, Run, Seed};
 use rand::RngExt;
 use rand_distr::StandardNormal;
@@ -39,6 +39,15 @@ pub use truth::Truth;
 impl Simulation {
     /// Draws the series, in time linear in its nodes and edges.
     pub fn draw(&self, run: &Run) -> Result<(Series, Truth), SimulationError> {
+        self.draw_timed(|t| Time { label: t.to_string(), position: t as f64 }, run)
+    }
+
+    /// The same, with each snapshot at the `time` of its index.
+    pub fn draw_timed(
+        &self,
+        time: impl Fn(usize) -> Time,
+        run: &Run,
+    ) -> Result<(Series, Truth), SimulationError> {
         self.check()?;
         self.check_rates()?;
         let truth = Truth::draw(self, run.seed);
@@ -58,7 +67,7 @@ impl Simulation {
         if self.persistence > 0.0 {
             self.let_edges_last(&mut units, run.seed.child("persistence"));
         }
-        let layout = Layout::numbered(self.snapshots);
+        let layout = Layout::of_times((0..self.snapshots).map(time).collect());
         Ok((Series::new(Nodes::numbered(self.nodes), units, layout, self.directed)?, truth))
     }
 

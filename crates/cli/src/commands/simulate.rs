@@ -1,8 +1,46 @@
+use std::path::PathBuf;
+
+use blockshift::Run;
+use blockshift::simulate::{Kind, SimulateOptions, simulate};
+use blockshift_report::describe_simulation;
+use blockshift_report::words::printable;
+
+use crate::progress;
+use crate::shared::print;
+
+/// Make networks or measurements in which the changes are known
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The file to write: .csv or .csv.gz, or for networks anything that `convert` writes
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// Also write the planted communities here, as `communities --truth` reads them
+    #[arg(long, value_name = "FILE")]
+    truth: Option<PathBuf>,
+    /// Print the settings and what was planted as JSON
+    #[arg(long)]
+    json: bool,
+    /// The same options and seed give the same data
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    options: SimulateOptions,
+}
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        anyhow::bail!("simulate is not built yet")
+        let simulated = simulate(&self.options, &Run::seeded(self.seed).on_progress(progress::bar()))?;
+        simulated.save(&self.out, self.truth.as_deref())?;
+        if self.json {
+            return Ok(print(&serde_json::to_string(&simulated)?)?);
+        }
+        let flags = match self.options.kind {
+            Kind::Networks if self.options.plan.directed => ", to be read with --directed",
+            Kind::Networks => "",
+            Kind::Recording | Kind::Replicates => ", to be read with --samples",
+            Kind::Cohort => ", to be read with --manifest --samples",
+        };
+        let file = printable(&self.out.to_string_lossy());
+        Ok(print(&format!("{}\nSaved as {file}{flags}.", describe_simulation(&simulated)))?)
     }
 }

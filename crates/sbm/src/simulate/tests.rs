@@ -108,3 +108,54 @@ fn impossible_plans_are_refused_by_name() {
         assert!(plan.draw(&Run::default()).unwrap_err().to_string().contains(named), "{named}");
     }
 }
+
+/// The mean product of two nodes' values, over pairs between communities and pairs within them.
+fn mean_products(values: &[f32], labels: &[u32]) -> [f64; 2] {
+    let mut sums = [(0.0, 0.0); 2];
+    for row in values.chunks(labels.len()) {
+        for (i, j) in (0..labels.len()).flat_map(|i| (0..i).map(move |j| (i, j))) {
+            let (sum, count) = &mut sums[usize::from(labels[i] == labels[j])];
+            (*sum, *count) = (*sum + f64::from(row[i] * row[j]), *count + 1.0);
+        }
+    }
+    sums.map(|(sum, count)| sum / count)
+}
+
+#[test]
+fn measurements_have_the_planted_correlations_and_memory() {
+    let plan = Simulation::default().nodes(12).snapshots(2).within(0.4).within_at(1, 0.7).moves(1, 5);
+    let signals = Signals { rows: 20_000, memory: 0.5, mean_shift: 0.0 };
+    let (values, truth) = plan.measure(signals, &Run::seeded(1)).unwrap();
+    for ((stretch, labels), within) in values.chunks(12 * signals.rows).zip(&truth.labels).zip([0.4, 0.7]) {
+        let found = mean_products(stretch, labels);
+        assert!((found[0] - 0.1).abs() < 0.02 && (found[1] - within).abs() < 0.02, "{found:?}");
+    }
+    for (lag, expected) in [(0, 1.0), (1, 0.5), (2, 0.25)] {
+        let sum: f64 = values.iter().zip(&values[12 * lag..]).map(|(a, b)| f64::from(a * b)).sum();
+        assert!((sum / values.len() as f64 - expected).abs() < 0.02, "lag {lag}");
+    }
+}
+
+#[test]
+fn scans_follow_their_age_group_and_motion() {
+    let plan = Simulation::default().nodes(12).snapshots(2).within(0.6).moves(1, 5);
+    let cohort =
+        Cohort { subjects: 6, individuality: 0.0, group_moves: 3, motion_effect: 0.5, ..Cohort::default() };
+    let drawn = plan.scan(cohort, Signals { rows: 10_000, ..Signals::default() }, &Run::seeded(1)).unwrap();
+    assert!(drawn.scans.iter().any(|scan| scan.visit > 0));
+    for scan in &drawn.scans {
+        let mut labels = drawn.truth.labels[scan.age / TICKS].clone();
+        drawn.group_nodes.iter().for_each(|&node| labels[node] = (labels[node] + scan.group as u32) % 4);
+        let artefact = 0.5 * scan.motion;
+        for (found, planted) in mean_products(&scan.values, &labels).into_iter().zip([0.1, 0.6]) {
+            assert!((found - (planted + artefact) / (1.0 + artefact)).abs() < 0.04, "{found}");
+        }
+    }
+}
+
+#[test]
+fn what_cannot_be_a_correlation_is_refused() {
+    let refusal = |plan: Simulation| plan.measure(Signals::default(), &Run::default()).unwrap_err();
+    assert!(matches!(refusal(Simulation::default().between(0.5)), SimulationError::Range { .. }));
+    assert!(matches!(refusal(Simulation::default().counts(true)), SimulationError::Unused { .. }));
+}

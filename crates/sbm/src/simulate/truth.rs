@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::Simulation;
 
 /// What a simulation planted.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Truth {
     /// Each node's community in each snapshot, as `labels[snapshot][node]`.
     pub labels: Vec<Vec<u32>>,
@@ -16,19 +16,20 @@ pub struct Truth {
     pub change_points: Vec<usize>,
     /// The outlying snapshots, in order.
     pub outliers: Vec<usize>,
+    /// For each change point.
+    movers: Vec<Vec<usize>>,
 }
 
 impl Truth {
-    /// The nodes whose community in snapshot `index` is not the one they had in the snapshot before.
-    pub fn moved(&self, index: usize) -> Vec<usize> {
-        let (before, after) = (&self.labels[index.saturating_sub(1)], &self.labels[index]);
-        (0..after.len()).filter(|&node| before[node] != after[node]).collect()
+    /// The nodes that a planted change moved at snapshot `index`. Drift and outliers are not counted.
+    pub fn moved(&self, index: usize) -> &[usize] {
+        self.change_points.binary_search(&index).map_or(&[], |change| &self.movers[change])
     }
 
     pub(super) fn draw(plan: &Simulation, seed: Seed) -> Self {
         let k = plan.k as u32;
         let mut current: Vec<u32> = (0..plan.nodes as u32).map(|node| node % k).collect();
-        let mut truth = Self { labels: Vec::new(), change_points: Vec::new(), outliers: Vec::new() };
+        let mut truth = Self::default();
         for t in 0..plan.snapshots {
             let rng = &mut seed.child("labels").generator(t as u64);
             if t == 0 {
@@ -45,6 +46,7 @@ impl Truth {
             }
             if labels != current || t > 0 && plan.rates(t) != plan.rates(t - 1) {
                 truth.change_points.push(t);
+                truth.movers.push((0..plan.nodes).filter(|&node| labels[node] != current[node]).collect());
             }
             current.clone_from(&labels);
             if plan.outliers.contains(&t) {
