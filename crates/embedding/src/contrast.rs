@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use blockshift_resample::{Arrangement, Statistic};
 
-use crate::tiles::{LANES, Lanes, Tile, lanewise, pair, stretch};
+use crate::lanes::Lanes;
+use crate::tiles::{Tile, pair, stretch};
 use crate::{Family, Features};
 
 /// Rows below this standard score are left out of the focused sum.
@@ -192,7 +193,7 @@ impl Contrasts {
         self.prepare(&Arrangement::in_order(self.cells, Vec::new()), &mut scratch);
         let scores = tiles.iter().flat_map(|tile| {
             tile.sum_stretches(&scratch.places, self.longest, &mut scratch.sums);
-            standard_scores(&self.terms[index], &scratch.sums)
+            standard_scores(&self.terms[index], &scratch.sums).0
         });
         rows.iter()
             .zip(scores)
@@ -208,37 +209,44 @@ impl Contrasts {
             let before = order[..position].iter().rev().take(self.longest - 1);
             scratch.places.extend(before.map(|&other| pair(cell as usize, other as usize) as u32));
         }
-        scratch.sums.resize(self.cells * self.longest, [0.0; LANES]);
-        scratch.totals.resize(self.comparisons.len(), [0.0; LANES]);
+        scratch.sums.resize(self.cells * self.longest, Lanes::default());
+        scratch.totals.resize(self.comparisons.len(), Lanes::default());
     }
 
     fn score_comparisons(&self, arrangement: &Arrangement, scratch: &mut Scratch) {
         self.prepare(arrangement, scratch);
-        let Scratch { places, sums, totals, scores } = scratch;
+        pulp::Arch::new().dispatch(Scoring(self, scratch));
+    }
+}
+
+/// The inner loop of a permutation, compiled once for each width of vector.
+struct Scoring<'a>(&'a Contrasts, &'a mut Scratch);
+
+impl pulp::WithSimd for Scoring<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, _: S) {
+        let Self(contrasts, Scratch { places, sums, totals, scores }) = self;
         scores.clear();
-        pulp::Arch::new().dispatch(
-            #[inline(always)]
-            || {
-                self.broad.sum_stretches(places, self.longest, sums);
-                for (total, terms) in totals.iter_mut().zip(&self.terms) {
-                    *total = standard_scores(terms, sums);
+        contrasts.broad.sum_stretches(places, contrasts.longest, sums);
+        for (total, terms) in totals.iter_mut().zip(&contrasts.terms) {
+            *total = standard_scores(terms, sums);
+        }
+        for lens in &contrasts.lenses {
+            let Some((tiles, _)) = &lens.focus else {
+                scores.extend(totals.iter().map(|total| total.0[lens.features]));
+                continue;
+            };
+            totals.fill(Lanes::default());
+            for tile in tiles {
+                tile.sum_stretches(places, contrasts.longest, sums);
+                for (total, terms) in totals.iter_mut().zip(&contrasts.terms) {
+                    *total = total.combine(standard_scores(terms, sums), add_excess);
                 }
-                for lens in &self.lenses {
-                    let Some((tiles, _)) = &lens.focus else {
-                        scores.extend(totals.iter().map(|total| total[lens.features]));
-                        continue;
-                    };
-                    totals.fill([0.0; LANES]);
-                    for tile in tiles {
-                        tile.sum_stretches(places, self.longest, sums);
-                        for (total, terms) in totals.iter_mut().zip(&self.terms) {
-                            *total = lanewise(*total, standard_scores(terms, sums), add_excess);
-                        }
-                    }
-                    scores.extend(totals.iter().map(|total| total.iter().sum::<f32>().sqrt()));
-                }
-            },
-        );
+            }
+            scores.extend(totals.iter().map(|total| total.sum().sqrt()));
+        }
     }
 }
 
@@ -250,9 +258,9 @@ fn add_excess(total: f32, score: f32) -> f32 {
 
 #[inline(always)]
 fn standard_scores(terms: &[(usize, f32)], sums: &[Lanes]) -> Lanes {
-    let mut scores = [0.0; LANES];
+    let mut scores = Lanes::default();
     for &(stretch, weight) in terms {
-        scores = lanewise(scores, sums[stretch], |score, sum| score + weight * sum);
+        scores = scores.combine(sums[stretch], |score, sum| score + weight * sum);
     }
     scores
 }

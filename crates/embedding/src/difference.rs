@@ -105,7 +105,12 @@ impl Embedder<'_> {
     ) -> Result<KindTest, Cancelled> {
         let Question { frame, parts, .. } = *question;
         let families = Family::seeing(&[kind]);
-        let embedding = self.embed(frame, Request { without, ..Request::of(&families) });
+        let request = Request { without, ..Request::of(&families) };
+        let embedding = if kind == Kind::Connectivity {
+            self.without_roots().embed(frame, request)
+        } else {
+            self.embed(frame, request)
+        };
         // With two parts, each against the rest is the same comparison.
         let parts = if parts.len() == 2 { &parts[..1] } else { parts };
         let classes = Class::only(parts.iter().cloned().map(Comparison::Episode).collect());

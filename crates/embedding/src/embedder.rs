@@ -53,7 +53,7 @@ impl<'a> Request<'a> {
 pub struct Embedding {
     /// The families asked for.
     pub families: Vec<Features>,
-    /// The dependence that was found.
+    /// The dependence that was found in them, and in the finer families that they take it over from.
     pub memory: Memory,
 }
 
@@ -89,6 +89,16 @@ impl<'a> Embedder<'a> {
         }
     }
 
+    /// The same model on the weights as they are. Roots bend small counts less than large ones, so a rise
+    /// in all rates alike would look like a change in their proportions.
+    pub(crate) fn without_roots(&self) -> Self {
+        let factor = if self.weighing.root { self.weighing.factor.powi(2) } else { self.weighing.factor };
+        Self {
+            weighing: Weighing { root: false, factor: factor.min(f32::MAX) },
+            ..self.with_units(self.series, self.timeline)
+        }
+    }
+
     /// The series.
     pub fn series(&self) -> &'a Series {
         self.series
@@ -117,8 +127,8 @@ impl<'a> Embedder<'a> {
     /// The frame's features, ready for permutation.
     pub fn embed(&self, frame: &Frame, request: Request) -> Embedding {
         let dependent = frame.serial && request.whitening != Whitening::None;
-        let needed = if dependent { &Family::ALL } else { request.families };
-        let mut families = self.residuals(frame, needed, &self.watched, request.without);
+        let needed = if dependent { Family::with_finer(request.families) } else { request.families.to_vec() };
+        let mut families = self.residuals(frame, &needed, &self.watched, request.without);
         families.par_iter_mut().for_each(standardise);
         let memory = if dependent { Memory::fit(&families, frame) } else { Memory::default() };
         families.retain(|features| request.families.contains(&features.family));
@@ -126,9 +136,14 @@ impl<'a> Embedder<'a> {
         Embedding { families, memory }
     }
 
-    /// The dependence between a frame's cells.
+    /// The dependence between a frame's cells, in every family.
     pub fn memory(&self, frame: &Frame) -> Memory {
-        self.embed(frame, Request::of(&[])).memory
+        if !frame.serial {
+            return Memory::default();
+        }
+        let mut families = self.residuals(frame, &Family::ALL, &self.watched, &[]);
+        families.par_iter_mut().for_each(standardise);
+        Memory::fit(&families, frame)
     }
 
     /// Centred residuals of the `nodes` against the frame's pooled cells, neither scaled nor whitened.

@@ -72,6 +72,15 @@ impl Family {
         Self::ALL.into_iter().filter(|family| kinds.is_empty() || kinds.contains(&family.kind())).collect()
     }
 
+    /// These families and all that lie under them.
+    pub(crate) fn with_finer(families: &[Self]) -> Vec<Self> {
+        let chain = |&family: &Self| std::iter::successors(Some(family), |family| family.finer());
+        Self::ALL
+            .into_iter()
+            .filter(|&family| families.iter().flat_map(chain).any(|other| other == family))
+            .collect()
+    }
+
     /// The family whose noise adds up to this one's.
     pub(crate) fn finer(self) -> Option<Self> {
         match self {

@@ -8,6 +8,7 @@ mod embedder;
 mod family;
 mod features;
 mod frame;
+mod lanes;
 mod memory;
 mod naming;
 mod residuals;

@@ -96,13 +96,15 @@ struct Finding {
 }
 
 impl Memory {
-    /// Fits every family, the finest first. Lasting edges show best in the ties and affect all families
+    /// Fits each family, the finest first. Lasting edges show best in the ties and affect all families
     /// alike, so a family takes over the finer one's dependence unless its own is stronger.
     pub(crate) fn fit(families: &[Features], frame: &Frame) -> Self {
         let mut memory = Self::default();
         for features in families.iter().rev() {
-            let finer =
-                features.family.finer().map(|finer| (memory.of(finer), families[finer as usize].dispersion));
+            let finer = families
+                .iter()
+                .find(|finer| Some(finer.family) == features.family.finer())
+                .map(|finer| (memory.of(finer.family), finer.dispersion));
             memory.0[features.family as usize] = own_dependence(features, frame, finer);
         }
         memory

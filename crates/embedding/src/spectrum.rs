@@ -7,7 +7,7 @@ use crate::{Frame, Kernel, apply, centre_and_spread, dot, squared_distance};
 /// A distance between neighbours this many robust deviations above the usual one is a jump.
 const JUMP: f64 = 3.5;
 const REWEIGHTINGS: usize = 4;
-const DESCENT_SWEEPS: usize = 300;
+const DESCENT_SWEEPS: usize = 100;
 
 /// A cosine wave over a stretch between jumps, and the data's energy along it.
 struct Wave {

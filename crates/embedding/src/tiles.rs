@@ -3,24 +3,12 @@
 use rayon::prelude::*;
 
 use crate::Features;
+use crate::lanes::{LANES, Lanes};
 
-pub(crate) const LANES: usize = 16;
 /// The pairs of cells times rows that one family may cost a permutation. It keeps the work in cache.
 const MOST_PRODUCTS: usize = 1 << 18;
 /// Even a long frame keeps this many rows.
 const LEAST_ROWS: usize = 64;
-
-/// One number for each row of a tile.
-pub(crate) type Lanes = [f32; LANES];
-
-#[inline(always)]
-pub(crate) fn lanewise(a: Lanes, b: Lanes, combine: impl Fn(f32, f32) -> f32) -> Lanes {
-    let mut out = a;
-    for lane in 0..LANES {
-        out[lane] = combine(a[lane], b[lane]);
-    }
-    out
-}
 
 /// Where the product of two cells is kept.
 pub(crate) fn pair(s: usize, t: usize) -> usize {
@@ -35,10 +23,10 @@ pub(crate) struct Tile(pub Vec<Lanes>);
 impl Tile {
     /// A lane for each family as a whole, scaled to unit mean square.
     pub fn of_families(families: &[Features], cells: usize) -> Self {
-        let mut products = vec![[0.0; LANES]; pair(cells, 0)];
+        let mut products = vec![Lanes::default(); pair(cells, 0)];
         for (lane, gram) in families.iter().map(Features::gram).enumerate() {
             for (s, t) in pairs(cells) {
-                products[pair(s, t)][lane] = gram[(s, t)] as f32;
+                products[pair(s, t)].0[lane] = gram[(s, t)] as f32;
             }
         }
         let mut tile = Self::centred(products, cells);
@@ -46,22 +34,18 @@ impl Tile {
         tile
     }
 
-    /// A lane for each of the family's rows that has much to say in any order, and which rows those are.
+    /// A lane for each of the family's rows that vary most, and which rows those are.
     pub fn of_rows(features: &Features) -> (Vec<Self>, Vec<usize>) {
         let cells = features.values.ncols();
-        let build = |rows: &[usize]| -> Vec<Self> {
-            rows.par_chunks(LANES).map(|rows| Self::centred(row_products(features, rows), cells)).collect()
-        };
-        let squares =
-            |tiles: &[Self]| -> Vec<f32> { tiles.iter().flat_map(|tile| tile.mean_squares(cells)).collect() };
         let mut rows: Vec<usize> = (0..features.rows()).collect();
         let energies = features.row_energies();
         rows.retain(|&row| energies[row] > 0.0);
         rows.sort_by(|&a, &b| energies[b].total_cmp(&energies[a]));
         rows.truncate((MOST_PRODUCTS / pair(cells, 0)).max(LEAST_ROWS).next_multiple_of(LANES));
-        let mut tiles = build(&rows);
+        let mut tiles: Vec<Self> =
+            rows.par_chunks(LANES).map(|rows| Self::centred(row_products(features, rows), cells)).collect();
         // A row's own mean square includes its change, so it only counts half.
-        let common = squares(&tiles).iter().sum::<f32>() / rows.len() as f32;
+        let common = tiles.iter().map(|tile| tile.mean_squares(cells).sum()).sum::<f32>() / rows.len() as f32;
         for tile in &mut tiles {
             tile.divide(tile.mean_squares(cells).map(|own| own.midpoint(common).sqrt()));
         }
@@ -69,29 +53,29 @@ impl Tile {
     }
 
     fn centred(mut products: Vec<Lanes>, cells: usize) -> Self {
-        let add = |a, b| lanewise(a, b, |a, b| a + b);
-        let mut margins = vec![[0.0; LANES]; cells];
+        let mut margins = vec![Lanes::default(); cells];
         for (s, t) in pairs(cells) {
-            margins[s] = add(margins[s], products[pair(s, t)]);
-            margins[t] = add(margins[t], products[pair(s, t)]);
+            margins[s] = margins[s] + products[pair(s, t)];
+            margins[t] = margins[t] + products[pair(s, t)];
         }
         let others = (cells as f32 - 2.0).max(1.0);
-        let overall = margins.iter().copied().fold([0.0; LANES], add).map(|sum| sum / (others + 1.0));
+        let overall =
+            margins.iter().copied().fold(Lanes::default(), |a, b| a + b).map(|sum| sum / (others + 1.0));
         for (s, t) in pairs(cells) {
-            let mean = lanewise(add(margins[s], margins[t]), overall, |both, all| (both - all) / others);
-            products[pair(s, t)] = lanewise(products[pair(s, t)], mean, |product, mean| product - mean);
+            let mean = (margins[s] + margins[t]).combine(overall, |both, all| (both - all) / others);
+            products[pair(s, t)] = products[pair(s, t)].combine(mean, |product, mean| product - mean);
         }
         Self(products)
     }
 
     fn mean_squares(&self, cells: usize) -> Lanes {
-        let squares = self.0.iter().fold([0.0; LANES], |sum, &next| lanewise(sum, next, |s, n| s + n * n));
+        let squares = self.0.iter().fold(Lanes::default(), |sum, &next| sum + next * next);
         squares.map(|sum| sum / (pair(cells, 0) - cells).max(1) as f32)
     }
 
     fn divide(&mut self, spreads: Lanes) {
         let factors = spreads.map(|spread| if spread > 0.0 { spread.recip() } else { 0.0 });
-        self.0.iter_mut().for_each(|products| *products = lanewise(*products, factors, |a, b| a * b));
+        self.0.iter_mut().for_each(|products| *products = *products * factors);
     }
 
     /// The sum over all pairs within each stretch of up to `longest` positions, at `stretch(end, length)`.
@@ -102,10 +86,10 @@ impl Tile {
         for last in 1..sums.len() / longest {
             let (before, now) = sums[(last - 1) * longest..].split_at_mut(longest);
             let (mine, rest) = places.split_at(last.min(longest - 1));
-            let mut with_last = [0.0; LANES];
+            let mut with_last = Lanes::default();
             for ((&place, &shorter), sum) in mine.iter().zip(&*before).zip(&mut now[1..]) {
-                with_last = lanewise(with_last, self.0[place as usize], |a, b| a + b);
-                *sum = lanewise(shorter, with_last, |a, b| a + b);
+                with_last = with_last + self.0[place as usize];
+                *sum = shorter + with_last;
             }
             places = rest;
         }
@@ -123,28 +107,38 @@ fn pairs(cells: usize) -> impl Iterator<Item = (usize, usize)> {
 
 fn row_products(features: &Features, rows: &[usize]) -> Vec<Lanes> {
     let (cells, width) = (features.values.ncols(), features.width);
-    let mut values = vec![[0.0; LANES]; cells * width];
+    let mut values = vec![Lanes::default(); cells * width];
     for (cell, column) in features.cells().enumerate() {
         for (lane, row) in rows.iter().enumerate() {
             let own = column[row * width..][..width].iter();
-            values[cell * width..].iter_mut().zip(own).for_each(|(lanes, &value)| lanes[lane] = value);
+            values[cell * width..].iter_mut().zip(own).for_each(|(lanes, &value)| lanes.0[lane] = value);
         }
     }
-    let mut products = vec![[0.0; LANES]; pair(cells, 0)];
-    pulp::Arch::new().dispatch(
-        #[inline(always)]
-        || {
-            for (t, later) in values.chunks_exact(width).enumerate() {
-                for (earlier, product) in values.chunks_exact(width).take(t).zip(&mut products[pair(0, t)..])
-                {
-                    let mut sum = [0.0; LANES];
-                    for (&a, &b) in earlier.iter().zip(later) {
-                        sum = lanewise(sum, lanewise(a, b, |a, b| a * b), |a, b| a + b);
-                    }
-                    *product = sum;
+    pulp::Arch::new().dispatch(Products { values: &values, width })
+}
+
+/// The inner products of all pairs of cells, each of which has `width` of the `values`.
+struct Products<'a> {
+    values: &'a [Lanes],
+    width: usize,
+}
+
+impl pulp::WithSimd for Products<'_> {
+    type Output = Vec<Lanes>;
+
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, _: S) -> Vec<Lanes> {
+        let cells = self.values.chunks_exact(self.width);
+        let mut products = vec![Lanes::default(); pair(cells.len(), 0)];
+        for (t, later) in cells.clone().enumerate() {
+            for (earlier, product) in cells.clone().take(t).zip(&mut products[pair(0, t)..]) {
+                let mut sum = Lanes::default();
+                for (&a, &b) in earlier.iter().zip(later) {
+                    sum = sum + a * b;
                 }
+                *product = sum;
             }
-        },
-    );
-    products
+        }
+        products
+    }
 }
