@@ -68,16 +68,18 @@ impl Growth {
     fn fit(features: &Features, frame: &Frame) -> Option<Self> {
         const TERMS: usize = 3;
         let (gram, at) = (features.gram(), frame.cuts[0].cell);
-        let noise = |&(s, t): &(usize, usize)| squared_distance(&frame.projector, s, t);
-        let pairs = (0..gram.nrows()).flat_map(|t| (0..t).map(move |s| (s, t)));
-        let pairs: Vec<(usize, usize)> = pairs.filter(|pair| noise(pair) > 0.1).collect();
-        let freedom = pairs.len().checked_sub(TERMS).filter(|&freedom| freedom > 0)?;
-        let design = Mat::from_fn(pairs.len(), TERMS, |pair, term| {
-            let (s, t) = pairs[pair];
-            [noise(&(s, t)), (t - s) as f64, f64::from(s < at && at <= t)][term]
-        });
-        let distances =
-            Mat::from_fn(pairs.len(), 1, |pair, _| squared_distance(&gram, pairs[pair].0, pairs[pair].1));
+        let cells = gram.nrows();
+        let pairs: Vec<(usize, usize)> = (0..cells).flat_map(|t| (0..t).map(move |s| (s, t))).collect();
+        let freedom = pairs.len().checked_sub(TERMS + cells).filter(|&freedom| freedom > 0)?;
+        let column = |value: &dyn Fn(usize, usize) -> f64| without_cell_effects(&pairs, cells, value);
+        let terms = [
+            column(&|s, t| squared_distance(&frame.projector, s, t)),
+            column(&|s, t| (t - s) as f64),
+            column(&|s, t| f64::from(s < at && at <= t)),
+        ];
+        let design = Mat::from_fn(pairs.len(), TERMS, |pair, term| terms[term][pair]);
+        let distances = column(&|s, t| squared_distance(&gram, s, t));
+        let distances = Mat::from_fn(pairs.len(), 1, |pair, _| distances[pair]);
         let normal = product_f64(design.transpose(), design.as_ref());
         let inverse = least_squares(normal.as_ref(), Mat::identity(TERMS, TERMS).as_ref());
         let slopes =
@@ -95,4 +97,22 @@ impl Growth {
     fn clarity(&self) -> f64 {
         self.slope.score().max(self.step.score())
     }
+}
+
+/// A value of each pair, less what is due to either cell alone, such as its being noisy or having been rescaled.
+fn without_cell_effects(
+    pairs: &[(usize, usize)],
+    cells: usize,
+    value: &dyn Fn(usize, usize) -> f64,
+) -> Vec<f64> {
+    let mut margins = vec![0.0; cells];
+    for &(s, t) in pairs {
+        margins[s] += value(s, t);
+        margins[t] += value(s, t);
+    }
+    let overall = margins.iter().sum::<f64>() / (cells - 1) as f64;
+    pairs
+        .iter()
+        .map(|&(s, t)| value(s, t) - (margins[s] + margins[t] - overall) / (cells - 2) as f64)
+        .collect()
 }
