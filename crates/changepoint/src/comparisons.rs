@@ -39,12 +39,17 @@ impl<'a> Grid<'a> {
         self.cuts.binary_search_by_key(&cell, |cut| cut.cell).ok().map(|found| self.cuts[found])
     }
 
-    pub fn split(&self, at: usize) -> Comparison {
+    /// The split of the whole frame at the cut nearest to an atom.
+    pub fn split_near(&self, atom: usize) -> Option<Comparison> {
+        self.cuts.iter().min_by_key(|cut| cut.atom.abs_diff(atom)).map(|cut| self.split(cut.cell))
+    }
+
+    fn split(&self, at: usize) -> Comparison {
         Comparison::Split { start: 0, at, end: self.frame.cells.len() }
     }
 
     /// Every split of the whole frame, as one class.
-    pub fn splits(&self) -> Vec<Class> {
+    fn splits(&self) -> Vec<Class> {
         Class::only(self.cuts.iter().map(|cut| self.split(cut.cell)).collect())
     }
 

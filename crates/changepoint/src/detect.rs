@@ -110,11 +110,12 @@ impl Detector {
         };
         let whole = examiner.search(timeline.whole(), &self.test, run)?.ok_or(too_short)?;
         let found = examiner.changes(&whole, run)?;
+        let atoms = found.iter().map(|change| change.place.atom);
+        let edges: Vec<usize> = [0, 0].into_iter().chain(atoms).chain([timeline.whole().end; 2]).collect();
         let mut change_points = Vec::new();
-        for (index, change) in found.iter().enumerate() {
-            let frame =
-                Frame::split_at(timeline, examiner.between_neighbours(&found, index), change.place.atom)?;
-            let shape = Shape::of(embedder, &frame, &Family::seeing(&self.kinds));
+        for (change, near) in found.iter().zip(edges.windows(5)) {
+            let frame = Frame::split_at(timeline, near[0]..near[4], near[2])?;
+            let shape = Shape::of(embedder, &frame, &[near[1], near[3]], &Family::seeing(&self.kinds));
             change_points.push(change_point(embedder, change, shape));
         }
         let scores = scores(&whole, timeline);

@@ -12,9 +12,6 @@ use crate::DetectError;
 use crate::gauge::Gauge;
 use crate::trial::{Examiner, Place, Trial};
 
-/// A change that was tested again between its neighbours has to pass at this share of the level.
-const CONFIRMING_SHARE: f64 = 0.5;
-
 /// A change while the search goes on.
 #[derive(Debug, Clone)]
 pub(crate) struct Found {
@@ -90,15 +87,16 @@ impl<G: Gauge> Examiner<'_, G> {
         Ok(Proposal { segment, changes, p_value, score: lead.evidence() })
     }
 
-    /// Places each change again between its neighbours, and drops the weakest that is not significant there,
-    /// until all are. The last one stays, since the whole series' test did reject.
+    /// Places each change again between its neighbours, and drops the weakest whose two sides do not differ there,
+    /// until all do. This removes the echoes of a change that was first placed badly.
+    /// The last one stays, since the whole series' test did reject.
     fn settle(&self, changes: &mut Vec<Found>, run: &Run) -> Result<(), DetectError> {
-        let test = self.options.test.deciding(CONFIRMING_SHARE * self.options.test.level);
+        let test = self.options.test.deciding(self.options.test.level);
         loop {
             for index in 0..changes.len() {
                 let segment = self.between_neighbours(changes, index);
                 if changes[index].confirmed.as_ref().is_none_or(|(known, _)| *known != segment) {
-                    let trial = self.confirm(segment.clone(), &test, run)?;
+                    let trial = self.confirm(segment.clone(), changes[index].place.atom, &test, run)?;
                     let p_value = trial.as_ref().map_or(1.0, |trial| trial.verdict.p_value);
                     if let Some(trial) = trial.filter(|_| p_value <= test.level) {
                         changes[index].place = self.place(&trial, &trial.lead())?;
@@ -115,7 +113,7 @@ impl<G: Gauge> Examiner<'_, G> {
         }
     }
 
-    pub fn between_neighbours(&self, changes: &[Found], index: usize) -> Range<usize> {
+    fn between_neighbours(&self, changes: &[Found], index: usize) -> Range<usize> {
         let start = index.checked_sub(1).map_or(0, |before| changes[before].place.atom);
         start..changes.get(index + 1).map_or(self.timeline.whole().end, |after| after.place.atom)
     }

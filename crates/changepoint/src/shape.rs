@@ -29,11 +29,15 @@ impl Shape {
         }
     }
 
-    /// The shape of the change at the frame's one cut, in the family whose distances say most.
-    pub(crate) fn of(embedder: &Embedder, frame: &Frame, families: &[Family]) -> Self {
+    /// The shape of the change at the frame's one cut, in the family whose distances say most. Drift shows
+    /// better over a long frame, so it may reach over `others`, the first atoms of neighbouring changes.
+    pub(crate) fn of(embedder: &Embedder, frame: &Frame, others: &[usize], families: &[Family]) -> Self {
+        let cell =
+            |&atom: &usize| frame.cells.partition_point(|cell| cell.atoms[cell.atoms.len() / 2] < atom);
+        let cuts: Vec<usize> = [frame.cuts[0].cell].into_iter().chain(others.iter().map(cell)).collect();
         let embedding =
             embedder.embed(frame, Request { whitening: Whitening::Edges, ..Request::of(families) });
-        let fits = embedding.families.iter().filter_map(|features| Growth::fit(features, frame));
+        let fits = embedding.families.iter().filter_map(|features| Growth::fit(features, frame, &cuts));
         match fits.max_by(|a, b| a.clarity().total_cmp(&b.clarity())) {
             Some(Growth { slope, step })
                 if slope.score() > CLEAR
@@ -58,30 +62,28 @@ impl Estimate {
     }
 }
 
-/// The squared distance between two cells, regressed on their gap and on whether the cut lies between them.
+/// The squared distance between two cells, regressed on their gap and on whether a cut lies between them.
 struct Growth {
     slope: Estimate,
     step: Estimate,
 }
 
 impl Growth {
-    fn fit(features: &Features, frame: &Frame) -> Option<Self> {
-        const TERMS: usize = 3;
-        let (gram, at) = (features.gram(), frame.cuts[0].cell);
+    /// The step is that of the first of the `cuts`.
+    fn fit(features: &Features, frame: &Frame, cuts: &[usize]) -> Option<Self> {
+        let gram = features.gram();
         let cells = gram.nrows();
         let pairs: Vec<(usize, usize)> = (0..cells).flat_map(|t| (0..t).map(move |s| (s, t))).collect();
-        let freedom = pairs.len().checked_sub(TERMS + cells).filter(|&freedom| freedom > 0)?;
+        let freedom = pairs.len().checked_sub(2 + cuts.len() + cells).filter(|&freedom| freedom > 0)?;
         let column = |value: &dyn Fn(usize, usize) -> f64| without_cell_effects(&pairs, cells, value);
-        let terms = [
-            column(&|s, t| squared_distance(&frame.projector, s, t)),
-            column(&|s, t| (t - s) as f64),
-            column(&|s, t| f64::from(s < at && at <= t)),
-        ];
-        let design = Mat::from_fn(pairs.len(), TERMS, |pair, term| terms[term][pair]);
+        let mut terms =
+            vec![column(&|s, t| squared_distance(&frame.projector, s, t)), column(&|s, t| (t - s) as f64)];
+        terms.extend(cuts.iter().map(|&at| column(&|s, t| f64::from(s < at && at <= t))));
+        let design = Mat::from_fn(pairs.len(), terms.len(), |pair, term| terms[term][pair]);
         let distances = column(&|s, t| squared_distance(&gram, s, t));
         let distances = Mat::from_fn(pairs.len(), 1, |pair, _| distances[pair]);
         let normal = product_f64(design.transpose(), design.as_ref());
-        let inverse = least_squares(normal.as_ref(), Mat::identity(TERMS, TERMS).as_ref());
+        let inverse = least_squares(normal.as_ref(), Mat::identity(terms.len(), terms.len()).as_ref());
         let slopes =
             product_f64(inverse.as_ref(), product_f64(design.transpose(), distances.as_ref()).as_ref());
         let residuals = &distances - product_f64(design.as_ref(), slopes.as_ref());

@@ -196,7 +196,7 @@ fn filter(series: &Series, frame: &Frame, coefficient: f64) -> Option<(Series, V
 
 /// The frame's own units, and each cell's places among them.
 fn select(series: &Series, frame: &Frame) -> (Series, Vec<Vec<u32>>) {
-    let mut units: Vec<usize> = frame.cells.iter().flat_map(|cell| cell.units.iter().copied()).collect();
+    let mut units = frame.units();
     units.sort_unstable();
     let place = |unit: &usize| units.partition_point(|other| other < unit) as u32;
     let cells = frame.cells.iter().map(|cell| cell.units.iter().map(place).collect()).collect();

@@ -128,15 +128,16 @@ impl<G: Gauge> Examiner<'_, G> {
         self.test(frame, classes, test, run)
     }
 
-    /// Tests a segment for a single change.
+    /// Tests a segment for a change at about one atom.
     pub fn confirm(
         &self,
         atoms: Range<usize>,
+        atom: usize,
         test: &TestOptions,
         run: &Run,
     ) -> Result<Option<Trial<G::Reading>>, DetectError> {
         let frame = Frame::new(self.timeline, atoms)?;
-        let classes = self.grid(&frame).splits();
+        let classes = Class::only(self.grid(&frame).split_near(atom).into_iter().collect());
         self.test(frame, classes, test, run)
     }
 
@@ -196,8 +197,7 @@ impl<G: Gauge> Examiner<'_, G> {
                 ..(step.last.atom + margin).min(segment.end);
             let frame = Frame::zoomed(self.timeline, segment.clone(), zone)?;
             let grid = self.grid(&frame);
-            let nearest = grid.cuts.iter().min_by_key(|cut| cut.atom.abs_diff(step.best.atom));
-            let Some(split) = nearest.filter(|_| frame.width < width).map(|cut| grid.split(cut.cell)) else {
+            let Some(split) = grid.split_near(step.best.atom).filter(|_| frame.width < width) else {
                 break;
             };
             let reading = self.gauge.read(&frame, &Class::only(vec![split.clone()]));

@@ -119,16 +119,23 @@ impl<'a> Embedder<'a> {
         self.buckets.ranges.len()
     }
 
-    /// The node of each row in the per-node families of [`embed`](Self::embed).
+    /// The nodes that get rows of their own: all, or the few thousand that vary most.
     pub fn watched(&self) -> &[u32] {
         &self.watched
+    }
+
+    /// Those of them that are present in a frame; all if none is.
+    pub fn watched_in(&self, frame: &Frame) -> Vec<u32> {
+        let present = self.series.presence(&frame.units());
+        let here: Vec<u32> = self.watched.iter().copied().filter(|&node| present[node as usize]).collect();
+        if here.is_empty() { self.watched.clone() } else { here }
     }
 
     /// The frame's features, ready for permutation.
     pub fn embed(&self, frame: &Frame, request: Request) -> Embedding {
         let dependent = frame.serial && request.whitening != Whitening::None;
         let needed = if dependent { Family::with_finer(request.families) } else { request.families.to_vec() };
-        let mut families = self.residuals(frame, &needed, &self.watched, request.without);
+        let mut families = self.residuals(frame, &needed, &self.watched_in(frame), request.without);
         families.par_iter_mut().for_each(standardise);
         let memory = if dependent { Memory::fit(&families, frame) } else { Memory::default() };
         families.retain(|features| request.families.contains(&features.family));
@@ -141,7 +148,7 @@ impl<'a> Embedder<'a> {
         if !frame.serial {
             return Memory::default();
         }
-        let mut families = self.residuals(frame, &Family::ALL, &self.watched, &[]);
+        let mut families = self.residuals(frame, &Family::ALL, &self.watched_in(frame), &[]);
         families.par_iter_mut().for_each(standardise);
         Memory::fit(&families, frame)
     }
@@ -186,10 +193,11 @@ impl<'a> Embedder<'a> {
     /// The squared distance that a typical node covers in one cell by changing community, over the noise.
     pub fn signal_of_one_move(&self, frame: &Frame) -> f64 {
         let counter = Counter::new(self.series, self.weighing, &Buckets::whole(self.communities()), &[], &[]);
-        let units: Vec<usize> = frame.cells.iter().flat_map(|cell| cell.units.iter().copied()).collect();
+
         let sizes: Vec<usize> = members(self.communities()).iter().map(Vec::len).collect();
-        let distance = self.link().distance_between_rows(&counter.count(&units), &sizes, frame.cells.len());
-        let residuals = &self.residuals(frame, &[Family::Membership], &self.watched, &[])[0];
+        let distance =
+            self.link().distance_between_rows(&counter.count(&frame.units()), &sizes, frame.cells.len());
+        let residuals = &self.residuals(frame, &[Family::Membership], &self.watched_in(frame), &[])[0];
         distance * (1.0 - 1.0 / self.k() as f64) / residuals.dispersion.max(f64::EPSILON)
     }
 

@@ -125,6 +125,11 @@ impl Frame {
         self.cells[cell].stratum == ANCHOR_STRATUM
     }
 
+    /// The units of all cells.
+    pub fn units(&self) -> Vec<usize> {
+        self.cells.iter().flat_map(|cell| cell.units.iter().copied()).collect()
+    }
+
     /// The number of cells, less what the strata and covariates take.
     pub fn freedom(&self) -> f64 {
         self.projector.diagonal().column_vector().sum()
