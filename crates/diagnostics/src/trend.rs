@@ -7,14 +7,13 @@ mod slopes;
 
 use std::ops::Range;
 
-use blockshift_embedding::{Embedder, Family, Frame, squared_distance};
+use blockshift_embedding::{Embedder, Family, Frame, Memory};
 use blockshift_pisces::Smoothing;
-use blockshift_resample::{Run, TestOptions};
+use blockshift_resample::{Run, TestOptions, Verdict};
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
 use crate::DiagnosticError;
-use crate::geometry::scan_products;
 pub use rate::{Rate, Step};
 use slopes::Line;
 
@@ -85,6 +84,8 @@ pub struct Trend {
     /// The features with the most evidence, in which the distances are measured. One kind of drift shows in
     /// several families, so this does not name the kind.
     pub features: Family,
+    /// The correlation of neighbouring snapshots that was put down to lasting ties, and not to drift.
+    pub dependence: f64,
     /// The growth of distance per unit of time.
     pub slope: f64,
     /// That unit, where it is known.
@@ -109,6 +110,15 @@ impl Trend {
     }
 }
 
+/// What either form of the test gives.
+struct Evidence {
+    verdict: Verdict,
+    features: Family,
+    /// Between the cells as observed.
+    distances: Mat<f64>,
+    memory: Memory,
+}
+
 /// Tests a segment for drift. `None` if it is too short.
 pub fn test(
     embedder: &Embedder,
@@ -125,16 +135,9 @@ pub fn test(
         return Ok(None);
     }
     let run = run.nth(atoms.start as u64).nth(atoms.end as u64);
-    let (verdict, family, distances) = match options.distance() {
-        Distance::Scan => {
-            let verdict = cusum::test(embedder, &frame, &options.test, &run)?;
-            let family = Family::ALL[verdict.channel];
-            (verdict, family, scan_distances(embedder, &frame, family))
-        }
-        Distance::Eigen => {
-            let (verdict, distances) = eigen::test(embedder, &frame, options, &run)?;
-            (verdict, Family::Membership, distances)
-        }
+    let Evidence { verdict, features, distances, memory } = match options.distance() {
+        Distance::Scan => cusum::test(embedder, &frame, &options.test, &run)?,
+        Distance::Eigen => eigen::test(embedder, &frame, options, &run)?,
     };
     let times = cell_times(embedder, &frame);
     let gaps = slopes::by_gap(&distances, &times);
@@ -143,7 +146,8 @@ pub fn test(
     let rate = if drifts { Rate::measure(embedder, &frame, &times, &run)? } else { Rate::NONE };
     Ok(Some(Trend {
         p_value: verdict.p_value,
-        features: family,
+        features,
+        dependence: memory.of(Family::Ties).at(1),
         slope,
         time_unit: embedder.series().layout().time_unit.clone(),
         intercept,
@@ -152,18 +156,6 @@ pub fn test(
         cell_width: frame.width,
         resamples: verdict.resamples,
     }))
-}
-
-/// The root mean square difference of a feature between cells, on the scale of a single unit.
-fn scan_distances(embedder: &Embedder, frame: &Frame, family: Family) -> Mat<f64> {
-    let products = scan_products(embedder, frame, &[family]).remove(0);
-    let cells = frame.cells.len();
-    let units = frame.cells.iter().map(|cell| cell.units.len()).sum::<usize>() as f64 / cells as f64;
-    Mat::from_fn(cells, cells, |s, t| {
-        // Removing the strata's means leaves less of the noise in some pairs than in others.
-        let left = (squared_distance(&frame.projector, s, t) / 2.0).max(0.1);
-        (squared_distance(&products.gram, s, t) / (left * units * products.features as f64)).sqrt()
-    })
 }
 
 /// Each cell's mean time, counted from the start of the segment.

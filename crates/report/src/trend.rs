@@ -11,7 +11,7 @@ impl Report for Outcome<Options, Trend> {
     fn text(&self) -> String {
         let (trend, level) = (&self.findings, self.settings.options.trend.test.level);
         let verdict = if trend.p_value > level {
-            format!("No drift was found (p = {}).", rounded(trend.p_value))
+            no_drift(trend)
         } else {
             format!("{}\n{}\n{CAVEAT}", drift(trend), speed(&trend.rate, level))
         };
@@ -29,6 +29,17 @@ impl Report for Outcome<Options, Trend> {
 }
 
 const CAVEAT: &str = "A single jump also gives a trend; `blockshift analyze` tells the two apart.";
+
+fn no_drift(trend: &Trend) -> String {
+    let lasting = match trend.dependence {
+        0.0 => String::new(),
+        dependence => format!(
+            " beyond what lasting ties explain; neighbouring snapshots have a correlation of {}",
+            rounded(dependence)
+        ),
+    };
+    format!("No drift was found (p = {}){lasting}.", rounded(trend.p_value))
+}
 
 fn drift(trend: &Trend) -> String {
     let unit = trend.time_unit.as_deref().map_or("unit of time", |unit| unit.trim_end_matches('s'));

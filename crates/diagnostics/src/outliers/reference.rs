@@ -28,6 +28,8 @@ const LEAST_USUAL: f64 = 0.03;
 
 /// One snapshot's squared distances to each of its contexts, by channel.
 type Distances<'a> = [Option<&'a [f64]>; CONTEXTS];
+/// Every snapshot's squared distances to its contexts, in one channel.
+type Channel = [[Option<f64>; CONTEXTS]];
 
 /// How unusual a snapshot is.
 #[derive(Debug, Clone, Copy)]
@@ -55,12 +57,14 @@ impl<'a> Judge<'a> {
 
     /// Sets suspects aside, and then judges every atom against the rest, with Bonferroni's correction.
     pub fn verdicts(mut self, run: &Run) -> Result<Vec<Verdict>, Cancelled> {
-        let mut scores = self.scores(run)?;
+        let screened = self.scores(Self::screening_scores, run)?;
+        self.set_aside(&screened);
+        let mut scores = self.scores(Self::channel_scores, run)?;
         for _ in 0..MOST_ROUNDS {
             if !self.set_aside(&scores) {
                 break;
             }
-            scores = self.scores(run)?;
+            scores = self.scores(Self::channel_scores, run)?;
         }
         let tests = (scores.len() * self.metric.freedoms().len()) as f64;
         let judged = |atom: &usize| !self.suspect[*atom] && self.distances(*atom).iter().any(Option::is_some);
@@ -121,22 +125,36 @@ impl<'a> Judge<'a> {
     }
 
     /// Each atom's highest score over the channels; 0 if it has no context.
-    fn scores(&mut self, run: &Run) -> Result<Vec<f64>, Cancelled> {
+    fn scores(
+        &mut self,
+        in_one: impl Fn(&Self, &Channel, usize) -> Vec<Option<f64>>,
+        run: &Run,
+    ) -> Result<Vec<f64>, Cancelled> {
         self.measure(run)?;
         let distances: Vec<Distances> = (0..self.suspect.len()).map(|atom| self.distances(atom)).collect();
         let mut scores = vec![None; distances.len()];
         for (channel, freedom) in self.metric.freedoms().into_iter().enumerate() {
             let in_channel = |contexts: &Distances| contexts.map(|distances| Some(distances?[channel]));
             let distances: Vec<_> = distances.iter().map(in_channel).collect();
-            for (best, score) in scores.iter_mut().zip(self.channel_scores(&distances, freedom)) {
+            for (best, score) in scores.iter_mut().zip(in_one(self, &distances, freedom)) {
                 *best = [*best, score].into_iter().flatten().reduce(f64::max);
             }
         }
         Ok(scores.into_iter().map(Option::unwrap_or_default).collect())
     }
 
+    /// One outlier spoils three distances to each context, which in a short series is enough to mask it. It
+    /// spoils only its own smallest distance, so the first suspects are chosen by that.
+    fn screening_scores(&self, distances: &Channel, freedom: usize) -> Vec<Option<f64>> {
+        let smallest = |atom: &[Option<f64>; CONTEXTS]| atom.iter().flatten().copied().reduce(f64::min);
+        let roots: Vec<Option<f64>> = distances.iter().map(|atom| Some(smallest(atom)?.cbrt())).collect();
+        let (centre, spread) = centre_and_spread(&roots.iter().flatten().copied().collect::<Vec<_>>());
+        let spread = spread.max(centre * least_spread(freedom));
+        roots.iter().map(|root| root.filter(|_| spread > 0.0).map(|root| (root - centre) / spread)).collect()
+    }
+
     /// Scores are on the scale of cube roots, where sums of squares are nearly normal (Wilson and Hilferty).
-    fn channel_scores(&self, distances: &[[Option<f64>; CONTEXTS]], freedom: usize) -> Vec<Option<f64>> {
+    fn channel_scores(&self, distances: &Channel, freedom: usize) -> Vec<Option<f64>> {
         let usual: [Option<f64>; CONTEXTS] = std::array::from_fn(|context| self.usual(distances, context));
         let ratios = |atom: usize| {
             distances[atom]
@@ -146,15 +164,14 @@ impl<'a> Judge<'a> {
         };
         let ordinary: Vec<f64> =
             (0..distances.len()).filter(|&atom| !self.suspect[atom]).flat_map(ratios).collect();
-        // No sum of squares is steadier than one of independent terms of equal size.
-        let spread = centre_and_spread(&ordinary).1.max((2.0 / (9 * freedom) as f64).sqrt());
+        let spread = centre_and_spread(&ordinary).1.max(least_spread(freedom));
         let nearest: Vec<_> = (0..distances.len()).map(|atom| ratios(atom).reduce(f64::min)).collect();
         let score = |(nearest, noise): (&Option<f64>, f64)| Some(((*nearest)? / noise - 1.0) / spread);
         nearest.iter().zip(self.local_noise(&nearest)).map(score).collect()
     }
 
     /// The median distance of ordinary snapshots to one context, if there is any distance.
-    fn usual(&self, distances: &[[Option<f64>; CONTEXTS]], context: usize) -> Option<f64> {
+    fn usual(&self, distances: &Channel, context: usize) -> Option<f64> {
         let mean = distances.iter().filter_map(|atom| atom[context]).sum::<f64>() / distances.len() as f64;
         let ordinary = distances.iter().zip(&self.suspect).filter(|(_, suspect)| !**suspect);
         (mean > 0.0).then(|| median(ordinary.filter_map(|(atom, _)| atom[context])).max(LEAST_USUAL * mean))
@@ -173,4 +190,9 @@ impl<'a> Judge<'a> {
         }
         noise
     }
+}
+
+/// No sum of squares has a steadier cube root, relative to its size, than one of equal, independent terms.
+fn least_spread(freedom: usize) -> f64 {
+    (2.0 / (9 * freedom) as f64).sqrt()
 }

@@ -1,23 +1,39 @@
 //! The default test of trend: the summed squared CUSUM of whitened features, permuted.
 
-use blockshift_embedding::{Embedder, Family, Frame, Request, Whitening};
-use blockshift_resample::{Arrangement, Cancelled, Run, Statistic, Test, TestOptions, Verdict};
+use blockshift_embedding::{Embedder, Embedding, Family, Frame, Request, Whitening, squared_distance};
+use blockshift_resample::{Arrangement, Cancelled, Run, Statistic, Test, TestOptions};
 use faer::Mat;
+
+use super::Evidence;
+use crate::geometry::scan_products;
 
 const FAMILIES: usize = Family::ALL.len();
 
-/// The verdict's channel is the place of the family with the most evidence.
 pub(super) fn test(
     embedder: &Embedder,
     frame: &Frame,
     options: &TestOptions,
     run: &Run,
-) -> Result<Verdict, Cancelled> {
+) -> Result<Evidence, Cancelled> {
     let request = Request { whitening: Whitening::KeepDrift, ..Request::of(&Family::ALL) };
-    let families = embedder.embed(frame, request).families;
+    let Embedding { families, memory, .. } = embedder.embed(frame, request);
     let statistic = Cusum::<FAMILIES>::new(std::array::from_fn(|family| families[family].gram()));
     let test = Test { statistic: &statistic, observed: &frame.observed(), null: &frame.permutation() };
-    Ok(test.run(options, run)?.0)
+    let (verdict, _) = test.run(options, run)?;
+    let features = Family::ALL[verdict.channel];
+    Ok(Evidence { verdict, features, distances: distances(embedder, frame, features), memory })
+}
+
+/// The root mean square difference of a feature between cells, on the scale of a single unit.
+fn distances(embedder: &Embedder, frame: &Frame, family: Family) -> Mat<f64> {
+    let products = scan_products(embedder, frame, &[family]).remove(0);
+    let cells = frame.cells.len();
+    let units = frame.cells.iter().map(|cell| cell.units.len()).sum::<usize>() as f64 / cells as f64;
+    Mat::from_fn(cells, cells, |s, t| {
+        // Removing the strata's means leaves less of the noise in some pairs than in others.
+        let left = (squared_distance(&frame.projector, s, t) / 2.0).max(0.1);
+        (squared_distance(&products.gram, s, t) / (left * units * products.features as f64)).sqrt()
+    })
 }
 
 /// Products of different cells, centred so that each cell's add up to zero (Székely and Rizzo). A cell's own

@@ -1,27 +1,26 @@
 //! Liu's test of trend: the slope of the distance between eigenvectors on the gap, permuted.
 
-use blockshift_embedding::{Embedder, Family, Frame};
+use blockshift_embedding::{Embedder, Family, Frame, Memory};
 use blockshift_linalg::spectral_distance;
 use blockshift_network::operator::{Adjacency, Transform};
 use blockshift_pisces::{Smoothing, smooth_bases};
-use blockshift_resample::{Arrangement, Cancelled, Run, Statistic, Test, Verdict};
+use blockshift_resample::{Arrangement, Cancelled, Run, Statistic, Test};
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
-use super::TrendOptions;
 use super::cusum::Cusum;
+use super::{Evidence, TrendOptions};
 use crate::geometry::{Bases, ROUNDING};
 
 /// A cell that counts less than this towards a combination is left out of it.
 const NEGLIGIBLE: f64 = 1e-6;
 
-/// The test, and φ between the cells as observed.
 pub(super) fn test(
     embedder: &Embedder,
     frame: &Frame,
     options: &TrendOptions,
     run: &Run,
-) -> Result<(Verdict, Mat<f64>), Cancelled> {
+) -> Result<Evidence, Cancelled> {
     let (cells, solver) = (frame.cells.len(), Bases::new(embedder));
     let bases = |mixing: &Mat<f64>| -> Result<Vec<Mat<f32>>, Cancelled> {
         let basis = |cell: usize| {
@@ -30,7 +29,8 @@ pub(super) fn test(
         };
         (0..cells).into_par_iter().map(basis).collect()
     };
-    let (identity, mixing) = (Mat::identity(cells, cells), exchangeable(embedder, frame));
+    let memory = embedder.memory(frame);
+    let (identity, mixing) = (Mat::identity(cells, cells), exchangeable(&memory, frame));
     let own = bases(&identity)?;
     let tested = if (&mixing - &identity).norm_max() < NEGLIGIBLE { own.clone() } else { bases(&mixing)? };
     let (observed, null, smoothing) = (frame.observed(), frame.permutation(), options.smoothing);
@@ -41,13 +41,17 @@ pub(super) fn test(
         let statistic = slope(&distances(&tested, &observed, smoothing));
         Test { statistic: &statistic, observed: &observed, null: &null }.run(&options.test, run)?
     };
-    Ok((verdict, distances(&own, &observed, smoothing)))
+    Ok(Evidence {
+        verdict,
+        features: Family::Membership,
+        distances: distances(&own, &observed, smoothing),
+        memory,
+    })
 }
 
 /// The combinations of cells that have the pooled mean, but no lasting edges, strata or covariates.
-fn exchangeable(embedder: &Embedder, frame: &Frame) -> Mat<f64> {
-    let (cells, whitener) =
-        (frame.cells.len(), embedder.memory(frame).of(Family::Ties).whitener(&frame.projector));
+fn exchangeable(memory: &Memory, frame: &Frame) -> Mat<f64> {
+    let (cells, whitener) = (frame.cells.len(), memory.of(Family::Ties).whitener(&frame.projector));
     Mat::from_fn(cells, cells, |s, t| whitener[(s, t)] + 1.0 / cells as f64)
 }
 

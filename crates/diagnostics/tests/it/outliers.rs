@@ -5,6 +5,7 @@ use blockshift_linalg::spectral_distance;
 use blockshift_network::operator::{Adjacency, Transform};
 use blockshift_network::{Layout, Series};
 use blockshift_resample::{Run, Seed};
+use blockshift_sbm::simulate::Simulation;
 
 use crate::{design, draw, out_of_forty, rearranged};
 
@@ -34,6 +35,15 @@ fn outliers_are_found_wherever_they_lie() {
         let design = planted.iter().fold(design().snapshots(length), |design, &t| design.outlier(t));
         assert_eq!(indices(&draw(&design, 2), Distance::Scan, None), planted);
     }
+}
+
+#[test]
+fn two_outliers_in_a_short_series_do_not_mask_each_other() {
+    let quiet = |design: Simulation, t: usize| design.activity_at(t, 0.01).activity_at(t + 1, 1.0);
+    assert_eq!(
+        indices(&draw(&[3, 9].into_iter().fold(design().snapshots(14), quiet), 8), Distance::Scan, None),
+        [3, 9]
+    );
 }
 
 #[test]
