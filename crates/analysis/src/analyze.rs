@@ -1,6 +1,7 @@
 //! The main job: outliers, then change points, then what changed and what each segment is like.
 
 mod change;
+mod portrait;
 mod recurrence;
 mod segment;
 mod sensitivity;
@@ -20,6 +21,7 @@ use crate::pisces::{Event, Flow, track};
 use crate::resample::Cancelled;
 use crate::{Outcome, Run};
 pub use change::{Change, ChangedNode};
+pub use portrait::{Likeness, NodeBin, Portrait};
 pub use segment::{BlockModel, Segment};
 pub use sensitivity::Sensitivity;
 

@@ -7,6 +7,7 @@ use anyhow::Result;
 use blockshift::Run;
 use blockshift::input::Input;
 use blockshift_report::Report;
+use blockshift_report::words::printable;
 
 use crate::progress;
 use crate::source::Source;
@@ -26,9 +27,17 @@ pub struct Shared {
     /// Threads to use; the result does not depend on it [default: all cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
+    /// Files that the command reads beside its source.
+    #[arg(skip)]
+    other_inputs: Vec<PathBuf>,
 }
 
 impl Shared {
+    /// Keeps the output from replacing these files too.
+    pub fn also_reading(self, files: impl IntoIterator<Item = PathBuf>) -> Self {
+        Self { other_inputs: files.into_iter().collect(), ..self }
+    }
+
     /// Reads the input, does the job, and shows and saves its result.
     pub fn perform<R: Report + Send>(
         &self,
@@ -44,7 +53,8 @@ impl Shared {
         })?;
         print(&if self.json { serde_json::to_string(&report)? } else { report.text() })?;
         if let Some(folder) = &self.out {
-            blockshift_report::save(&report, folder, &files)?;
+            blockshift_report::save(&report, folder, &[&files[..], &self.other_inputs].concat())?;
+            eprintln!("Wrote {}", printable(&folder.join("report.html").to_string_lossy()));
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! The whole analysis in words and tables.
 
-mod sentences;
+pub(crate) mod sentences;
 
 use blockshift::analyze::{Analysis, Change, Segment};
 use blockshift::{Detector, Outcome};

@@ -33,7 +33,7 @@ impl Report for Outcome<Options, Findings> {
     }
 }
 
-fn summary(findings: &Findings) -> String {
+pub(crate) fn summary(findings: &Findings) -> String {
     let counts = || findings.partitions.iter().map(|partition| partition.k);
     let (least, most) = (counts().min().unwrap_or(0), counts().max().unwrap_or(0));
     let from = if least < most { format!("{least} to ") } else { String::new() };
@@ -165,7 +165,7 @@ fn flows(findings: &Findings) -> Table {
     Table::new("flows", ["from_time", "to_time", "from", "to", "nodes"], findings.flows.iter().map(row))
 }
 
-fn events(findings: &Findings) -> Table {
+pub(crate) fn events(findings: &Findings) -> Table {
     let ids = |ids: &[u32]| Cell::from(ids.iter().map(u32::to_string).collect::<Vec<_>>().join(" "));
     let row = |event: &Event| {
         let time = findings.partitions[event.step].time.as_str();

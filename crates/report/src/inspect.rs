@@ -37,7 +37,7 @@ pub fn describe_input(input: &Summary) -> String {
 }
 
 /// What was merged and dropped on reading, if anything was.
-fn tidying(input: &Summary) -> Option<String> {
+pub(crate) fn tidying(input: &Summary) -> Option<String> {
     let account = &input.account;
     let steps = [
         (account.duplicates, "added up", "repeated record", "repeated records"),

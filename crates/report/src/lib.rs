@@ -4,9 +4,11 @@ mod analyze;
 mod communities;
 mod compare;
 mod detect;
+pub mod figure;
 mod inspect;
 pub mod mfm;
 mod outliers;
+mod page;
 mod save;
 mod simulate;
 mod table;
@@ -14,13 +16,15 @@ mod trend;
 pub mod words;
 
 pub use inspect::describe_input;
+pub use page::{Illustrated, Page};
 pub use save::{SaveError, save};
 pub use simulate::describe_simulation;
 pub use table::{Cell, Table};
 
 /// A result that can be shown and saved.
-pub trait Report: serde::Serialize {
-    /// A few plain sentences and a table, safe to print to a terminal.
+pub trait Report: serde::Serialize + Illustrated {
+    /// A few plain sentences and a table, safe to print to a terminal. The first line gives the size of the
+    /// input, and the rest of the first paragraph the findings.
     fn text(&self) -> String;
 
     /// The tables that are saved as CSV, the main one first.

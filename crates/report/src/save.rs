@@ -1,10 +1,17 @@
 //! Writing a result into a folder.
 
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::Report;
+
+/// Lists the files of the last run, so that the next can remove those it does not replace, and no others.
+const LEDGER: &str = ".blockshift-files";
+
+type Files = BTreeMap<String, Vec<u8>>;
 
 /// A result could not be saved. Earlier output is still whole.
 #[derive(Debug, thiserror::Error)]
@@ -20,35 +27,65 @@ pub enum SaveError {
     /// One of the files to write is an input.
     #[error("{} is an input, and would be overwritten\nhint: give --out another folder", .0.display())]
     IsInput(PathBuf),
+    /// A folder has the name of a file to write.
+    #[error("{} is a folder, where a file would be written\nhint: give --out another folder", .0.display())]
+    IsFolder(PathBuf),
 }
 
-/// Writes `result.json` and the CSV tables into `folder`, leaving the `inputs` alone.
+/// Writes `report.html`, `result.json`, the CSV tables and the SVG figures into `folder`, and removes what is
+/// left of an earlier result there. The `inputs` are left alone.
 pub fn save(report: &impl Report, folder: &Path, inputs: &[PathBuf]) -> Result<(), SaveError> {
     let failed = |cause| SaveError::Write { folder: folder.to_owned(), cause };
     let files = files(report).map_err(failed)?;
+    // Until the folder exists, a path through it such as new/../truth.csv cannot be resolved.
+    fs::create_dir_all(folder).map_err(failed)?;
     let inputs: Vec<PathBuf> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
-    let mut targets = files.iter().map(|(name, _)| folder.join(name));
-    if let Some(clash) = targets.find(|target| target.canonicalize().is_ok_and(|path| inputs.contains(&path)))
-    {
-        return Err(SaveError::IsInput(clash));
+    let is_input = |path: &Path| path.canonicalize().is_ok_and(|path| inputs.contains(&path));
+    for target in files.keys().map(|name| folder.join(name)) {
+        if is_input(&target) {
+            return Err(SaveError::IsInput(target));
+        }
+        if target.is_dir() {
+            return Err(SaveError::IsFolder(target));
+        }
     }
-    replace_all(folder, &files).map_err(failed)
+    let mut stale = left_over(folder, &files);
+    stale.retain(|path| !is_input(path));
+    replace_all(folder, &files).and_then(|()| stale.iter().try_for_each(fs::remove_file)).map_err(failed)
 }
 
-fn files(report: &impl Report) -> io::Result<Vec<(String, Vec<u8>)>> {
-    let mut files = vec![("result.json".to_owned(), serde_json::to_vec_pretty(report)?)];
+fn files(report: &impl Report) -> io::Result<Files> {
+    let page = report.page();
+    let mut files = Files::from([
+        ("report.html".to_owned(), page.html().into_bytes()),
+        ("result.json".to_owned(), serde_json::to_vec_pretty(report)?),
+    ]);
+    files.extend(page.figures().map(|(name, svg)| (format!("{name}.svg"), svg.into_bytes())));
     for table in report.tables() {
-        let mut bytes = Vec::new();
-        table.write_csv(&mut bytes)?;
-        files.push((format!("{}.csv", table.name), bytes));
+        table.write_csv(files.entry(format!("{}.csv", table.name)).or_default())?;
     }
+    let ledger: String = files.keys().flat_map(|name| [name, "\n"]).collect();
+    files.insert(LEDGER.to_owned(), ledger.into_bytes());
     Ok(files)
 }
 
+/// The files of the last run that this one does not replace. One that was edited since is the user's own.
+fn left_over(folder: &Path, files: &Files) -> Vec<PathBuf> {
+    let modified = |path: &Path| fs::metadata(path).and_then(|metadata| metadata.modified()).ok();
+    let ledger = folder.join(LEDGER);
+    let names = fs::read_to_string(&ledger).unwrap_or_default();
+    let is_plain = |name: &str| Path::new(name).file_name() == Some(OsStr::new(name));
+    let names = names.lines().filter(|name| is_plain(name) && !files.contains_key(*name));
+    names
+        .map(|name| folder.join(name))
+        .filter(|path| path.is_file() && modified(path) <= modified(&ledger))
+        .collect()
+}
+
 /// Everything is written aside first, so a full disk leaves the earlier output as it was.
-fn replace_all(folder: &Path, files: &[(String, Vec<u8>)]) -> io::Result<()> {
-    fs::create_dir_all(folder)?;
+fn replace_all(folder: &Path, files: &Files) -> io::Result<()> {
     let staging = tempfile::tempdir_in(folder)?;
-    files.iter().try_for_each(|(name, bytes)| fs::write(staging.path().join(name), bytes))?;
-    files.iter().try_for_each(|(name, _)| fs::rename(staging.path().join(name), folder.join(name)))
+    // In reverse order the ledger comes last, and so is no older than any file that it lists.
+    files.iter().rev().try_for_each(|(name, bytes)| fs::write(staging.path().join(name), bytes))?;
+    files.keys().try_for_each(|name| fs::rename(staging.path().join(name), folder.join(name)))
 }

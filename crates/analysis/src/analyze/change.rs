@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::{AnalyzeError, BlockModel, Segment};
+use super::{AnalyzeError, BlockModel, Portrait, Segment};
 use crate::changepoint::ChangePoint;
 use crate::embedding::{Difference, Embedder, Frame, Kind, KindTest, NamedNode, Question};
 use crate::pisces::{Event, EventKind};
@@ -50,6 +50,9 @@ pub struct Change {
     pub after: BlockModel,
     /// The earlier segment, if any, that the new regime is a return to.
     pub returns_to: Option<usize>,
+    /// The mean network on each side, for a figure.
+    #[serde(skip)]
+    pub portrait: Portrait,
 }
 
 pub(super) struct Context<'a> {
@@ -95,6 +98,7 @@ impl Context<'_> {
             before: before.model.clone(),
             after: after.model.clone(),
             returns_to: after.returns_to,
+            portrait: Portrait::new(self.embedder, [before, after], self.segments.len() - 1),
             tests,
         })
     }

@@ -26,7 +26,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let known = self.truth.as_deref().map(read_known).transpose()?;
-        self.shared.perform(&self.source, |input, run| {
+        self.shared.also_reading(self.truth).perform(&self.source, |input, run| {
             let mut outcome = communities(input, &self.options, run)?;
             known.iter().try_for_each(|known| outcome.findings.score(known))?;
             Ok(outcome)

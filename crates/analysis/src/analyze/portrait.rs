@@ -1,0 +1,129 @@
+//! The network before and after a change, sorted by community and binned to the size of a figure.
+
+use faer::Mat;
+
+use super::Segment;
+use crate::Series;
+use crate::embedding::Embedder;
+use crate::linalg::dense::multiply_add;
+use crate::network::Snapshot;
+
+const MOST_BINS: usize = 128;
+const FEWEST_BINS: usize = 32;
+/// The changes of a series share about this many cells on each side.
+const CELLS: usize = 2_000_000;
+
+/// Nodes that are neighbours in a portrait's order, and make one of its rows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct NodeBin {
+    /// The first of them.
+    pub first: u32,
+    /// How many they are.
+    pub nodes: usize,
+}
+
+/// The mean network of one segment.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Likeness {
+    /// The community of each bin's middle node.
+    pub communities: Vec<Option<u32>>,
+    /// The mean weight of a pair in one snapshot, from each bin (rows) to each.
+    pub weights: Vec<Vec<f32>>,
+}
+
+/// Two segments' mean networks, with the nodes in one order: by community before, then after.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Portrait {
+    /// The rows. Nodes that are absent on both sides are in none.
+    pub bins: Vec<NodeBin>,
+    /// Before and after.
+    pub sides: [Likeness; 2],
+}
+
+impl Portrait {
+    /// `changes` is the number of portraits to be made.
+    pub(super) fn new(embedder: &Embedder, sides: [&Segment; 2], changes: usize) -> Self {
+        let [before, after] = sides.map(|side| &side.labels);
+        let mut order: Vec<usize> =
+            (0..before.len()).filter(|&node| before[node].or(after[node]).is_some()).collect();
+        order.sort_by_key(|&node| (before[node].or(after[node]), before[node].is_none(), after[node]));
+        let most = (CELLS / changes).isqrt().clamp(FEWEST_BINS, MOST_BINS);
+        let members: Vec<&[usize]> = order.chunks(order.len().div_ceil(most).max(1)).collect();
+        let likeness = |Segment { atoms, labels, .. }: &Segment| Likeness {
+            communities: members.iter().map(|nodes| labels[nodes[nodes.len() / 2]]).collect(),
+            weights: mean_weights(embedder.series(), &embedder.timeline().units(atoms.clone()), &members),
+        };
+        Self {
+            bins: members
+                .iter()
+                .map(|nodes| NodeBin { first: nodes[0] as u32, nodes: nodes.len() })
+                .collect(),
+            sides: sides.map(likeness),
+        }
+    }
+}
+
+fn mean_weights(series: &Series, units: &[usize], members: &[&[usize]]) -> Vec<Vec<f32>> {
+    let (bins, directed) = (members.len(), series.is_directed());
+    // Nodes outside every bin have no tie, so where they are put adds nothing.
+    let mut bin_of = vec![0; series.node_count()];
+    for (bin, nodes) in members.iter().enumerate() {
+        nodes.iter().for_each(|&node| bin_of[node] = bin);
+    }
+    let (mut of_edges, mut of_factors) = (vec![0.0_f64; bins * bins], Mat::<f32>::zeros(bins, bins));
+    for snapshot in units.iter().map(|&unit| series.unit(unit)) {
+        if let Snapshot::LowRank(factor) = snapshot {
+            add_low_rank(&mut of_factors, factor, members);
+        } else {
+            snapshot.for_each_edge(directed, |edge| {
+                of_edges[bin_of[edge.source as usize] * bins + bin_of[edge.target as usize]] +=
+                    f64::from(edge.weight);
+            });
+        }
+    }
+    let mean = |from: usize, to: usize| {
+        let back = if directed { 0.0 } else { of_edges[to * bins + from] };
+        let pairs = members[from].len() * (members[to].len() - usize::from(from == to));
+        let total = (of_edges[from * bins + to] + back) as f32 + of_factors[(from, to)];
+        if pairs == 0 { 0.0 } else { total / (pairs * units.len()) as f32 }
+    };
+    (0..bins).map(|from| (0..bins).map(|to| mean(from, to)).collect()).collect()
+}
+
+/// Sums the factor's rows within bins first, so that no n × n matrix is formed.
+fn add_low_rank(totals: &mut Mat<f32>, factor: &Mat<f32>, members: &[&[usize]]) {
+    let mut sums = Mat::<f32>::zeros(members.len(), factor.ncols());
+    for sample in 0..factor.ncols() {
+        let column = factor.col_as_slice(sample);
+        for (bin, nodes) in members.iter().enumerate() {
+            for value in nodes.iter().map(|&node| column[node]) {
+                sums[(bin, sample)] += value;
+                totals[(bin, bin)] -= value * value;
+            }
+        }
+    }
+    multiply_add(totals.as_mut(), sums.as_ref(), sums.transpose(), 1.0);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::network::{Layout, Nodes};
+
+    #[test]
+    fn bins_hold_the_mean_over_their_pairs_however_a_snapshot_is_stored() {
+        let factor = Mat::from_fn(5, 2, |node, sample| {
+            (node as f32 + sample as f32 * std::f32::consts::FRAC_PI_2).cos()
+        });
+        let weight = |a: usize, b: usize| if a == b { 0.0 } else { (a as f32 - b as f32).cos() };
+        let members: [&[usize]; 2] = [&[4, 0, 2], &[1, 3]];
+        for snapshot in [Snapshot::LowRank(factor), Snapshot::Dense(Mat::from_fn(5, 5, weight))] {
+            let series =
+                Series::new(Nodes::numbered(5), vec![snapshot; 2], Layout::numbered(2), false).unwrap();
+            let means = mean_weights(&series, &[0, 1], &members);
+            assert!((means[0][0] - (weight(4, 0) + weight(4, 2) + weight(0, 2)) / 3.0).abs() < 1e-5);
+            let across: f32 = members[0].iter().map(|&node| weight(node, 1) + weight(node, 3)).sum();
+            assert!((means[1][0] - across / 6.0).abs() < 1e-5);
+        }
+    }
+}

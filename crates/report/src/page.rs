@@ -1,0 +1,138 @@
+//! A result as one self-contained web page.
+
+mod analyze;
+mod change;
+mod communities;
+mod compare;
+mod detect;
+mod inspect;
+mod methods;
+mod mfm;
+mod outliers;
+mod parts;
+mod provenance;
+mod timeline;
+mod trend;
+
+use blockshift::Outcome;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use serde::Serialize;
+
+use crate::words::printable;
+use crate::{Report, describe_input};
+use methods::Methods;
+use parts::{Figure, Part};
+
+/// The browser itself refuses to fetch anything.
+const POLICY: &str =
+    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+
+/// A result that has a page.
+pub trait Illustrated {
+    /// The findings, the figures and the methods. Nothing is drawn until it is asked for.
+    fn page(&self) -> Page<'_>;
+}
+
+/// The page of a result, and its figures.
+pub struct Page<'a> {
+    command: &'static str,
+    source: String,
+    input: String,
+    /// The first is the headline.
+    findings: Vec<String>,
+    sections: Vec<Section<'a>>,
+}
+
+struct Section<'a> {
+    title: &'static str,
+    parts: Vec<Part<'a>>,
+}
+
+impl<'a> Section<'a> {
+    fn new(title: &'static str, parts: impl IntoIterator<Item = impl Into<Part<'a>>>) -> Self {
+        Self { title, parts: parts.into_iter().map(Into::into).collect() }
+    }
+
+    fn id(&self) -> String {
+        self.title.to_lowercase().replace(' ', "-")
+    }
+}
+
+impl<'a> Page<'a> {
+    /// Every page ends with what was read and how it was analysed. Empty sections are left out.
+    fn new<O: Serialize + Default, F>(
+        command: &'static str,
+        outcome: &Outcome<O, F>,
+        findings: Vec<String>,
+        sections: impl IntoIterator<Item = Section<'a>>,
+        methods: &Methods,
+    ) -> Self {
+        let closing = [
+            Section::new("Input", [provenance::account(&outcome.input)]),
+            Section::new("Methods", [methods.markup(outcome), provenance::command(command, outcome)]),
+        ];
+        Self {
+            command,
+            source: provenance::source(&outcome.input),
+            input: describe_input(&outcome.input),
+            findings,
+            sections: sections
+                .into_iter()
+                .chain(closing)
+                .filter(|section| !section.parts.is_empty())
+                .collect(),
+        }
+    }
+
+    /// The whole document. It needs no other file and no network.
+    pub fn html(&self) -> String {
+        let document = html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    meta http-equiv="Content-Security-Policy" content=(POLICY);
+                    link rel="icon" href="data:,";
+                    title { (self.source) " · blockshift " (self.command) }
+                    style { (PreEscaped(include_str!("../assets/page.css"))) }
+                }
+                body {
+                    (self.header())
+                    nav { @for section in &self.sections { a href={ "#" (section.id()) } { (section.title) } } }
+                    main {
+                        @for section in &self.sections {
+                            section id=(section.id()) { h2 { (section.title) } (parts::markup(&section.parts)) }
+                        }
+                    }
+                    script { (PreEscaped(include_str!("../assets/page.js"))) }
+                }
+            }
+        };
+        document.into_string()
+    }
+
+    /// Each figure's name, and its SVG file.
+    pub fn figures(&self) -> impl Iterator<Item = (&str, String)> {
+        let parts = self.sections.iter().flat_map(|section| &section.parts);
+        parts.flat_map(Part::figures).map(Figure::file)
+    }
+
+    fn header(&self) -> Markup {
+        html! {
+            header {
+                p.brand { b { "blockshift" } " " (self.command) span { (self.source) } }
+                @if let [headline, rest @ ..] = &self.findings[..] {
+                    h1 { (printable(headline)) }
+                    @if *headline != self.input { p.input { (self.input) } }
+                    @if !rest.is_empty() { ul.findings { @for finding in rest { li { (printable(finding)) } } } }
+                }
+            }
+        }
+    }
+}
+
+/// The sentences that the terminal shows between the size of the input and the first table.
+fn opening(report: &impl Report) -> Vec<String> {
+    report.text().lines().skip(1).take_while(|line| !line.is_empty()).map(str::to_owned).collect()
+}

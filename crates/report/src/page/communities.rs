@@ -1,0 +1,161 @@
+//! The page of `communities`.
+
+use std::collections::BTreeMap;
+
+use blockshift::Outcome;
+use blockshift::communities::{Findings, Method, Options, Partition};
+use blockshift::pisces::{Smoothed, Smoothing};
+use maud::{Markup, html};
+
+use super::methods::Methods;
+use super::parts::{self, Figure, Part};
+use super::{Illustrated, Page, Section, mfm};
+use crate::communities::{events, summary};
+use crate::figure::{Axis, Chart, Sankey, Stage, Style, Trace, colour};
+use crate::words::{counted, rounded};
+
+const MOST_COMMUNITIES_LISTED: usize = 40;
+
+impl Illustrated for Outcome<Options, Findings> {
+    fn page(&self) -> Page<'_> {
+        let found = &self.findings;
+        let mut findings = summary(found);
+        let mut sections = Vec::new();
+        if let [only] = &found.partitions[..] {
+            findings.extend(only.posterior.iter().map(|fit| format!("\n{}", crate::mfm::text(fit))));
+            sections.push(Section::new(
+                "Communities",
+                [Part::from(sizes(only)), members(only.labels.iter()).into()],
+            ));
+            sections
+                .extend(only.posterior.iter().map(|fit| Section::new("Posterior", mfm::parts(only, fit))));
+        } else if let Some(first) = found.partitions.first() {
+            let stages = found
+                .partitions
+                .iter()
+                .map(|one| Stage { label: one.time.clone(), communities: &one.labels.ids });
+            let flows = flows(first.labels.nodes.names(), stages.collect(), "Each column is one network.");
+            let happenings = (!found.events.is_empty())
+                .then(|| parts::table("Births, deaths, splits and merges", &events(found)));
+            sections.push(Section::new("Communities", [flows]));
+            sections.push(Section::new(
+                "Over time",
+                [course(found).into()].into_iter().chain(happenings.map(Part::from)),
+            ));
+            sections.push(Section::new("Posterior", mfm::over_time(&found.partitions)));
+        }
+        sections.push(Section::new("Smoothing", found.smoothing.as_ref().and_then(trials)));
+        let findings = findings.lines().map(str::to_owned).collect();
+        Page::new("communities", self, findings, sections, &describe(self))
+    }
+}
+
+/// The Sankey plot. `columns` says what its columns are.
+pub fn flows<'a>(names: &'a [String], stages: Vec<Stage<'a>>, columns: &str) -> Figure<'a> {
+    let caption = format!(
+        "{columns} A community keeps its number and colour throughout. Darker flows are nodes that moved, \
+         and grey wedges are nodes that entered or became absent. Click a flow to list its nodes."
+    );
+    Figure::wide("flows", [Sankey { names, stages }]).captioned("Who went where", caption)
+}
+
+/// The members of each community, from every node's name and community.
+pub fn members<'a>(nodes: impl Iterator<Item = (&'a str, u32)>) -> Markup {
+    let mut communities = BTreeMap::<u32, Vec<&str>>::new();
+    nodes.for_each(|(name, id)| communities.entry(id).or_default().push(name));
+    let hidden = communities.len().saturating_sub(MOST_COMMUNITIES_LISTED);
+    let shown = communities.into_iter().take(MOST_COMMUNITIES_LISTED);
+    html! {
+        h3 { "Members" }
+        @for (id, names) in shown { (parts::names(&parts::community(id), names)) }
+        @if hidden > 0 {
+            p.note { "communities.csv has " (counted(hidden, "more community", "more communities")) "." }
+        }
+    }
+}
+
+fn sizes(partition: &Partition) -> Figure<'static> {
+    let ids = partition.sizes.keys().map(u32::to_string);
+    let chart =
+        Chart::new(Axis::labelled("Community", ids), Axis::whole("Nodes").including(0.0)).height(140.0);
+    let bars = partition.sizes.values().enumerate().map(|(place, &size)| (place, size as f64));
+    let chart = chart.trace(Trace::new("", Style::Bars, bars).colour(colour::MUTED));
+    Figure::small("sizes", [chart]).captioned("Sizes", "The number of nodes in each community.")
+}
+
+fn course(found: &Findings) -> Figure<'static> {
+    let times = || Axis::labelled("", found.partitions.iter().map(|partition| &partition.time));
+    let over_time = |name: &str, style: Style, value: &dyn Fn(usize, &Partition) -> Option<f64>| {
+        let points =
+            found.partitions.iter().enumerate().filter_map(|(step, one)| Some((step, value(step, one)?)));
+        Trace::new(name, style, points)
+    };
+    let chart = |title: &str, y: Axis| Chart::new(times(), y.including(0.0)).title(title).height(100.0);
+    let mut moved = vec![0.0; found.partitions.len()];
+    for flow in found.flows.iter().filter(|flow| flow.from.zip(flow.to).is_some_and(|(from, to)| from != to))
+    {
+        moved[flow.step] += flow.nodes as f64;
+    }
+    let present = |_, one: &Partition| Some(one.sizes.values().sum::<usize>() as f64);
+    let mut charts = vec![
+        chart("Communities", Axis::whole("Communities"))
+            .trace(over_time("", Style::Joined, &|_, one| Some(one.k as f64))),
+        chart("Nodes", Axis::whole("Nodes")).trace(over_time("Present", Style::Area, &present)).trace(
+            over_time("Moved", Style::Line, &|step, _| (step > 0).then(|| moved[step]))
+                .colour(colour::VERMILION),
+        ),
+    ];
+    charts.extend(found.truth.map(|_| {
+        chart("Agreement with the known labels", Axis::linear("ARI").including(1.0)).trace(over_time(
+            "",
+            Style::Joined,
+            &|_, one| Some(one.truth?.ari),
+        ))
+    }));
+    let caption = "A node has moved if it is in another community than in the network before. Some moves are \
+                   noise; blockshift analyze tests them.";
+    Figure::wide("course", charts).captioned("The course of the series", caption)
+}
+
+fn trials(smoothed: &Smoothed) -> Option<Figure<'static>> {
+    let trials = || smoothed.trials.iter().rev().enumerate();
+    let alphas = Axis::labelled("α", trials().map(|(_, trial)| rounded(trial.alpha)));
+    let chosen = trials()
+        .filter(|(_, trial)| trial.alpha == smoothed.alpha)
+        .map(|(place, trial)| (place, trial.score));
+    let chart = Chart::new(alphas, Axis::linear("Held-out score"))
+        .trace(Trace::new("Tried", Style::Joined, trials().map(|(place, trial)| (place, trial.score))))
+        .trace(Trace::new("Chosen", Style::Rings, chosen).colour(colour::VERMILION));
+    let caption =
+        "How well the smoothed eigenvectors capture data that were hidden from them. Higher is better.";
+    (!smoothed.trials.is_empty())
+        .then(|| Figure::small("smoothing", [chart]).captioned("The choice of α", caption))
+}
+
+fn describe(outcome: &Outcome<Options, Findings>) -> Methods {
+    let (found, options, mut methods) = (&outcome.findings, &outcome.settings.options, Methods::default());
+    if options.method == Method::Mfm {
+        mfm::describe(&mut methods, &found.partitions, &options.mfm);
+    } else {
+        let chosen = "chosen from the eigenvalues that stand out from noise".to_owned();
+        methods.say(format!(
+            "Communities were found by k-means on the leading eigenvectors of each network's regularised, \
+             degree-normalised adjacency matrix, with their number {}.",
+            options.pisces.k.map_or(chosen, |k| format!("set to {k}"))
+        ));
+    }
+    if let Some(Smoothed { alpha, trials, .. }) = &found.smoothing {
+        methods.smoothing(Smoothing { smoothing: Some(*alpha), ..options.pisces.smoothing });
+        match (trials.is_empty(), *alpha > 0.0) {
+            (true, _) => {}
+            (false, true) => methods.say("The value of α was chosen on held-out data."),
+            (false, false) => methods.say(
+                "Smoothing over time (Liu et al., 2018) did no better on held-out data, and was not used.",
+            ),
+        }
+    }
+    if found.partitions.len() > 1 {
+        methods.say("Communities were matched from each time to the next by the members that they share.");
+    }
+    methods
+}

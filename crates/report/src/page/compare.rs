@@ -1,0 +1,135 @@
+//! The page of `compare`.
+
+use blockshift::Outcome;
+use blockshift::analyze::BlockModel;
+use blockshift::compare::Options;
+use blockshift::diagnostics::compare::{Block, GroupComparison};
+use blockshift::embedding::KindTest;
+use maud::{Markup, html};
+
+use super::methods::{self, Methods};
+use super::parts::{self, Figure, Part};
+use super::{Illustrated, Page, Section, change, communities, opening};
+use crate::Table;
+use crate::figure::shortened;
+use crate::words::{listed, rounded};
+
+const MOST_GROUPS_DRAWN: usize = 12;
+
+impl Illustrated for Outcome<Options, GroupComparison> {
+    fn page(&self) -> Page<'_> {
+        let (found, level) = (&self.findings, self.settings.options.test.level);
+        let mut findings = opening(self);
+        // The terminal gives the design before the verdict, which is the headline here.
+        findings.swap(0, 1);
+        let kinds =
+            (!found.tests.is_empty()).then(|| html! { h3 { "In which kind" } (kind_tests(&found.tests)) });
+        let members = (0..)
+            .zip(&found.communities)
+            .flat_map(|(id, names)| names.iter().map(move |name| (name.as_str(), id)));
+        let rates = Part::from(rates(found, self.input.directed));
+        let sections = [
+            Section::new("Differences", kinds.into_iter().chain(nodes(found))),
+            Section::new("Blocks", [rates].into_iter().chain(blocks(found, level).map(Part::from))),
+            Section::new("Communities", [communities::members(members)]),
+        ];
+        Page::new("compare", self, findings, sections, &describe(self))
+    }
+}
+
+/// The test of each kind of difference, with its effect as a bar.
+pub fn kind_tests(tests: &[KindTest]) -> Markup {
+    html! {
+        table.tests {
+            thead { tr { th { "kind" } th.number { "p-value" } th { "variation explained" } } }
+            tbody {
+                @for test in tests {
+                    @let percent = (100.0 * test.effect).round();
+                    tr.significant[test.significant] {
+                        td { (test.kind.name()) }
+                        td.number { (rounded(test.p_value)) }
+                        td { span.meter { i style={ "width:" (percent) "%" } {} } (percent) "%" }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn group_order(found: &GroupComparison) -> String {
+    shortened(&listed(&found.groups.iter().map(|group| group.name.clone()).collect::<Vec<_>>()), 300)
+}
+
+fn nodes(found: &GroupComparison) -> Option<Markup> {
+    let rows = found.nodes.iter().map(|node| {
+        let communities: Vec<String> = node.communities.iter().map(u32::to_string).collect();
+        [
+            node.name.clone().into(),
+            node.kind.name().into(),
+            node.p_value.into(),
+            communities.join(", ").into(),
+        ]
+    });
+    let title = format!("Nodes that differ, and their community in {}", group_order(found));
+    (!found.nodes.is_empty())
+        .then(|| parts::table(&title, &Table::new("nodes", ["node", "kind", "p-value", "community"], rows)))
+}
+
+fn blocks(found: &GroupComparison, level: f64) -> Option<Markup> {
+    let rows = found.blocks.iter().filter(|block| block.p_value.max(found.p_value) <= level).map(|block| {
+        let ([from, to], rates) =
+            (block.communities, block.rates.iter().copied().map(rounded).collect::<Vec<_>>());
+        [format!("{from} with {to}").into(), block.p_value.into(), rates.join(", ").into()]
+    });
+    let table = Table::new("blocks", ["communities", "p-value", "mean weight"], rows);
+    let title = format!("Blocks that differ, and their mean weight in {}", group_order(found));
+    (!table.rows.is_empty()).then(|| parts::table(&title, &table))
+}
+
+fn rates(found: &GroupComparison, directed: bool) -> Figure<'static> {
+    let sizes: Vec<usize> = found.communities.iter().map(Vec::len).collect();
+    let model = |group: usize| {
+        let mut table = vec![vec![0.0; sizes.len()]; sizes.len()];
+        for Block { communities: [from, to], rates, .. } in &found.blocks {
+            table[*from][*to] = rates[group];
+            if !directed {
+                table[*to][*from] = rates[group];
+            }
+        }
+        BlockModel { communities: (0..sizes.len() as u32).collect(), sizes: sizes.clone(), rates: table }
+    };
+    let models: Vec<BlockModel> = (0..found.groups.len().min(MOST_GROUPS_DRAWN)).map(model).collect();
+    let titled: Vec<_> = found.groups.iter().map(|group| group.name.as_str()).zip(&models).collect();
+    let which = if found.groups.len() > MOST_GROUPS_DRAWN { "the first groups" } else { "each group" };
+    let caption = format!(
+        "The mean weight of a pair of nodes in {which}, between the communities of all groups together."
+    );
+    Figure::small("rates", change::rate_maps(&titled)).captioned("Block rates", caption)
+}
+
+fn describe(outcome: &Outcome<Options, GroupComparison>) -> Methods {
+    let (found, options, mut methods) = (&outcome.findings, &outcome.settings.options, Methods::default());
+    methods.say(format!(
+        "Groups were compared in {} by their residuals from {}.",
+        methods::kinds(&options.kinds),
+        methods::pooled_model(options.k)
+    ));
+    methods.adjustment(&outcome.input);
+    let permuted = match found.groups.iter().any(|group| group.members < group.units) {
+        _ if found.paired => "within each subject",
+        true => "among whole subjects",
+        false => "among networks",
+    };
+    methods.say(format!(
+        "Group labels were permuted {permuted}, within any strata, and all comparisons were calibrated \
+         together (Westfall and Young, 1993)."
+    ));
+    methods.resamples(found.resamples, &options.test);
+    if !found.tests.is_empty() {
+        methods.say(
+            "Each kind was then tested with Bonferroni's correction, and the p-values of nodes and blocks \
+             were adjusted for the false discovery rate (Benjamini and Hochberg, 1995).",
+        );
+    }
+    methods
+}

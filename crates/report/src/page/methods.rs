@@ -1,0 +1,118 @@
+//! The methods paragraph. It says what was run, from the settings and the result.
+
+use blockshift::Outcome;
+use blockshift::embedding::Kind;
+use blockshift::input::Summary;
+use blockshift::network::Sampling;
+use blockshift::network::correlation::{Coefficient, CorrelationOptions};
+use blockshift::pisces::Smoothing;
+use blockshift::resample::TestOptions;
+use maud::{Markup, html};
+
+use crate::describe_input;
+use crate::words::{counted, listed, printable};
+
+/// A line for each source: as the text cites it, and after a colon in full.
+const REFERENCES: &str = include_str!("../../assets/references.txt");
+
+/// The sentences on one job, which follow those on the data.
+#[derive(Default)]
+pub struct Methods(Vec<String>);
+
+impl Methods {
+    pub fn say(&mut self, sentence: impl Into<String>) {
+        self.0.push(sentence.into());
+    }
+
+    /// How many rearrangements a test scored, and why it was no more.
+    pub fn resamples(&mut self, resamples: usize, test: &TestOptions) {
+        let scored = counted(resamples, "random arrangement", "random arrangements");
+        self.say(if resamples < test.permutations {
+            format!(
+                "The test stopped after {scored} of at most {}, since its p-value was clearly above the \
+                 level of {} (Besag and Clifford, 1991).",
+                test.permutations, test.level
+            )
+        } else {
+            format!("The test used {scored} and a level of {}.", test.level)
+        });
+    }
+
+    pub fn period(&mut self, period: Option<usize>) {
+        if let Some(period) = period {
+            self.say(format!("Only snapshots at the same phase of a cycle of {period} were compared."));
+        }
+    }
+
+    pub fn adjustment(&mut self, input: &Summary) {
+        if !input.options.adjust.is_empty() {
+            self.say(format!("The effects of {} were regressed out.", listed(&input.options.adjust)));
+        }
+    }
+
+    pub fn smoothing(&mut self, Smoothing { smoothing, smoothing_window }: Smoothing) {
+        let window = smoothing_window.map(|width| format!(", within windows of {width} snapshots"));
+        if let Some(alpha) = smoothing.filter(|&alpha| alpha > 0.0) {
+            self.say(format!(
+                "Eigenvectors were smoothed over time by PisCES (Liu et al., 2018) with α = {}{}.",
+                alpha as f32,
+                window.unwrap_or_default()
+            ));
+        }
+    }
+
+    /// The paragraph, and the sources that it cites.
+    pub fn markup<O, F>(&self, Outcome { input, settings, .. }: &Outcome<O, F>) -> Markup {
+        let tool = format!("The analysis used Blockshift {} with seed {}.", settings.version, settings.seed);
+        let text = [data(input), vec![tool], self.0.clone()].concat().join(" ");
+        let sources = REFERENCES.lines().filter_map(|line| line.split_once(": "));
+        let cited = sources.filter(|(citation, _)| text.contains(citation));
+        html! {
+            p.methods { (printable(&text)) }
+            ul.references { @for (_, source) in cited { li { (source) } } }
+        }
+    }
+}
+
+/// " with 4 communities", if their number is known.
+pub fn with_communities(k: Option<usize>) -> String {
+    k.map(|k| format!(" with {}", counted(k, "community", "communities"))).unwrap_or_default()
+}
+
+pub fn pooled_model(k: Option<usize>) -> String {
+    format!("a stochastic block model (Holland et al., 1983) of the pooled network{}", with_communities(k))
+}
+
+/// The kinds that were looked for; all if none was named.
+pub fn kinds(asked: &[Kind]) -> String {
+    let kinds = Kind::ALL.into_iter().filter(|kind| asked.is_empty() || asked.contains(kind));
+    listed(&kinds.map(|kind| kind.name().to_owned()).collect::<Vec<_>>())
+}
+
+fn data(input: &Summary) -> Vec<String> {
+    let options = &input.options;
+    let CorrelationOptions { correlation, threshold, fisher, absolute, power } = options.weights;
+    let coefficient = match correlation {
+        Coefficient::Pearson => "Pearson",
+        Coefficient::Spearman => "Spearman",
+    };
+    let steps = [
+        options.from.as_ref().map(|time| format!("times before {time} were left out")),
+        options.to.as_ref().map(|time| format!("times after {time} were left out")),
+        input.account.bin.map(|bin| format!("records were pooled into bins of {bin}")),
+        options.top.map(|top| format!("only the top {top} nodes were kept")),
+        options.samples.then(|| format!("networks were formed from {coefficient} correlations")),
+        threshold.map(|size| format!("weights smaller than {size} in size were dropped")),
+        fisher.then(|| "weights were replaced by Fisher's z".to_owned()),
+        absolute.then(|| "signs were dropped".to_owned()),
+        power.map(|power| format!("the size of each weight was raised to the power {power}")),
+        options.binary.then(|| "every tie was given the weight 1".to_owned()),
+    ];
+    let steps: Vec<String> = steps.into_iter().flatten().collect();
+    let verb = if input.sampling == Sampling::Snapshots { "had" } else { "were" };
+    let size = format!("The data {verb} {}", describe_input(input).to_lowercase());
+    [size]
+        .into_iter()
+        .chain((!steps.is_empty()).then(|| format!("Beforehand, {}.", listed(&steps))))
+        .collect()
+}

@@ -1,0 +1,175 @@
+//! What the sections of a page are made of.
+
+use maud::{Markup, html};
+
+use crate::figure::{Canvas, Drawing, Grid, colour, shortened};
+use crate::words::counted;
+use crate::{Cell, Table};
+
+/// The widths at which panels are drawn. A wide one is drawn again for a phone, so that its text stays legible.
+const WIDE: f64 = 960.0;
+const PHONE: f64 = 370.0;
+const ONE_OF_TWO: f64 = 420.0;
+const ONE_OF_MANY: f64 = 320.0;
+/// The files have the rest.
+const MOST_ROWS: usize = 200;
+const MOST_NAMES: usize = 120;
+const LONGEST_NAME: usize = 80;
+
+pub enum Part<'a> {
+    Figure(Figure<'a>),
+    Text(Markup),
+    /// Parts that open on a click.
+    Fold {
+        id: String,
+        summary: Markup,
+        open: bool,
+        parts: Vec<Part<'a>>,
+    },
+}
+
+impl<'a> From<Figure<'a>> for Part<'a> {
+    fn from(figure: Figure<'a>) -> Self {
+        Self::Figure(figure)
+    }
+}
+
+impl From<Markup> for Part<'_> {
+    fn from(markup: Markup) -> Self {
+        Self::Text(markup)
+    }
+}
+
+impl<'a> Part<'a> {
+    pub fn figures(&self) -> Vec<&Figure<'a>> {
+        match self {
+            Self::Figure(figure) => vec![figure],
+            Self::Text(_) => Vec::new(),
+            Self::Fold { parts, .. } => parts.iter().flat_map(Self::figures).collect(),
+        }
+    }
+}
+
+pub fn markup(parts: &[Part]) -> Markup {
+    html! {
+        div.parts {
+            @for part in parts {
+                @match part {
+                    Part::Figure(figure) => { (figure.markup()) }
+                    Part::Text(text) => { div { (text) } }
+                    Part::Fold { id, summary, open, parts } => {
+                        details id=(id) open[*open] { summary { (summary) } (markup(parts)) }
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Panels that make one SVG file, and rearrange themselves on the page.
+pub struct Figure<'a> {
+    name: String,
+    title: String,
+    caption: String,
+    panels: Grid<'a>,
+    is_wide: bool,
+}
+
+impl<'a> Figure<'a> {
+    /// Panels as wide as the page, one above the other.
+    pub fn wide(name: impl Into<String>, panels: impl IntoIterator<Item = impl Drawing + 'a>) -> Self {
+        Self { is_wide: true, ..Self::of(name, Grid::new(1, panels)) }
+    }
+
+    /// Panels side by side.
+    pub fn small(name: impl Into<String>, panels: impl IntoIterator<Item = impl Drawing + 'a>) -> Self {
+        Self::of(name, Grid::new(3, panels))
+    }
+
+    fn of(name: impl Into<String>, panels: Grid<'a>) -> Self {
+        Self { name: name.into(), title: String::new(), caption: String::new(), panels, is_wide: false }
+    }
+
+    pub fn captioned(self, title: impl Into<String>, caption: impl Into<String>) -> Self {
+        Self { title: title.into(), caption: caption.into(), ..self }
+    }
+
+    pub fn file(&self) -> (&str, String) {
+        (&self.name, self.panels.svg(self.panel_width() * self.panels.columns() as f64))
+    }
+
+    fn panel_width(&self) -> f64 {
+        match self.panels.columns() {
+            _ if self.is_wide => WIDE,
+            ..=2 => ONE_OF_TWO,
+            _ => ONE_OF_MANY,
+        }
+    }
+
+    fn markup(&self) -> Markup {
+        let panels = |class: &str, width: f64| {
+            let canvas = Canvas { width, interactive: true };
+            html! {
+                div class=(class) role="group" aria-label=(self.title) {
+                    @for panel in &self.panels.cells { (panel.draw(canvas).framed(canvas)) }
+                }
+            }
+        };
+        let is_half = !self.is_wide && self.panels.columns() == 1;
+        html! {
+            figure.half[is_half] data-name=(self.name) {
+                h3 { (self.title) small { (self.name) ".svg" } }
+                @if self.is_wide { (panels("wide", WIDE)) (panels("phone", PHONE)) }
+                @else { (panels("panels", self.panel_width())) }
+                figcaption { (self.caption) }
+            }
+        }
+    }
+}
+
+/// The first rows of a table, whose name is that of the file with all of them.
+pub fn table(title: &str, table: &Table) -> Markup {
+    let is_number = |column: usize| table.rows.iter().all(|row| !matches!(row[column], Cell::Text(_)));
+    let numbers: Vec<bool> = (0..table.columns.len()).map(is_number).collect();
+    let columns = table.columns.iter().zip(&numbers);
+    html! {
+        h3 { (title) }
+        div.scroll tabindex="0" {
+            table {
+                thead { tr { @for (name, &number) in columns { th.number[number] { (name) } } } }
+                tbody {
+                    @for row in table.rows.iter().take(MOST_ROWS) {
+                        tr {
+                            @for (cell, &number) in row.iter().zip(&numbers) {
+                                td.number[number] { (shortened(&cell.shown(), LONGEST_NAME)) }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+        @if table.rows.len() > MOST_ROWS {
+            @let all = counted(table.rows.len(), "row", "rows");
+            p.note { "The first " (MOST_ROWS) " of " (all) "; " (table.name) ".csv has all." }
+        }
+    }
+}
+
+/// Node names under a heading, if there are any.
+pub fn names<'a>(heading: &Markup, names: impl IntoIterator<Item = &'a str>) -> Markup {
+    let names: Vec<&str> = names.into_iter().collect();
+    html! {
+        @if !names.is_empty() {
+            h4 { (heading) small { (counted(names.len(), "node", "nodes")) } }
+            ul.names {
+                @for name in names.iter().take(MOST_NAMES) { li { (shortened(name, LONGEST_NAME)) } }
+                @if names.len() > MOST_NAMES { li.more { "and " (names.len() - MOST_NAMES) " more" } }
+            }
+        }
+    }
+}
+
+/// A community's name with its colour.
+pub fn community(id: u32) -> Markup {
+    html! { i.swatch style={ "background:" (colour::category(id as usize)) } {} "Community " (id) }
+}

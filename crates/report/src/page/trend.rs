@@ -1,0 +1,66 @@
+//! The page of `trend`.
+
+use blockshift::Outcome;
+use blockshift::diagnostics::trend::{Distance, Trend};
+use blockshift::trend::Options;
+
+use super::methods::{self, Methods};
+use super::parts::Figure;
+use super::{Illustrated, Page, Section, opening};
+use crate::figure::{Axis, Chart, Style, Trace, colour};
+use crate::words::rounded;
+
+pub const READING: &str =
+    "A rising line suggests drift, but ties that last also give one; the p-value tells them apart.";
+pub const CUSUM_TEST: &str =
+    "by permutation of the residuals' summed squared CUSUM, after removing their dependence in time";
+
+impl Illustrated for Outcome<Options, Trend> {
+    fn page(&self) -> Page<'_> {
+        let (trend, Options { trend: options, pooling, .. }) = (&self.findings, &self.settings.options);
+        let steps = &trend.rate.steps;
+        let speed =
+            Chart::new(Axis::labelled("", steps.iter().map(|step| &step.time)), Axis::linear("Distance"))
+                .height(208.0)
+                .trace(Trace::new("", Style::Joined, steps.iter().map(|step| step.distance).enumerate()));
+        let figures = [
+            Figure::small("gaps", [gaps(trend)]).captioned("Distance against gap", READING),
+            Figure::small("steps", [speed]).captioned(
+                "The speed of the drift",
+                "The distance between the communities of each time and of the one before.",
+            ),
+        ];
+        let mut methods = Methods::default();
+        methods.say(match options.distance() {
+            Distance::Scan => format!(
+                "Each snapshot was reduced to its residuals from {}. Drift was tested {CUSUM_TEST}.",
+                methods::pooled_model(pooling.k)
+            ),
+            Distance::Eigen => format!(
+                "Drift was measured by the distance between leading eigenvectors (Liu, 2018){}, and tested \
+                 by permutation.",
+                methods::with_communities(pooling.k)
+            ),
+        });
+        methods.smoothing(options.smoothing);
+        if trend.cell_width > 1 {
+            methods.say(format!("Snapshots were pooled {} at a time.", trend.cell_width));
+        }
+        methods.period(pooling.period);
+        methods.adjustment(&self.input);
+        methods.resamples(trend.resamples, &options.test);
+        methods.say("The rate of drift is the least-squares slope of mean distance on the gap in time.");
+        Page::new("trend", self, opening(self), [Section::new("Drift", figures)], &methods)
+    }
+}
+
+/// Distance against gap, with the fitted line.
+pub fn gaps(trend: &Trend) -> Chart {
+    let x = trend.time_unit.as_ref().map_or("Gap".to_owned(), |unit| format!("Gap ({unit})"));
+    let ends = [trend.gaps.first(), trend.gaps.last()].into_iter().flatten();
+    let line = ends.map(|end| (end.gap, trend.intercept + trend.slope * end.gap));
+    let fit = Trace::new(format!("Fit; drift p = {}", rounded(trend.p_value)), Style::Line, line);
+    Chart::new(Axis::linear(x).including(0.0), Axis::linear("Distance"))
+        .trace(Trace::new("Mean", Style::Dots, trend.gaps.iter().map(|gap| (gap.gap, gap.distance))))
+        .trace(fit.colour(colour::VERMILION))
+}
