@@ -40,13 +40,14 @@ def main() -> None:
         start = time.process_time()
         state.gibbs_sweep(niter=SWEEPS)
         sweep = (time.process_time() - start) / SWEEPS
+        print(f"{nodes},{sweep * 1e3:.2f},", end="", flush=True)
 
         start = time.process_time()
         best = gt.minimize_blockmodel_dl(graph)
         fit = time.process_time() - start
         found = best.get_blocks().a
         overlap = gt.partition_overlap(labels, found)
-        print(f"{nodes},{sweep * 1e3:.2f},{fit:.2f},{len(np.unique(found))},{overlap:.3f}", flush=True)
+        print(f"{fit:.2f},{len(np.unique(found))},{overlap:.3f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,16 +1,17 @@
-//! Times sweeps and default fits on one thread, on four planted communities with mean degree 20 and rates
+//! Takes the CPU time of sweeps and default fits, on four planted communities with mean degree 20 and rates
 //! 5 to 1: `cargo run --release -p blockshift-mfm --example speed -- 1000 10000 100000`.
 
 use std::error::Error;
-use std::time::Instant;
+use std::io::Write;
 
 use blockshift_linalg::adjusted_rand_index;
 use blockshift_mfm::{Chain, MfmOptions, Network, Prior, fit};
 use blockshift_resample::Run;
 use blockshift_sbm::simulate::Simulation;
+use cpu_time::ProcessTime;
 
 const K: usize = 4;
-const SWEEPS: u32 = 100;
+const SWEEPS: u32 = 40;
 
 fn main() -> Result<(), Box<dyn Error>> {
     rayon::ThreadPoolBuilder::new().num_threads(1).build_global()?;
@@ -28,19 +29,21 @@ fn main() -> Result<(), Box<dyn Error>> {
         milliseconds_each(|| chain.sweep(K));
         let (gibbs, whole) =
             (milliseconds_each(|| chain.gibbs_sweep()), milliseconds_each(|| chain.sweep(K / 2)));
+        print!("{nodes},{gibbs:.2},{whole:.2},");
+        std::io::stdout().flush()?;
 
-        let start = Instant::now();
+        let start = ProcessTime::now();
         let fit = fit(&series, &options, &run)?;
         let seconds = start.elapsed().as_secs_f64();
         let planted: Vec<u32> = fit.nodes.iter().map(|&node| truth.labels[0][node as usize]).collect();
         let ari = adjusted_rand_index(&planted, &fit.communities.labels);
-        println!("{nodes},{gibbs:.2},{whole:.2},{seconds:.2},{},{ari:.3}", fit.communities.count);
+        println!("{seconds:.2},{},{ari:.3}", fit.communities.count);
     }
     Ok(())
 }
 
 fn milliseconds_each(mut sweep: impl FnMut()) -> f64 {
-    let start = Instant::now();
+    let start = ProcessTime::now();
     (0..SWEEPS).for_each(|_| sweep());
     (start.elapsed() / SWEEPS).as_secs_f64() * 1e3
 }
