@@ -68,7 +68,9 @@ impl<'a> Judge<'a> {
         }
         let tests = (scores.len() * self.metric.freedoms().len()) as f64;
         let judged = |atom: &usize| !self.suspect[*atom] && self.distances(*atom).iter().any(Option::is_some);
-        let freedom = FREEDOM_PER_SNAPSHOT * (0..scores.len()).filter(judged).count() as f64;
+        // Each context's median is estimated too.
+        let freedom =
+            FREEDOM_PER_SNAPSHOT * (0..scores.len()).filter(judged).count().saturating_sub(CONTEXTS) as f64;
         let p_value = |score: f64| match scores.len() {
             LEAST_SNAPSHOTS.. if score > 0.0 => (tests * upper_tail(score, freedom)).min(1.0),
             _ => 1.0,

@@ -57,6 +57,7 @@ fn a_regime_of_three_is_no_outlier_but_one_of_two_is() {
 fn false_alarms_stay_within_the_level() {
     let designs = [
         design(),
+        design().snapshots(8),
         design().persistence(0.8),
         design().drift(0.03),
         design().activity_at(14, 2.0),
