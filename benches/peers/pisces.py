@@ -28,7 +28,7 @@ Labels = NDArray[np.int64]
 NODES, SNAPSHOTS, K = 1000, 10, 4
 WITHIN, BETWEEN, REDRAWN = 0.16, 0.1, 0.05
 MOST_ROUNDS = 50
-# Blockshift's rule: stop once no subspace turns by more than this root mean square sine.
+# Blockshift's rule: stop once a round turns the subspaces by less than this root mean square sine.
 TOLERANCE = 0.005
 
 
@@ -47,7 +47,7 @@ def simulate(seed: int) -> tuple[NDArray[np.uint8], Labels]:
 
 def laplacian(adjacency: Matrix) -> Matrix:
     degrees = adjacency.sum(axis=1)
-    scales = 1 / np.sqrt(degrees + degrees.mean())
+    scales = 1 / np.sqrt(degrees + degrees.mean() / 2)
     return np.asarray(scales[:, None] * adjacency * scales)
 
 
@@ -60,13 +60,13 @@ def scipy_pisces(stack: NDArray[np.uint8], alpha: float) -> Labels:
     bases = [leading(matrix) for matrix in laplacians]
     projectors = [basis @ basis.T for basis in bases]
     for _ in range(MOST_ROUNDS):
-        movement = 0.0
+        squares = 0.0
         for t, own in enumerate(laplacians):
             neighbours = sum(projectors[s] for s in (t - 1, t + 1) if 0 <= s < len(stack))
             bases[t] = leading(own + alpha * neighbours)
             before, projectors[t] = projectors[t], bases[t] @ bases[t].T
-            movement = max(movement, float(np.linalg.norm(projectors[t] - before)) / np.sqrt(2 * K))
-        if movement < TOLERANCE:
+            squares += float(np.linalg.norm(projectors[t] - before)) ** 2
+        if np.sqrt(squares / (2 * K * len(stack))) < TOLERANCE:
             break
     points = [basis / np.linalg.norm(basis, axis=1, keepdims=True) for basis in bases]
     return np.array([KMeans(K, n_init=5, random_state=0).fit_predict(rows) for rows in points])

@@ -11,6 +11,8 @@
 //! ```
 
 mod findings;
+#[cfg(test)]
+mod tests;
 mod truth;
 
 use std::ops::Range;

@@ -32,7 +32,7 @@ pub(crate) struct Span {
     pub keeps: Range<usize>,
 }
 
-/// Updates the even places and then the odd ones, and returns the largest movement.
+/// Updates the even places and then the odd ones, and returns the root mean square movement.
 ///
 /// Places of one parity do not touch, so they can be updated at once and the objective still never worsens.
 /// `links[t]` is the pull between places `t` and `t + 1`; a thread takes at least `grain` places.
@@ -42,7 +42,7 @@ pub(crate) fn round(
     grain: usize,
     update: impl Fn(usize, &Subspace, &[Pull]) -> Subspace + Sync,
 ) -> f64 {
-    let mut largest = 0.0_f64;
+    let mut squares = 0.0;
     for parity in 0..2 {
         let improve = |t: usize| {
             let neighbours = [t.checked_sub(1), Some(t + 1).filter(|&next| next < chain.len())];
@@ -53,9 +53,9 @@ pub(crate) fn round(
         };
         let places = (parity..chain.len()).into_par_iter().step_by(2).with_min_len(grain);
         for (t, movement, next) in places.map(improve).collect::<Vec<_>>() {
-            largest = largest.max(movement);
+            squares += movement * movement;
             chain[t] = next;
         }
     }
-    largest
+    (squares / chain.len().max(1) as f64).sqrt()
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use blockshift_linalg::{KMeans, normalise_rows, renumber};
+use blockshift_linalg::{KMeans, normalise_rows};
 use blockshift_network::operator::Normalised;
 use blockshift_network::{Series, Weights};
 use blockshift_resample::Run;
@@ -12,13 +12,14 @@ use serde::Serialize;
 
 use crate::frames::{closeness, frames, laplacian, pooled};
 use crate::holdout::{Trial, choose_alpha};
+use crate::merge::merge_blocks;
 use crate::smoother::{Shape, Smoother};
 use crate::{PiscesError, PiscesOptions, count};
 
-/// Subspaces have settled when a round turns none by more than this sine; sampling noise turns them far more.
+/// Subspaces have settled when a round turns them by less than this sine; sampling noise turns them far more.
 const TOLERANCE: f64 = 0.005;
-/// k-means needs about a start for each cluster before one of them finds every cluster.
-const LEAST_STARTS: usize = 5;
+/// k-means needs about a start for each cluster before one of them finds them all; these are the limits.
+const STARTS: (usize, usize) = (5, 20);
 
 /// The communities of a series.
 #[derive(Debug, Clone)]
@@ -53,7 +54,7 @@ pub fn cluster(series: &Series, options: &PiscesOptions, run: &Run) -> Result<Co
     let frames = frames(series);
     let series = &pooled(series, &frames)?;
     let laplacians: Vec<Normalised> =
-        (0..frames.len()).into_par_iter().map(|t| laplacian(series, [t])).collect();
+        (0..frames.len()).into_par_iter().map(|t| laplacian(series, t)).collect();
 
     let (given, window) = (options.smoothing.smoothing, options.smoothing.smoothing_window);
     let alone = frames.len() == 1 || given == Some(0.0) || window == Some(1);
@@ -72,15 +73,20 @@ pub fn cluster(series: &Series, options: &PiscesOptions, run: &Run) -> Result<Co
     let ending = smoother.smooth(alpha, "smoothing", run)?;
     let bases: Vec<Mat<f32>> = smoother.subspaces().iter().map(|subspace| subspace.vectors.clone()).collect();
 
+    let signed = series.weights() == Weights::Signed;
     let label = |t: usize| {
         run.report("clustering", t as u64, frames.len() as u64)?;
         let present: Vec<bool> = laplacians[t].degrees.iter().map(|&degree| degree > 0.0).collect();
         let mut points = present_rows(&bases[t], &present);
-        let unseen = usize::from(series.weights() == Weights::Signed && lacks_constant(&points));
+        let unseen = usize::from(signed && lacks_constant(&points));
         let clusters = options.k.unwrap_or(counts[t] + unseen);
         points.truncate(points.nrows(), clusters.saturating_sub(unseen).max(1));
-        let mut labels = k_means(points, clusters, run).into_iter();
-        Ok(present.iter().map(|&here| if here { labels.next() } else { None }).collect())
+        let mut found = k_means(points, clusters, run).into_iter();
+        let mut labels: Vec<_> = present.iter().map(|&here| if here { found.next() } else { None }).collect();
+        if options.k.is_none() && !signed {
+            merge_blocks(&laplacians[t].adjacency, &mut labels);
+        }
+        Ok(labels)
     };
     let labels = (0..frames.len()).into_par_iter().map(label).collect::<Result<_, PiscesError>>()?;
     let smoothed = Smoothed { alpha, trials, rounds: ending.rounds, converged: ending.converged };
@@ -102,8 +108,5 @@ fn lacks_constant(basis: &Mat<f32>) -> bool {
 fn k_means(mut points: Mat<f32>, clusters: usize, run: &Run) -> Vec<u32> {
     normalise_rows(&mut points);
     let settings = KMeans::new(clusters.min(points.nrows()), run.seed.child("k-means").0);
-    let mut labels =
-        settings.starts(clusters.clamp(LEAST_STARTS, 4 * LEAST_STARTS)).fit(points.as_ref()).labels;
-    renumber(&mut labels);
-    labels
+    settings.starts(clusters.clamp(STARTS.0, STARTS.1)).fit(points.as_ref()).labels
 }

@@ -2,20 +2,25 @@
 
 use blockshift_linalg::dense::{multiply_add, product, symmetric_eigen, widen};
 use blockshift_linalg::{Operator, Which};
-use blockshift_network::Series;
 use blockshift_network::operator::Normalised;
+use blockshift_network::{Series, Weights};
 use blockshift_resample::{Cancelled, Run, Seed};
 use blockshift_sbm::count::standing_out;
 use faer::{Mat, MatRef};
 use rand::RngExt;
 use rayon::prelude::*;
 
+use crate::frames::factor;
 use crate::subspace::Subspace;
 
 /// The most communities that are chosen from the data.
 const MOST_CHOSEN: usize = 62;
+/// Correlations have no more directions than samples, and most must be left over to measure the noise.
+const SAMPLES_PER_DIRECTION: usize = 3;
 /// The shortest stretch that is pooled, and the factor from one length to the next.
 const STRETCHES: (usize, usize) = (8, 4);
+/// A dip in the counts is bridged from this many snapshots away.
+const BRIDGE: usize = 3;
 /// Random vectors that measure the noise; as many as one sparse product takes at once.
 const PROBES: usize = 8;
 
@@ -37,7 +42,7 @@ pub(crate) fn ranks(
     }
     let examine = |(place, Pool { members, serves }): (usize, &Pool)| {
         run.report("counting communities", place as u64, pools.len() as u64)?;
-        let eigen = standing_out(series, members, MOST_CHOSEN);
+        let eigen = standing_out(series, members, most_countable(series, members));
         let values = |&t: &usize| match members == serves {
             true => (t, eigen.values.clone()),
             false => (t, confirmed(&laplacians[t], eigen.vectors.as_ref(), run.seed.child("probes"))),
@@ -47,7 +52,26 @@ pub(crate) fn ranks(
     let found: Vec<_> = pools.par_iter().enumerate().map(examine).collect::<Result<_, _>>()?;
     let mut counts = vec![0; laplacians.len()];
     found.iter().flatten().for_each(|(t, values)| counts[*t] = values.len().max(counts[*t]));
+    if borrow && series.weights() != Weights::Signed {
+        let mut mergeable = vec![true; counts.len()];
+        found.iter().flatten().for_each(|(t, values)| mergeable[*t] &= end_of(values) == Which::Largest);
+        counts =
+            (0..counts.len()).map(|t| if mergeable[t] { bridged(&counts, t) } else { counts[t] }).collect();
+    }
     Ok((counts, end_of(found.iter().flatten().flat_map(|(_, values)| values))))
+}
+
+fn most_countable(series: &Series, units: &[usize]) -> usize {
+    let samples: Option<usize> = units.iter().map(|&unit| factor(series.unit(unit)).map(Mat::ncols)).sum();
+    samples.map_or(MOST_CHOSEN, |samples| samples.div_ceil(SAMPLES_PER_DIRECTION).clamp(1, MOST_CHOSEN))
+}
+
+/// A brief dip in the counts is more often a thin snapshot than a merge that is undone. If it is a merge, the
+/// extra blocks are joined again after clustering. A snapshot with no sign of communities is given none.
+fn bridged(counts: &[usize], t: usize) -> usize {
+    let before = counts[..=t].iter().rev().take(BRIDGE + 1).max();
+    let after = counts[t..].iter().take(BRIDGE + 1).max();
+    before.min(after).copied().filter(|_| counts[t] > 1).unwrap_or(counts[t])
 }
 
 /// The end of the spectrum where the `k` leading eigenvalues of the whole series lie, noise apart.

@@ -9,6 +9,9 @@ use rayon::prelude::*;
 
 /// The least rows in a window of a recording; sliding windows in fMRI commonly have 30 to 60.
 const WINDOW_ROWS: usize = 50;
+/// Each degree is raised by this many mean degrees (Qin and Rohe), so that no eigenvector rests on a stray pair.
+/// Their value of 1 hides a community whose members have few ties, such as a quiet class in a school.
+pub(crate) const REGULARISATION: f32 = 0.5;
 
 /// The runs of units that make one network each: those of one time, or a window of a recording.
 pub fn frames(series: &Series) -> Vec<Range<usize>> {
@@ -35,9 +38,9 @@ pub(crate) fn pooled(series: &Series, frames: &[Range<usize>]) -> Result<Series,
     Series::new(series.nodes().clone(), networks, Layout::of_times(times), false)
 }
 
-/// `D^-½ A D^-½` of the sum of some units, with each degree raised by the mean degree.
-pub(crate) fn laplacian(series: &Series, units: impl IntoIterator<Item = usize>) -> Normalised<'_> {
-    Adjacency::sum(series, units, Transform::Raw).normalised(1.0)
+/// `D^-½ A D^-½` of one unit, with regularised degrees.
+pub(crate) fn laplacian(series: &Series, unit: usize) -> Normalised<'_> {
+    Adjacency::sum(series, [unit], Transform::Raw).normalised(REGULARISATION)
 }
 
 /// For each step, the usual step's length over its own, at most 1: a random walk's variance grows with time.
@@ -48,7 +51,7 @@ pub(crate) fn closeness(layout: &Layout) -> Vec<f64> {
     steps.iter().map(|step| (sorted[(sorted.len() - 1) / 2] / step).min(1.0)).collect()
 }
 
-fn factor(snapshot: &Snapshot) -> Option<&Mat<f32>> {
+pub(crate) fn factor(snapshot: &Snapshot) -> Option<&Mat<f32>> {
     match snapshot {
         Snapshot::LowRank(factor) => Some(factor),
         _ => None,

@@ -3,7 +3,7 @@
 //! The same pairs of nodes are hidden at every time. Otherwise an edge that lasts would be seen in the
 //! neighbours, and copying their noise would pass for prediction.
 
-use blockshift_linalg::Operator;
+use blockshift_linalg::{Operator, normalise_rows};
 use blockshift_network::operator::{Adjacency, Normalised, Transform};
 use blockshift_network::{Series, Snapshot, Weights};
 use blockshift_resample::{Cancelled, Run};
@@ -14,15 +14,14 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::count::noise_norm;
+use crate::frames::REGULARISATION;
 use crate::smoother::{Shape, Smoother};
-use crate::subspace::add_scaled;
+use crate::subspace::Subspace;
 
 /// One part in this many is hidden.
 const FOLDS: usize = 10;
 /// The values of α that are tried, in units of the noise's spectral norm. The first is as good as pooling.
 const GRID: [f64; 9] = [64.0, 16.0, 4.0, 2.0, 1.0, 0.5, 0.25, 0.125, 0.0];
-/// The least α that scores within this share of the best is taken, since smoothing blurs brief events.
-const AS_GOOD: f64 = 0.01;
 /// Scores change with the square of a subspace's error, so a rough fit is enough to rank them.
 const TOLERANCE: f64 = 0.02;
 
@@ -31,7 +30,7 @@ const TOLERANCE: f64 = 0.02;
 pub struct Trial {
     /// The α that was tried.
     pub alpha: f64,
-    /// The hidden data's trace within the smoothed subspaces, per snapshot. Higher is better.
+    /// The modularity of the hidden data, with the cosine of two nodes' rows for their being together.
     pub score: f64,
 }
 
@@ -44,23 +43,23 @@ pub(crate) fn choose_alpha(
 ) -> Result<(f64, Vec<Trial>), Cancelled> {
     let mut folds: Vec<usize> = (0..series.node_count()).map(|node| node % FOLDS).collect();
     folds.shuffle(&mut run.seed.child("folds").generator(0));
-    let hidden: Vec<Snapshot> =
-        (0..laplacians.len()).into_par_iter().map(|t| hide(series.unit(t), &folds)).collect();
-    let training: Vec<Training> = (laplacians.par_iter().zip(&hidden))
-        .map(|(whole, hidden)| Training { whole, hidden: Hidden::new(series, whole, hidden, &folds) })
-        .collect();
+    let parts: Vec<[Snapshot; 2]> =
+        (0..laplacians.len()).into_par_iter().map(|t| divide(series.unit(t), &folds)).collect();
+    let (training, tests): (Vec<Training>, Vec<Test>) = (parts.par_iter())
+        .map(|[shown, hidden]| (Training::new(series, shown, &folds), Test::new(series, hidden)))
+        .unzip();
+    let weight = tests.iter().map(|test| test.weight).sum::<f64>().max(f64::MIN_POSITIVE);
     let mut smoother = Smoother::new(&training, shape, TOLERANCE, run)?;
     let noise = noise_norm(laplacians, &smoother.subspaces(), run.seed.child("noise"));
     let mut trials = Vec::new();
     for alpha in GRID.map(|multiple| two_digits(multiple * noise)) {
         smoother.smooth(alpha, "choosing the smoothing", run)?;
-        let scores: Vec<f64> = (smoother.subspaces().par_iter().zip(&training))
-            .map(|(subspace, training)| subspace.captured(&training.hidden))
+        let scores: Vec<f64> = (smoother.subspaces().par_iter().zip(&tests))
+            .map(|(subspace, test)| test.score(subspace))
             .collect();
-        trials.push(Trial { alpha, score: scores.iter().sum::<f64>() / scores.len() as f64 });
+        trials.push(Trial { alpha, score: scores.iter().sum::<f64>() / weight });
     }
-    let best = trials.iter().map(|trial| trial.score).fold(f64::MIN, f64::max);
-    let chosen = trials.iter().rfind(|trial| trial.score >= best - AS_GOOD * best.abs());
+    let chosen = trials.iter().max_by(|a, b| a.score.total_cmp(&b.score));
     Ok((chosen.map_or(0.0, |trial| trial.alpha), trials))
 }
 
@@ -74,81 +73,101 @@ fn partner(fold: usize) -> usize {
     FOLDS - 1 - fold
 }
 
-/// The part of a snapshot that is hidden. Correlations of different pairs share their noise, so there it is
-/// the last samples; centring them removes what they share with the rest through the common mean.
-fn hide(snapshot: &Snapshot, folds: &[usize]) -> Snapshot {
+/// The shown and the hidden part of a snapshot. Correlations of different pairs share their noise, so there
+/// the last samples are hidden; centring them removes what they share with the rest through the common mean.
+fn divide(snapshot: &Snapshot, folds: &[usize]) -> [Snapshot; 2] {
     if let Snapshot::LowRank(factor) = snapshot {
         let count = (factor.ncols() / FOLDS).max(2).min(factor.ncols() / 2);
-        let last = factor.subcols(factor.ncols() - count, count);
+        let (first, last) = factor.split_at_col(factor.ncols() - count);
         let means: Vec<f32> = last.row_iter().map(|row| row.sum() / count as f32).collect();
-        return Snapshot::LowRank(Mat::from_fn(last.nrows(), count, |i, j| last[(i, j)] - means[i]));
+        let centred = Mat::from_fn(last.nrows(), count, |i, j| last[(i, j)] - means[i]);
+        return [first.to_owned(), centred].map(Snapshot::LowRank);
     }
-    let mut edges = Vec::new();
+    let mut parts = [Vec::new(), Vec::new()];
     snapshot.for_each_edge(false, |edge| {
-        if folds[edge.source as usize] == partner(folds[edge.target as usize]) {
-            edges.push(edge);
-        }
+        let is_hidden = folds[edge.source as usize] == partner(folds[edge.target as usize]);
+        parts[usize::from(is_hidden)].push(edge);
     });
-    Snapshot::from_edges(edges, false)
+    parts.map(|edges| Snapshot::from_edges(edges, false))
 }
 
-/// The hidden weights less what the degrees alone would predict, scaled like the whole snapshot.
+fn adjacency<'a>(series: &Series, part: &'a Snapshot) -> Adjacency<'a> {
+    Adjacency::weighted(series.node_count(), false, [(part, 1.0)], Transform::Raw)
+}
+
+/// Factors whose products are the weights that degrees alone predict; none for signed weights. The degrees
+/// were counted on this `share` of the pairs.
+fn by_degrees(series: &Series, degrees: &[f32], share: f32) -> Vec<f32> {
+    if series.weights() == Weights::Signed {
+        return Vec::new();
+    }
+    let root_total = (share * degrees.iter().sum::<f32>()).sqrt().max(f32::MIN_POSITIVE);
+    degrees.iter().map(|degree| degree / root_total).collect()
+}
+
+/// A snapshot whose hidden pairs have the weights that the degrees predict.
 ///
 /// Hiding by folds gives that prediction a low rank, so the hidden pairs without an edge are never listed.
-struct Hidden<'a> {
-    weights: Normalised<'a>,
+struct Training<'a> {
+    shown: Normalised<'a>,
     folds: &'a [usize],
-    /// The prediction for a hidden pair is the product of its two entries here. Empty for signed weights.
+    /// The prediction for a pair is the product of its two entries here. Empty for signed weights.
     expected: Vec<f32>,
 }
 
-impl<'a> Hidden<'a> {
-    fn new(series: &Series, whole: &Normalised, hidden: &'a Snapshot, folds: &'a [usize]) -> Self {
-        let adjacency = Adjacency::weighted(series.node_count(), false, [(hidden, 1.0)], Transform::Raw);
-        let root_total = whole.degrees.iter().sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
-        let expected = match series.weights() {
-            Weights::Signed => Vec::new(),
-            _ => whole
-                .degrees
-                .iter()
-                .zip(&whole.scales)
-                .map(|(degree, scale)| degree * scale / root_total)
-                .collect(),
-        };
-        let weights = Normalised { adjacency, degrees: Vec::new(), scales: whole.scales.clone() };
-        Self { weights, folds, expected }
+impl<'a> Training<'a> {
+    /// Nothing hidden may reach the training, not even through the degrees: that alone would make a snapshot's
+    /// own data look misleading, and the largest α best.
+    fn new(series: &Series, shown: &'a Snapshot, folds: &'a [usize]) -> Self {
+        let shown = adjacency(series, shown).normalised(REGULARISATION);
+        let factors = by_degrees(series, &shown.degrees, 1.0 - 1.0 / FOLDS as f32);
+        let expected = factors.iter().zip(&shown.scales).map(|(factor, scale)| factor * scale).collect();
+        Self { shown, folds, expected }
     }
-}
-
-impl Operator for Hidden<'_> {
-    fn size(&self) -> usize {
-        self.weights.size()
-    }
-
-    fn apply(&self, thin: MatRef<f32>, mut out: MatMut<f32>) {
-        self.weights.apply(thin, out.rb_mut());
-        let nodes = || self.folds.iter().zip(&self.expected);
-        for (out, thin) in out.col_iter_mut().zip(thin.col_iter()) {
-            let mut sums = [0.0; FOLDS];
-            nodes().zip(thin.iter()).for_each(|((&fold, expected), x)| sums[partner(fold)] += expected * x);
-            nodes().zip(out.iter_mut()).for_each(|((&fold, expected), out)| *out -= expected * sums[fold]);
-        }
-    }
-}
-
-/// A snapshot whose hidden pairs have only their predicted weights.
-struct Training<'a> {
-    whole: &'a Normalised<'a>,
-    hidden: Hidden<'a>,
 }
 
 impl Operator for Training<'_> {
     fn size(&self) -> usize {
-        self.whole.size()
+        self.shown.size()
     }
 
     fn apply(&self, thin: MatRef<f32>, mut out: MatMut<f32>) {
-        self.whole.apply(thin, out.rb_mut());
-        add_scaled(out, self.hidden.times(thin).as_ref(), -1.0);
+        self.shown.apply(thin, out.rb_mut());
+        let nodes = || self.folds.iter().zip(&self.expected);
+        for (out, thin) in out.col_iter_mut().zip(thin.col_iter()) {
+            let mut sums = [0.0; FOLDS];
+            nodes().zip(thin.iter()).for_each(|((&fold, expected), x)| sums[partner(fold)] += expected * x);
+            nodes().zip(out.iter_mut()).for_each(|((&fold, expected), out)| *out += expected * sums[fold]);
+        }
+    }
+}
+
+/// The hidden weights, what their own degrees predict, and their absolute total.
+struct Test<'a> {
+    hidden: Adjacency<'a>,
+    expected: Vec<f32>,
+    weight: f64,
+}
+
+impl<'a> Test<'a> {
+    fn new(series: &Series, hidden: &'a Snapshot) -> Self {
+        let hidden = adjacency(series, hidden);
+        let degrees = hidden.degrees();
+        let weight = degrees.iter().copied().map(f64::from).sum();
+        Self { hidden, expected: by_degrees(series, &degrees, 1.0), weight }
+    }
+
+    /// Rows are normalised as they are for k-means. Otherwise eigenvectors that rest on a few tight cliques,
+    /// and say nothing about the other nodes, would score best.
+    fn score(&self, subspace: &Subspace) -> f64 {
+        let mut points = subspace.vectors.clone();
+        normalise_rows(&mut points);
+        let images = self.hidden.times(points.as_ref());
+        let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| f64::from(a * b)).sum::<f64>();
+        let along = |(j, &sign): (usize, &f32)| {
+            let column = points.col_as_slice(j);
+            f64::from(sign) * (dot(column, images.col_as_slice(j)) - dot(column, &self.expected).powi(2))
+        };
+        subspace.signs.iter().enumerate().map(along).sum()
     }
 }

@@ -5,6 +5,7 @@ mod cluster;
 mod count;
 mod frames;
 mod holdout;
+mod merge;
 mod options;
 mod projectors;
 mod smoother;

@@ -6,7 +6,7 @@ use faer::{Mat, MatRef};
 use crate::chain::{MOST_ROUNDS, round, spans};
 use crate::subspace::{Pull, Pulled, Subspace};
 
-/// A round that turns no subspace by more than this sine ends the descent. Rounding alone gives a third of it.
+/// A round that turns the subspaces by less than this sine ends the descent. Rounding alone gives a third of it.
 const SETTLED: f64 = 2e-3;
 
 /// Smooths a sequence of orthonormal n × K bases, and returns orthonormal bases in the same order.

@@ -2,15 +2,14 @@
 
 use blockshift_linalg::{EigenSolver, Operator, Which};
 use blockshift_resample::{Cancelled, Run};
-use faer::reborrow::ReborrowMut;
 use faer::{MatMut, MatRef};
 use rayon::prelude::*;
 
 use crate::chain::{MOST_ROUNDS, Span, round, spans};
-use crate::subspace::{Pull, Pulled, Subspace, add_scaled};
+use crate::subspace::{Pull, Pulled, Subspace};
 
 /// Products spent on a snapshot in the first round, which may have to find directions that the start lacks.
-const FIRST_PRODUCTS: usize = 10;
+const FIRST_PRODUCTS: usize = 6;
 /// The same in later rounds. Solving exactly is wasted while the neighbours still move.
 const LATER_PRODUCTS: usize = 3;
 /// Products spent on the start of a span, shared among its snapshots, and the least that any span gets.
@@ -111,7 +110,7 @@ impl<O: Operator + Sync> Operator for Sum<'_, O> {
         // Terms are added in order, so that rounding does not depend on the number of threads.
         for terms in self.0.chunks(rayon::current_num_threads()) {
             for image in terms.par_iter().map(|term| term.times(thin)).collect::<Vec<_>>() {
-                add_scaled(out.rb_mut(), image.as_ref(), 1.0);
+                out += image;
             }
         }
     }

@@ -32,12 +32,6 @@ impl Subspace {
         let columns = (self.signs.len() + other.signs.len()).max(1);
         frobenius_distance(self.vectors.as_ref(), other.vectors.as_ref()) / (columns as f64).sqrt()
     }
-
-    /// `tr(V S Vᵀ A)`: how much of the operator's structure lies in this subspace.
-    pub fn captured(&self, operator: &dyn Operator) -> f64 {
-        let within = product(self.vectors.transpose(), operator.times(self.vectors.as_ref()).as_ref());
-        self.signs.iter().enumerate().map(|(j, sign)| f64::from(sign * within[(j, j)])).sum()
-    }
 }
 
 /// A neighbour's projector, times α.
@@ -68,9 +62,4 @@ impl Operator for Pulled<'_> {
             multiply_add(out.rb_mut(), towards.vectors.as_ref(), overlaps.as_ref(), *strength);
         }
     }
-}
-
-/// `out += scale · term`.
-pub(crate) fn add_scaled(out: MatMut<f32>, term: MatRef<f32>, scale: f32) {
-    faer::zip!(out, term).for_each(|faer::unzip!(out, term)| *out += scale * *term);
 }

@@ -33,7 +33,7 @@ pub enum TruthError {
     /// Nothing can be compared.
     #[error(
         "the known labels name no two nodes of any snapshot\n\
-         hint: spell nodes and times as `blockshift communities --out` writes them"
+         hint: spell nodes and times as `blockshift inspect` shows them, and head the column of nodes `node`"
     )]
     Unrelated,
 }

@@ -22,7 +22,7 @@ fn laplacian(snapshot: &Snapshot) -> Mat<f64> {
         adjacency[(edge.target as usize, edge.source as usize)] = 1.0;
     });
     let mean = adjacency.sum() / NODES as f64;
-    let degree = |node: usize| adjacency.row(node).sum() + mean;
+    let degree = |node: usize| adjacency.row(node).sum() + mean / 2.0;
     Mat::from_fn(NODES, NODES, |i, j| adjacency[(i, j)] / (degree(i) * degree(j)).sqrt())
 }
 

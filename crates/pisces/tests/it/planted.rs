@@ -1,5 +1,7 @@
 //! Series with known communities, and scores against them.
 
+use std::collections::BTreeSet;
+
 use blockshift_linalg::{adjusted_rand_index, normalise_rows};
 use blockshift_network::{Edge, Layout, Nodes, Series, Snapshot};
 use blockshift_pisces::{Communities, PiscesOptions, cluster};
@@ -28,8 +30,8 @@ pub fn agreement(found: &Communities, truth: &[Vec<u32>]) -> f64 {
     found.labels.iter().zip(truth).map(score).sum::<f64>() / found.labels.len() as f64
 }
 
-pub fn counts(found: &Communities) -> Vec<u32> {
-    found.labels.iter().map(|labels| labels.iter().flatten().max().map_or(0, |last| last + 1)).collect()
+pub fn counts(found: &Communities) -> Vec<usize> {
+    found.labels.iter().map(|labels| BTreeSet::from_iter(labels.iter().flatten()).len()).collect()
 }
 
 /// The series with each edge changed or dropped.

@@ -1,9 +1,12 @@
 //! Planted communities are found with no options.
 
+use blockshift_network::{Edge, Snapshot};
 use blockshift_pisces::PiscesOptions;
+use blockshift_resample::Seed;
 use blockshift_sbm::simulate::Simulation;
+use rand::RngExt;
 
-use crate::planted::{agreement, counts, draw, edited, found};
+use crate::planted::{agreement, counts, draw, edited, found, series_of};
 
 fn recovered(simulation: Simulation) -> f64 {
     let (series, truth) = draw(simulation);
@@ -80,4 +83,34 @@ fn the_number_of_threads_changes_nothing() {
         (communities.bases, communities.labels, communities.smoothed)
     };
     assert_eq!(with(1), with(3));
+}
+
+#[test]
+fn circles_of_friends_within_a_community_do_not_split_it() {
+    // Eight circles in four communities; ties between the two circles of one are 0.3, against 0.5 within.
+    let (dense, circles) = draw(Simulation::default().k(8).within(0.5).between(0.3).snapshots(8));
+    let truth: Vec<u32> = circles[0].iter().map(|circle| circle / 2).collect();
+    let mut generator = Seed(3).generator(0);
+    let series = edited(&dense, |_, edge| {
+        let together = truth[edge.source as usize] == truth[edge.target as usize];
+        (together || generator.random_bool(0.03)).then_some(edge)
+    });
+    assert!(agreement(&found(&series, PiscesOptions::default().k(8)), &circles) > 0.8);
+    assert!(agreement(&found(&series, PiscesOptions::default()), &vec![truth; 8]) > 0.98);
+}
+
+#[test]
+fn a_merge_that_lasts_one_snapshot_is_seen() {
+    let (apart, truth) = draw(Simulation::default().within(0.4).snapshots(9));
+    let mut generator = Seed(4).generator(0);
+    let joined: Vec<u32> = truth[0].iter().map(|&label| label.min(2)).collect();
+    let pairs =
+        (0..200).flat_map(|target| (0..target).map(move |source| Edge { source, target, weight: 1.0 }));
+    let chance =
+        |edge: &Edge| if joined[edge.source as usize] == joined[edge.target as usize] { 0.4 } else { 0.1 };
+    let mut units: Vec<Snapshot> = apart.units().cloned().collect();
+    units[4] =
+        Snapshot::from_edges(pairs.filter(|edge| generator.random_bool(chance(edge))).collect(), false);
+    let series = series_of(200, units, apart.layout().clone());
+    assert_eq!(counts(&found(&series, PiscesOptions::default())), [4, 4, 4, 4, 3, 4, 4, 4, 4]);
 }

@@ -1,0 +1,60 @@
+use super::*;
+use crate::network::{Edge, Layout, Nodes, Snapshot};
+
+/// Two cliques of ten, nobody, and the two cliques again.
+fn cliques() -> Input {
+    let pairs =
+        (0..20).flat_map(|target| (0..target).map(move |source| Edge { source, target, weight: 1.0 }));
+    let both =
+        Snapshot::from_edges(pairs.filter(|edge| edge.source / 10 == edge.target / 10).collect(), false);
+    let units = vec![both.clone(), Snapshot::Sparse(Vec::new()), both];
+    Series::new(Nodes::numbered(20), units, Layout::numbered(3), false).unwrap().into()
+}
+
+fn findings(method: Method) -> Findings {
+    communities(&cliques(), &Options { method, ..Options::default() }, &Run::default()).unwrap().findings
+}
+
+fn known(text: &str) -> Result<Known, TruthError> {
+    Known::from_rows(
+        &text.split(' ').map(|row| row.split(',').map(String::from).collect()).collect::<Vec<_>>(),
+    )
+}
+
+#[test]
+fn every_method_finds_the_cliques_and_keeps_their_ids() {
+    let expected: Vec<Option<u32>> = (0..20).map(|node| Some(node / 10)).collect();
+    for method in [Method::Pisces, Method::Spectral, Method::Mfm] {
+        let ids: Vec<_> =
+            findings(method).partitions.into_iter().map(|partition| partition.labels.ids).collect();
+        assert_eq!(ids, [expected.clone(), vec![None; 20], expected.clone()], "{method:?}");
+    }
+}
+
+#[test]
+fn known_labels_are_matched_by_name_and_time() {
+    let mut findings = findings(Method::Spectral);
+    findings.score(&known("11,b 0,a 1,a 10,b stranger,a 2,").unwrap()).unwrap();
+    assert_eq!(findings.truth, Some(Agreement { ari: 1.0, rand: 1.0, nodes: 8 }));
+
+    // Crossed partitions of four nodes agree on two pairs of six.
+    findings.score(&known("community,time,node a,2,0 b,2,1 a,2,10 b,2,11").unwrap()).unwrap();
+    let Agreement { ari, rand, nodes } = findings.truth.unwrap();
+    assert!((ari + 0.5).abs() < 1e-12 && (rand - 1.0 / 3.0).abs() < 1e-12 && nodes == 4);
+    assert_eq!(findings.partitions[0].truth, None);
+}
+
+#[test]
+fn unusable_labels_are_refused() {
+    assert_eq!(known("0,a 1").unwrap_err(), TruthError::Short(2));
+    assert_eq!(known("0,a 0,b").unwrap_err(), TruthError::Twice { row: 2, node: "0".to_owned() });
+    assert_eq!(findings(Method::Spectral).score(&known("x,a y,b").unwrap()), Err(TruthError::Unrelated));
+}
+
+#[test]
+fn an_option_of_another_method_is_refused() {
+    let options =
+        Options { method: Method::Mfm, pisces: PiscesOptions::default().k(2), ..Options::default() };
+    let outcome = communities(&cliques(), &options, &Run::default());
+    assert!(matches!(outcome, Err(Error::Unused { option: "-k", .. })));
+}
