@@ -12,6 +12,7 @@ use serde::Serialize;
 
 use crate::changepoint::{DetectError, Detection, Detector};
 use crate::diagnostics::DiagnosticError;
+use crate::diagnostics::fingerprint::{self, Fingerprint};
 use crate::diagnostics::outliers::{self, Outlier, OutlierOptions};
 use crate::embedding::{Embedder, Timeline, TooManyCells};
 use crate::input::Input;
@@ -60,6 +61,8 @@ pub struct Analysis {
     pub names: Vec<String>,
     /// If no change was found, about how small a one would have been.
     pub sensitivity: Option<Sensitivity>,
+    /// For repeat visits, how often a scan's nearest scan is the same person's.
+    pub fingerprint: Option<Fingerprint>,
     /// The series at a glance, outliers included.
     #[serde(flatten)]
     pub overview: Overview,
@@ -107,6 +110,7 @@ pub fn analyze(
         flows: tracks.flows,
         events: tracks.events,
         names: series.nodes().names().to_vec(),
+        fingerprint: fingerprint::measure(series, &options.test, &run.child("fingerprint"))?,
         overview: Overview::new(&everything)?,
     };
     Ok(Outcome::new(input, options.clone(), run, analysis))

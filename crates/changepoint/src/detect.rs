@@ -24,7 +24,7 @@ pub struct ChangePoint {
     pub time: String,
     /// Of the search that found it, which allows for having looked everywhere.
     pub p_value: f64,
-    /// A 95% interval for `index`, inclusive. For a gradual change it spans the drift.
+    /// A 95% interval for `index`, inclusive. For a gradual change it spans every cut made in the drift.
     pub interval: [usize; 2],
     /// Whether it was a jump.
     pub shape: Shape,
@@ -48,6 +48,8 @@ pub struct Detection<C = ChangePoint> {
     pub scores: Vec<f64>,
     /// The score at which a split alone would make the test reject.
     pub threshold: f64,
+    /// The number of communities in the pooled network, which the features were taken against.
+    pub pooled_k: usize,
     /// The null of the whole series' test.
     pub calibration: Calibration,
     /// The rearrangements that it scored.
@@ -57,8 +59,18 @@ pub struct Detection<C = ChangePoint> {
 impl Detection {
     /// The same result with its changes described further.
     pub fn with_change_points<C>(self, change_points: Vec<C>) -> Detection<C> {
-        let Self { p_value, times, curve, scores, threshold, calibration, resamples, .. } = self;
-        Detection { p_value, change_points, times, curve, scores, threshold, calibration, resamples }
+        let Self { p_value, times, curve, scores, threshold, pooled_k, calibration, resamples, .. } = self;
+        Detection {
+            p_value,
+            change_points,
+            times,
+            curve,
+            scores,
+            threshold,
+            pooled_k,
+            calibration,
+            resamples,
+        }
     }
 }
 
@@ -126,6 +138,7 @@ impl Detector {
             curve: scores.clone(),
             scores,
             threshold: whole.table.threshold(whole.verdict.channel, self.test.level),
+            pooled_k: embedder.k(),
             calibration: whole.calibration,
             resamples: whole.verdict.resamples,
         })

@@ -1,6 +1,6 @@
 //! Why a search cannot be run.
 
-use blockshift_embedding::{Timeline, TooManyCells};
+use blockshift_embedding::{EmbeddingError, Timeline, TooManyCells};
 use blockshift_network::Series;
 use blockshift_pisces::PiscesError;
 use blockshift_resample::{Cancelled, OptionError};
@@ -27,7 +27,7 @@ pub enum DetectError {
     /// The series is too short for a single split.
     #[error(
         "there are {found} snapshots, but finding a change takes at least {needed}\n\
-         hint: use a narrower --bin, or a smaller --min-segment, --window or --period"
+         hint: use a narrower --bin, or a smaller --min-segment or --window"
     )]
     TooShort {
         /// The distinct times.
@@ -35,21 +35,9 @@ pub enum DetectError {
         /// The fewest that these options allow.
         needed: usize,
     },
-    /// The number of communities does not fit the nodes.
-    #[error(
-        "-k is {k}, but {nodes} nodes allow 1 to {most} communities\nhint: leave -k out, and it is chosen from the data"
-    )]
-    Communities {
-        /// As asked.
-        k: usize,
-        /// In the series.
-        nodes: usize,
-        /// The limit.
-        most: usize,
-    },
-    /// There is no pair of nodes.
-    #[error("no snapshot has an edge\nhint: see what was read with `blockshift inspect`")]
-    NoEdges,
+    /// The series cannot be embedded as asked.
+    #[error(transparent)]
+    Embedding(#[from] EmbeddingError),
     /// An option is too small to mean anything.
     #[error("{option} must be at least {least}\nhint: leave it out to get the default")]
     TooSmall {
@@ -69,9 +57,6 @@ pub enum DetectError {
     Cancelled(#[from] Cancelled),
 }
 
-/// Features grow with the number of communities, and block tables with its square.
-const MOST_COMMUNITIES: usize = 256;
-
 impl Detector {
     /// Fails unless these options can be used on the series.
     pub fn check(&self, series: &Series) -> Result<(), DetectError> {
@@ -86,19 +71,15 @@ impl Detector {
             ("--min-segment", Some(self.min_segment), 1),
             ("--max-changes", self.max_changes, 1),
             ("--window", width, 2),
-            ("--period", self.period, 2),
         ];
         if let Some((option, _, least)) =
             sizes.into_iter().find(|&(_, size, least)| size.is_some_and(|size| size < least))
         {
             return Err(DetectError::TooSmall { option, least });
         }
-        let (nodes, most) = (series.node_count(), series.node_count().min(MOST_COMMUNITIES));
-        if let Some(k) = self.k.filter(|k| !(1..=most).contains(k)) {
-            return Err(DetectError::Communities { k, nodes, most });
-        }
+
         self.check_conflicts(series)?;
-        let side = [Some(self.min_segment), width, self.period].into_iter().flatten().max().unwrap_or(1);
+        let side = self.min_segment.max(width.unwrap_or(1));
         let (found, atoms) =
             (series.layout().times.len(), Timeline::new(series.layout(), None).atoms().len());
         if found < side.saturating_mul(2) {
@@ -107,10 +88,7 @@ impl Detector {
         if atoms < LEAST_CELLS {
             return Err(DetectError::TooShort { found: atoms, needed: LEAST_CELLS });
         }
-        if series.units().all(|unit| unit.edge_count(series.is_directed()) == 0) {
-            return Err(DetectError::NoEdges);
-        }
-        Ok(())
+        Ok(blockshift_embedding::check(series, self.k, self.period)?)
     }
 
     fn check_conflicts(&self, series: &Series) -> Result<(), DetectError> {
@@ -130,7 +108,6 @@ impl Detector {
             (!published && self.smoothing.smoothing.is_some(), "--smoothing", "--method scan, the default"),
             (blocks && self.period.is_some(), BLOCKS, "--period"),
             (blocks && (!serial || layout.stratum.is_some()), BLOCKS, "replicates or a manifest"),
-            (self.period.is_some() && !serial, "--period", "replicates or a manifest"),
         ];
         conflicts
             .into_iter()

@@ -10,6 +10,9 @@ const CLEAR: f64 = 4.0;
 /// A jump is worth at least this many cells of drift.
 const LEAST_JUMP: f64 = 6.0;
 
+/// How much the errors of pairs overlap, per cell and feature; a block table has fewer freedoms than entries.
+const SHARED_ERROR: f64 = 2.0;
+
 /// How a change came about.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -89,6 +92,8 @@ impl Growth {
         let residuals = &distances - product_f64(design.as_ref(), slopes.as_ref());
         // Exact data leave only rounding error, which must not make a slope look clear.
         let variance = residuals.squared_norm_l2().max(1e-6 * distances.squared_norm_l2()) / freedom as f64;
+        // With few features, the errors of pairs that share a cell move together.
+        let variance = variance * (1.0 + SHARED_ERROR * cells as f64 / features.values.nrows() as f64);
         let estimate = |term: usize| Estimate {
             value: slopes[(term, 0)],
             error: (variance * inverse[(term, term)]).sqrt(),

@@ -58,7 +58,7 @@ impl Spectral<'_> {
     fn families(&self) -> &'static [Family] {
         match self.settings.form {
             Form::Likelihood => &Family::ALL,
-            Form::Eigen | Form::Ncpd => &Family::ALL[1..],
+            Form::Eigen | Form::Ncpd => &[Family::Degree, Family::Membership],
         }
     }
 }

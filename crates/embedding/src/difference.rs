@@ -41,7 +41,7 @@ pub struct Question<'a> {
     pub parts: &'a [Range<usize>],
     /// The kinds to test; all if empty.
     pub kinds: &'a [Kind],
-    /// Nodes that seem to have changed community. They are set aside if membership does differ.
+    /// Nodes that seem to have changed community, in order. They are set aside if membership does differ.
     pub moved: &'a [u32],
     /// Nodes that are set aside in any case.
     pub regrouped: &'a [u32],
@@ -120,17 +120,26 @@ impl Embedder<'_> {
         let (verdict, _) =
             Test { statistic: &statistic, observed: &observed, null: &null }.run(&options, run)?;
         let significant = verdict.p_value <= options.level;
-        let nodes = match embedding.families.iter().find(|features| features.family.is_per_node()) {
-            Some(features) if significant => self.differing_nodes(
+        let family = families.iter().copied().find(|family| significant && family.is_per_node());
+        let name = |without: &[u32]| match family {
+            Some(family) => self.differing_nodes(
                 frame,
                 parts,
-                (features.family, without),
+                (family, without),
                 &embedding.memory,
                 question.test.level,
                 run,
-            )?,
-            _ => Vec::new(),
+            ),
+            None => Ok(Vec::new()),
         };
+        let mut nodes = name(without)?;
+        let has_moved = |named: &NamedNode| question.moved.binary_search(&named.node).is_ok();
+        if kind == Kind::Membership && nodes.iter().any(has_moved) && !nodes.iter().all(has_moved) {
+            // A mover also changes how others are tied to two communities. They must still differ without it.
+            nodes.retain(has_moved);
+            let movers = nodes.iter().map(|named| named.node);
+            nodes.extend(name(&movers.chain(without.iter().copied()).collect::<Vec<_>>())?);
+        }
         let effect =
             embedding.families.iter().map(|features| explained(features, frame, parts)).fold(0.0, f64::max);
         Ok(KindTest { kind, p_value: verdict.p_value, significant, effect, nodes })

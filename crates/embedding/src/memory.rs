@@ -12,6 +12,8 @@ const LEAST_WAVES: usize = 4;
 const LEAST_GAIN: f64 = 2.5;
 /// The same at about 0.5%.
 const CERTAIN_GAIN: f64 = 8.0;
+/// Sampling noise, with its allowance, is not exceeded by this factor by chance.
+const CERTAIN_EXCESS: f64 = 1.6;
 /// Standard errors added to the slow variation. Leaving the likeliest change out biases it down.
 const MARGIN: f64 = 1.5;
 /// Fluctuation that lasts longer than this share of the series counts as change, except for single ties.
@@ -144,12 +146,13 @@ fn own_dependence(features: &Features, frame: &Frame, finer: Option<(&Kernel, f6
     // A handful of features cannot show dependence reliably, but they can show that there is more to them
     // than sampling noise. Whatever that is may well last.
     let allowance = 1.0 + 3.0 * (own.scatter / spectrum.len() as f64).sqrt();
-    let overdispersed = !features.family.is_per_node()
-        && finer.is_some_and(|(_, floor)| features.dispersion * unexplained > allowance * floor);
+    let floor = finer.filter(|_| !features.family.is_per_node()).map(|(_, floor)| allowance * floor);
+    let excess = floor.map(|floor| features.dispersion * unexplained / floor.max(f64::MIN_POSITIVE));
+    let overdispersed = excess.is_some_and(|excess| excess > 1.0);
     // The activity of real nodes nearly always wanders, often too little to prove but enough to mislead.
     if gain < LEAST_GAIN && !overdispersed && features.family != Family::Degree {
         return Finding { kernel: inherited, certain: false };
     }
     let kernel = inherited.slower(&spectrum.fit(&kernels, MARGIN * own.scatter.sqrt()).kernel).clone();
-    Finding { kernel, certain: gain > CERTAIN_GAIN || overdispersed }
+    Finding { kernel, certain: excess.map_or(gain > CERTAIN_GAIN, |excess| excess > CERTAIN_EXCESS) }
 }

@@ -29,7 +29,7 @@ pub struct NamedNode {
 impl Embedder<'_> {
     /// The nodes whose features in a per-node `family` differ between the `parts`, strongest first. At
     /// most a share `level` of them is expected to be false.
-    pub fn differing_nodes(
+    pub(crate) fn differing_nodes(
         &self,
         frame: &Frame,
         parts: &[Range<usize>],

@@ -19,14 +19,10 @@ impl Report for Outcome<Detector, Analysis> {
 
     fn tables(&self) -> Vec<Table> {
         let analysis = &self.findings;
-        let outliers = analysis
-            .outliers
-            .iter()
-            .map(|one| [one.time.clone().into(), one.index.into(), one.p_value.into()]);
         vec![
             changes(analysis),
             nodes(analysis),
-            Table::new("outliers", ["time", "index", "p-value"], outliers),
+            crate::outliers::outlier_table(&analysis.outliers),
             segments(analysis),
             communities(analysis),
             rates(analysis),

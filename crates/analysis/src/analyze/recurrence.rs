@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use faer::Mat;
 
-use crate::embedding::{Embedder, Family, Frame, TooManyCells};
+use crate::embedding::{Embedder, Family, Frame, TooManyCells, median, squared_distance};
 
 /// A return undoes at least this share of the change that leads into it.
 const UNDONE: f64 = 2.0 / 3.0;
@@ -24,42 +24,40 @@ pub(super) fn returns(
             .collect()
     };
     let cells: Vec<Vec<usize>> = stretches.iter().map(inside).collect();
-    let mut families = embedder.residuals(&frame, &Family::ALL, embedder.watched(), &[]);
-    families.iter_mut().for_each(|features| features.balance_rows());
-    let grams: Vec<Mat<f64>> = families.iter().map(|features| features.gram()).collect();
+    let gram = joint_gram(embedder, &frame);
     let nearest = |now: usize| {
         let before = now.checked_sub(1)?;
-        let steps =
-            grams.iter().filter_map(|gram| Some((gram, Separation::new(gram, &cells[now], &cells[before])?)));
-        let (gram, step) = steps.max_by(|a, b| a.1.clarity.total_cmp(&b.1.clarity))?;
-        let earlier = (0..before)
-            .filter_map(|past| Some((past, Separation::new(gram, &cells[now], &cells[past])?.distance)));
-        let (past, distance) = earlier.min_by(|a, b| a.1.total_cmp(&b.1))?;
-        (step.distance > 0.0 && distance < (1.0 - UNDONE) * step.distance).then_some(past)
+        let from = |past: usize| distance(&gram, &cells[now], &cells[past]);
+        let earlier = (0..before).filter_map(|past| Some((past, from(past)?)));
+        let ((past, least), step) = (earlier.min_by(|a, b| a.1.total_cmp(&b.1))?, from(before)?);
+        (step > 0.0 && least < (1.0 - UNDONE) * step).then_some(past)
     };
     Ok((0..stretches.len()).map(nearest).collect())
 }
 
-struct Separation {
-    /// The squared distance between two sets' means, without self-products and so without bias.
-    distance: f64,
-    /// The same over its standard error.
-    clarity: f64,
+/// The cells' inner products in all families, each in units of the noise of such a product.
+fn joint_gram(embedder: &Embedder, frame: &Frame) -> Mat<f64> {
+    let cells = frame.cells.len();
+    let mut joint = Mat::zeros(cells, cells);
+    for mut features in embedder.residuals(frame, &Family::ALL, &embedder.watched_in(frame), &[]) {
+        features.balance_rows();
+        let gram = features.gram();
+        let usual_step = median((1..cells).map(|t| squared_distance(&gram, t - 1, t)));
+        // Exact repeats have no noise to measure by.
+        let noise = usual_step.max(1e-3 * gram.diagonal().column_vector().sum() / cells as f64);
+        if noise > 0.0 {
+            joint += gram * ((features.values.nrows() as f64).sqrt() / noise);
+        }
+    }
+    joint
 }
 
-impl Separation {
-    fn new(gram: &Mat<f64>, first: &[usize], second: &[usize]) -> Option<Self> {
-        let moments = |a: &[usize], b: &[usize]| {
-            let pairs =
-                a.iter().flat_map(|&s| b.iter().filter(move |&&t| t != s).map(move |&t| gram[(s, t)]));
-            let (count, sum, squares) =
-                pairs.fold((0.0, 0.0, 0.0), |(n, sum, squares), x| (n + 1.0, sum + x, squares + x * x));
-            (count > 0.0).then(|| (sum / count, squares / (count * count)))
-        };
-        let (left, right, across) =
-            (moments(first, first)?, moments(second, second)?, moments(first, second)?);
-        let distance = left.0 + right.0 - 2.0 * across.0;
-        let variance = 2.0 * (left.1 + right.1) + 4.0 * across.1;
-        Some(Self { distance, clarity: distance / variance.sqrt().max(f64::MIN_POSITIVE) })
-    }
+/// The squared distance between two sets' means, without self-products and so without bias.
+fn distance(gram: &Mat<f64>, first: &[usize], second: &[usize]) -> Option<f64> {
+    let mean = |a: &[usize], b: &[usize]| {
+        let products = a.iter().flat_map(|&s| b.iter().filter(move |&&t| t != s).map(move |&t| gram[(s, t)]));
+        let count = products.clone().count();
+        (count > 0).then(|| products.sum::<f64>() / count as f64)
+    };
+    Some(mean(first, first)? + mean(second, second)? - 2.0 * mean(first, second)?)
 }

@@ -1,6 +1,6 @@
 //! In which kinds groups differ, and at which nodes.
 
-use blockshift_embedding::{Embedder, Family, Kind, KindTest, Memory, NamedNode, Question};
+use blockshift_embedding::{Embedder, Kind, KindTest, NamedNode, Question};
 use blockshift_resample::{Cancelled, Run};
 use blockshift_sbm::fit::refit;
 use serde::Serialize;
@@ -36,23 +36,7 @@ pub(super) fn explain(
     let moved: Vec<u32> = (0..series.node_count() as u32).filter(|&node| has_moved(node)).collect();
     let question =
         Question { frame, parts, kinds: &options.kinds, moved: &moved, regrouped: &[], test: options.test };
-    let mut tests = embedder.difference(&question, run)?.tests;
-    if let Some(membership) = tests.iter_mut().find(|test| test.kind == Kind::Membership && test.significant)
-    {
-        // A node that moves also changes how the others are tied to two communities. They are named only if
-        // they still differ without it.
-        membership.nodes.retain(|named| has_moved(named.node));
-        let clear: Vec<u32> = membership.nodes.iter().map(|named| named.node).collect();
-        let (rest, independent) = ((Family::Membership, &clear[..]), Memory::default());
-        membership.nodes.extend(embedder.differing_nodes(
-            frame,
-            parts,
-            rest,
-            &independent,
-            options.test.level,
-            run,
-        )?);
-    }
+    let tests = embedder.difference(&question, run)?.tests;
     let describe = |(kind, named): (Kind, &NamedNode)| DifferingNode {
         name: series.nodes().names()[named.node as usize].clone(),
         kind,

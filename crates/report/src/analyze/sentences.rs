@@ -31,6 +31,7 @@ pub fn findings(analysis: &Analysis, options: &Detector) -> Vec<String> {
         ));
     }
     lines.extend(drift(analysis, options.test.level));
+    lines.extend(analysis.fingerprint.as_ref().map(crate::compare::describe_fingerprint));
     lines.extend(cycle_note(&analysis.overview, options));
     lines
 }
