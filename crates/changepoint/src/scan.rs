@@ -37,14 +37,6 @@ impl Statistic for ScanReading {
     fn score(&self, arrangement: &Arrangement, scratch: &mut Self::Scratch, channels: &mut [f64]) {
         self.contrasts.score(arrangement, scratch, channels);
     }
-
-    fn batch(&self) -> usize {
-        self.contrasts.batch()
-    }
-
-    fn score_batch(&self, arrangements: &[Arrangement], scratch: &mut Self::Scratch, rows: &mut [f64]) {
-        self.contrasts.score_batch(arrangements, scratch, rows);
-    }
 }
 
 impl Reading for ScanReading {

@@ -10,8 +10,6 @@ use crate::{Family, Features};
 
 /// Rows below this standard score are left out of the focused sum.
 const FOCUS: f32 = 2.0;
-/// The arrangements that use a tile while it is in cache.
-const BATCH: usize = 8;
 
 /// Two sets of positions whose means are compared.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -126,14 +124,8 @@ pub struct Contrasts {
 /// Working memory of [`Contrasts`].
 #[derive(Default)]
 pub struct Scratch {
-    sums: Vec<Lanes>,
-    tracks: Vec<Track>,
-}
-
-/// What is kept for one arrangement of a batch.
-#[derive(Default)]
-struct Track {
     places: Vec<u32>,
+    sums: Vec<Lanes>,
     totals: Vec<Lanes>,
     /// For each lens, each comparison's score.
     scores: Vec<f32>,
@@ -180,9 +172,9 @@ impl Contrasts {
     /// Every comparison's score for the cells as observed, class after class, through each lens.
     /// A lens is a family and a spread; the channels go through the classes for each lens in turn.
     pub fn observed(&self) -> Vec<Vec<f64>> {
-        let mut scratch = self.in_order();
-        pulp::Arch::new().dispatch(Scoring(self, &mut scratch));
-        let lenses = scratch.tracks[0].scores.chunks_exact(self.comparisons.len());
+        let mut scratch = Scratch::default();
+        self.score_comparisons(&Arrangement::in_order(self.cells, Vec::new()), &mut scratch);
+        let lenses = scratch.scores.chunks_exact(self.comparisons.len());
         lenses.map(|scores| scores.iter().copied().map(f64::from).collect()).collect()
     }
 
@@ -197,9 +189,10 @@ impl Contrasts {
         let (Some((tiles, rows)), Some(index)) = (&self.lenses[lens].focus, index) else {
             return Vec::new();
         };
-        let mut scratch = self.in_order();
+        let mut scratch = Scratch::default();
+        self.prepare(&Arrangement::in_order(self.cells, Vec::new()), &mut scratch);
         let scores = tiles.iter().flat_map(|tile| {
-            tile.sum_stretches(&scratch.tracks[0].places, self.longest, &mut scratch.sums);
+            tile.sum_stretches(&scratch.places, self.longest, &mut scratch.sums);
             standard_scores(&self.terms[index], &scratch.sums).0
         });
         rows.iter()
@@ -209,28 +202,24 @@ impl Contrasts {
             .collect()
     }
 
-    fn prepare(&self, arrangements: &[Arrangement], scratch: &mut Scratch) {
-        scratch.sums.resize(self.cells * self.longest, Lanes::default());
-        scratch.tracks.resize_with(arrangements.len(), Track::default);
-        for (Arrangement { units: order, .. }, track) in arrangements.iter().zip(&mut scratch.tracks) {
-            track.places.clear();
-            for (position, &cell) in order.iter().enumerate() {
-                let before = order[..position].iter().rev().take(self.longest - 1);
-                track.places.extend(before.map(|&other| pair(cell as usize, other as usize) as u32));
-            }
-            track.totals.resize(self.comparisons.len(), Lanes::default());
-            track.scores.clear();
+    fn prepare(&self, arrangement: &Arrangement, scratch: &mut Scratch) {
+        let order = &arrangement.units;
+        scratch.places.clear();
+        for (position, &cell) in order.iter().enumerate() {
+            let before = order[..position].iter().rev().take(self.longest - 1);
+            scratch.places.extend(before.map(|&other| pair(cell as usize, other as usize) as u32));
         }
+        scratch.sums.resize(self.cells * self.longest, Lanes::default());
+        scratch.totals.resize(self.comparisons.len(), Lanes::default());
     }
 
-    fn in_order(&self) -> Scratch {
-        let mut scratch = Scratch::default();
-        self.prepare(&[Arrangement::in_order(self.cells, Vec::new())], &mut scratch);
-        scratch
+    fn score_comparisons(&self, arrangement: &Arrangement, scratch: &mut Scratch) {
+        self.prepare(arrangement, scratch);
+        pulp::Arch::new().dispatch(Scoring(self, scratch));
     }
 }
 
-/// The inner loop of the permutations, compiled once for each width of vector.
+/// The inner loop of a permutation, compiled once for each width of vector.
 struct Scoring<'a>(&'a Contrasts, &'a mut Scratch);
 
 impl pulp::WithSimd for Scoring<'_> {
@@ -238,29 +227,25 @@ impl pulp::WithSimd for Scoring<'_> {
 
     #[inline(always)]
     fn with_simd<S: pulp::Simd>(self, _: S) {
-        let Self(Contrasts { broad, lenses, longest, terms, .. }, Scratch { sums, tracks }) = self;
-        for Track { places, totals, scores } in tracks.iter_mut() {
-            broad.sum_stretches(places, *longest, sums);
-            for (total, terms) in totals.iter_mut().zip(terms) {
-                *total = standard_scores(terms, sums);
-            }
-            for lens in lenses.iter().filter(|lens| lens.focus.is_none()) {
-                scores.extend(totals.iter().map(|total| total.0[lens.features]));
-            }
+        let Self(contrasts, Scratch { places, sums, totals, scores }) = self;
+        scores.clear();
+        contrasts.broad.sum_stretches(places, contrasts.longest, sums);
+        for (total, terms) in totals.iter_mut().zip(&contrasts.terms) {
+            *total = standard_scores(terms, sums);
         }
-        for (tiles, _) in lenses.iter().filter_map(|lens| lens.focus.as_ref()) {
-            tracks.iter_mut().for_each(|track| track.totals.fill(Lanes::default()));
+        for lens in &contrasts.lenses {
+            let Some((tiles, _)) = &lens.focus else {
+                scores.extend(totals.iter().map(|total| total.0[lens.features]));
+                continue;
+            };
+            totals.fill(Lanes::default());
             for tile in tiles {
-                for Track { places, totals, .. } in tracks.iter_mut() {
-                    tile.sum_stretches(places, *longest, sums);
-                    for (total, terms) in totals.iter_mut().zip(terms) {
-                        *total = total.combine(standard_scores(terms, sums), add_excess);
-                    }
+                tile.sum_stretches(places, contrasts.longest, sums);
+                for (total, terms) in totals.iter_mut().zip(&contrasts.terms) {
+                    *total = total.combine(standard_scores(terms, sums), add_excess);
                 }
             }
-            for Track { totals, scores, .. } in tracks.iter_mut() {
-                scores.extend(totals.iter().map(|total| total.sum().sqrt()));
-            }
+            scores.extend(totals.iter().map(|total| total.sum().sqrt()));
         }
     }
 }
@@ -292,19 +277,9 @@ impl Statistic for Contrasts {
     }
 
     fn score(&self, arrangement: &Arrangement, scratch: &mut Scratch, channels: &mut [f64]) {
-        self.score_batch(std::slice::from_ref(arrangement), scratch, channels);
-    }
-
-    fn batch(&self) -> usize {
-        BATCH
-    }
-
-    fn score_batch(&self, arrangements: &[Arrangement], scratch: &mut Scratch, rows: &mut [f64]) {
-        self.prepare(arrangements, scratch);
-        pulp::Arch::new().dispatch(Scoring(self, scratch));
-        let lenses =
-            scratch.tracks.iter().flat_map(|track| track.scores.chunks_exact(self.comparisons.len()));
-        for (scores, channels) in lenses.zip(rows.chunks_exact_mut(self.classes.len())) {
+        self.score_comparisons(arrangement, scratch);
+        let lenses = scratch.scores.chunks_exact(self.comparisons.len());
+        for (scores, channels) in lenses.zip(channels.chunks_exact_mut(self.classes.len())) {
             for (channel, (_, class)) in channels.iter_mut().zip(&self.classes) {
                 *channel = f64::from(scores[class.clone()].iter().copied().fold(f32::MIN, f32::max));
             }

@@ -1,7 +1,6 @@
 //! Running a statistic over random arrangements, until the answer is settled.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -28,19 +27,6 @@ pub trait Statistic: Sync {
 
     /// Scores one arrangement. Larger is more extreme, and channels are best on a common scale.
     fn score(&self, arrangement: &Arrangement, scratch: &mut Self::Scratch, channels: &mut [f64]);
-
-    /// How many arrangements [`score_batch`](Self::score_batch) should be given at once.
-    fn batch(&self) -> usize {
-        1
-    }
-
-    /// Scores several arrangements, row after row. A statistic that is limited by memory gains from sharing it.
-    fn score_batch(&self, arrangements: &[Arrangement], scratch: &mut Self::Scratch, rows: &mut [f64]) {
-        let width = rows.len() / arrangements.len();
-        for (arrangement, row) in arrangements.iter().zip(rows.chunks_exact_mut(width)) {
-            self.score(arrangement, scratch, row);
-        }
-    }
 }
 
 /// How strict a test is, and how long it runs.
@@ -137,26 +123,23 @@ impl<S: Statistic> Test<'_, S> {
     pub fn replicate(&self, indices: Range<usize>, total: usize, run: &Run) -> Result<Vec<f64>, Cancelled> {
         let width = self.statistic.weights().len();
         let mut values = vec![0.0; width * indices.len()];
-        let done = AtomicUsize::new(indices.start);
-        let batch = self.statistic.batch();
-        let arrangement = |index: usize| {
-            let mut arrangement = self.observed.clone();
-            if index > 0 {
-                self.null.rearrange(&mut arrangement, &mut run.seed.generator(index as u64));
-            }
-            arrangement
-        };
-        let batches = values.par_chunks_mut(width * batch).zip(indices.into_par_iter().step_by(batch));
-        batches.try_for_each_init(S::Scratch::default, |scratch, (rows, first)| {
-            let arrangements: Vec<Arrangement> =
-                (first..first + rows.len() / width).map(arrangement).collect();
-            self.statistic.score_batch(&arrangements, scratch, rows);
-            run.report(
-                "permuting",
-                done.fetch_add(arrangements.len(), Ordering::Relaxed) as u64,
-                total as u64,
-            )
-        })?;
+        let done = std::sync::atomic::AtomicUsize::new(indices.start);
+        let state = || (self.observed.clone(), S::Scratch::default());
+        values.par_chunks_mut(width).zip(indices).try_for_each_init(
+            state,
+            |(order, scratch), (row, index)| {
+                order.clone_from(self.observed);
+                if index > 0 {
+                    self.null.rearrange(order, &mut run.seed.generator(index as u64));
+                }
+                self.statistic.score(order, scratch, row);
+                run.report(
+                    "permuting",
+                    done.fetch_add(1, std::sync::atomic::Ordering::Relaxed) as u64,
+                    total as u64,
+                )
+            },
+        )?;
         Ok(values)
     }
 
