@@ -127,7 +127,7 @@ impl Detector {
         let mut change_points = Vec::new();
         for (change, near) in found.iter().zip(edges.windows(5)) {
             let frame = Frame::split_at(timeline, near[0]..near[4], near[2])?;
-            let shape = Shape::of(embedder, &frame, &[near[1], near[3]], &Family::seeing(&self.kinds));
+            let shape = Shape::of(embedder, &frame, &[near[1], near[3]], &change.families);
             change_points.push(change_point(embedder, change, shape));
         }
         let scores = scores(&whole, timeline);

@@ -1,6 +1,6 @@
 //! What the search asks of a statistic.
 
-use blockshift_embedding::{Class, Comparison, Frame, Memory};
+use blockshift_embedding::{Class, Comparison, Family, Frame, Memory};
 use blockshift_resample::Statistic;
 
 /// A way to measure change. Implementing it gives a statistic the search, the calibration and the intervals.
@@ -23,6 +23,9 @@ pub(crate) trait Reading: Statistic {
 
     /// How far each cell lies along the difference that a comparison shows; larger inside it.
     fn projections(&self, frame: &Frame, lens: usize, comparison: &Comparison) -> Vec<f64>;
+
+    /// The families of features that a lens responds to.
+    fn families(&self, lens: usize) -> Vec<Family>;
 
     /// The dependence between cells that was found in the data.
     fn memory(&self) -> &Memory;

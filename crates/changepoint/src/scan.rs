@@ -54,6 +54,10 @@ impl Reading for ScanReading {
         apply(&gram, &contrast).into_iter().enumerate().map(|(cell, along)| along - own(cell)).collect()
     }
 
+    fn families(&self, lens: usize) -> Vec<Family> {
+        vec![self.embedding.families[self.contrasts.features_of(lens)].family]
+    }
+
     fn memory(&self) -> &Memory {
         &self.embedding.memory
     }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use blockshift_embedding::Comparison;
+use blockshift_embedding::{Comparison, Family};
 use blockshift_resample::{Run, TestOptions};
 
 use crate::DetectError;
@@ -18,6 +18,8 @@ pub(crate) struct Found {
     pub place: Place,
     /// Of the test that found it.
     pub p_value: f64,
+    /// The features that showed it.
+    pub families: Vec<Family>,
     /// The segment it was last placed in, and its p-value there.
     confirmed: Option<(Range<usize>, f64)>,
 }
@@ -70,19 +72,17 @@ impl<G: Gauge> Examiner<'_, G> {
     fn propose(&self, trial: &Trial<G::Reading>) -> Result<Proposal, DetectError> {
         let (segment, p_value) = (trial.frame.atoms.clone(), trial.verdict.p_value);
         let lead = trial.lead();
+        let found =
+            |place, confirmed| Found { place, p_value, families: lead.families(&trial.reading), confirmed };
         let changes = match lead.comparison {
             Comparison::Split { start: 0, end, .. } if end == trial.frame.cells.len() => {
-                vec![Found {
-                    place: self.place(trial, &lead)?,
-                    p_value,
-                    confirmed: Some((segment.clone(), 0.0)),
-                }]
+                vec![found(self.place(trial, &lead)?, Some((segment.clone(), 0.0)))]
             }
-            _ => {
-                let found =
-                    |atom| Found { place: Place { atom, first: atom, last: atom }, p_value, confirmed: None };
-                self.edges(trial, &lead).into_iter().map(found).collect()
-            }
+            _ => self
+                .edges(trial, &lead)
+                .into_iter()
+                .map(|atom| found(Place { atom, first: atom, last: atom }, None))
+                .collect(),
         };
         Ok(Proposal { segment, changes, p_value, score: lead.evidence() })
     }
@@ -98,8 +98,11 @@ impl<G: Gauge> Examiner<'_, G> {
                 if changes[index].confirmed.as_ref().is_none_or(|(known, _)| *known != segment) {
                     let trial = self.confirm(segment.clone(), changes[index].place.atom, &test, run)?;
                     let p_value = trial.as_ref().map_or(1.0, |trial| trial.verdict.p_value);
-                    if let Some(trial) = trial.filter(|_| p_value <= test.level) {
-                        changes[index].place = self.place(&trial, &trial.lead())?;
+                    // The last change stays whatever its p-value, and needs an interval.
+                    if let Some(trial) = trial.filter(|_| p_value <= test.level || changes.len() == 1) {
+                        let lead = trial.lead();
+                        changes[index].place = self.place(&trial, &lead)?;
+                        changes[index].families = lead.families(&trial.reading);
                     }
                     changes[index].confirmed = Some((segment, p_value));
                 }

@@ -6,9 +6,9 @@ use faer::Mat;
 use serde::Serialize;
 
 /// Standard errors by which a slope or a step must show. Pairs share cells, so the bar is high.
-const CLEAR: f64 = 4.0;
+const CLEAR: f64 = 3.5;
 /// A jump is worth at least this many cells of drift.
-const LEAST_JUMP: f64 = 6.0;
+const LEAST_JUMP: f64 = 5.0;
 
 /// How much the errors of pairs overlap, per cell and feature; a block table has fewer freedoms than entries.
 const SHARED_ERROR: f64 = 2.0;
@@ -32,7 +32,7 @@ impl Shape {
         }
     }
 
-    /// The shape of the change at the frame's one cut, in the family whose distances say most. Drift shows
+    /// The shape of the change at the frame's one cut, in the `families` that show it. Drift shows
     /// better over a long frame, so it may reach over `others`, the first atoms of neighbouring changes.
     pub(crate) fn of(embedder: &Embedder, frame: &Frame, others: &[usize], families: &[Family]) -> Self {
         let cell =
@@ -40,15 +40,12 @@ impl Shape {
         let cuts: Vec<usize> = [frame.cuts[0].cell].into_iter().chain(others.iter().map(cell)).collect();
         let embedding =
             embedder.embed(frame, Request { whitening: Whitening::Edges, ..Request::of(families) });
-        let fits = embedding.families.iter().filter_map(|features| Growth::fit(features, frame, &cuts));
-        match fits.max_by(|a, b| a.clarity().total_cmp(&b.clarity())) {
-            Some(Growth { slope, step })
-                if slope.score() > CLEAR
-                    && (step.score() < CLEAR || step.value < LEAST_JUMP * slope.value) =>
-            {
-                Self::Gradual
-            }
-            _ => Self::Abrupt,
+        let fits: Vec<Growth> =
+            embedding.families.iter().filter_map(|features| Growth::fit(features, frame, &cuts)).collect();
+        if fits.iter().any(Growth::drifts) && !fits.iter().any(Growth::jumps) {
+            Self::Gradual
+        } else {
+            Self::Abrupt
         }
     }
 }
@@ -101,8 +98,13 @@ impl Growth {
         Some(Self { slope: estimate(1), step: estimate(2) })
     }
 
-    fn clarity(&self) -> f64 {
-        self.slope.score().max(self.step.score())
+    fn drifts(&self) -> bool {
+        self.slope.score() > CLEAR
+    }
+
+    /// The cut was put where the step looks largest, so the step is taken at its lower bound.
+    fn jumps(&self) -> bool {
+        self.step.score() > CLEAR && self.step.value - 2.0 * self.step.error > LEAST_JUMP * self.slope.value
     }
 }
 

@@ -35,6 +35,7 @@ pub(crate) struct SpectralReading {
     /// Each cell's units in the prepared series.
     cells: Vec<Vec<u32>>,
     classes: Vec<Class>,
+    families: &'static [Family],
     memory: Memory,
     needs_blocks: bool,
 }
@@ -77,7 +78,14 @@ impl Gauge for Spectral<'_> {
         let needs_blocks = coefficient > 0.0 && filtered.is_none();
         let (series, cells) = filtered.unwrap_or_else(|| select(series, frame));
         let prepared = Prepared::new(series, |series| Published::new(series, self.settings, self.seed));
-        SpectralReading { prepared, cells, classes: classes.to_vec(), memory, needs_blocks }
+        SpectralReading {
+            prepared,
+            cells,
+            classes: classes.to_vec(),
+            families: self.families(),
+            memory,
+            needs_blocks,
+        }
     }
 }
 
@@ -141,6 +149,10 @@ impl Reading for SpectralReading {
             .iter()
             .map(|cell| -units.by_ref().take(cell.len()).sum::<f64>() / cell.len() as f64)
             .collect()
+    }
+
+    fn families(&self, _: usize) -> Vec<Family> {
+        self.families.to_vec()
     }
 
     fn memory(&self) -> &Memory {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use blockshift_embedding::{Class, Comparison, Frame, Timeline, dot};
+use blockshift_embedding::{Class, Comparison, Family, Frame, Timeline, dot};
 use blockshift_resample::{Run, Table, Test, TestOptions, Verdict};
 
 use crate::calibrate::Calibration;
@@ -55,13 +55,22 @@ impl Lead {
         self.surprises.iter().sum()
     }
 
-    /// The cells' projections through all lenses, each counting by its surprise.
+    /// The lenses that show it well, with their surprises.
+    fn lenses(&self) -> impl Iterator<Item = (usize, f64)> {
+        let strongest = self.surprises.iter().copied().fold(0.0, f64::max);
+        self.surprises.iter().copied().enumerate().filter(move |lens| lens.1 >= MINOR_LENS * strongest)
+    }
+
+    /// The families of features that show it.
+    pub fn families(&self, reading: &impl Reading) -> Vec<Family> {
+        let shows = |family: &Family| self.lenses().any(|(lens, _)| reading.families(lens).contains(family));
+        Family::ALL.into_iter().filter(shows).collect()
+    }
+
+    /// The cells' projections through those lenses, each counting by its surprise.
     fn profile<'a>(&self, reading: &impl Reading, frame: &'a Frame, comparison: &Comparison) -> Profile<'a> {
         let mut heights = vec![0.0; frame.cells.len()];
-        let strongest = self.surprises.iter().copied().fold(0.0, f64::max);
-        for (lens, surprise) in
-            self.surprises.iter().enumerate().filter(|lens| *lens.1 >= MINOR_LENS * strongest)
-        {
+        for (lens, surprise) in self.lenses() {
             let projections = reading.projections(frame, lens, comparison);
             let weight =
                 surprise.max(f64::EPSILON) / dot(&projections, &projections).sqrt().max(f64::EPSILON);

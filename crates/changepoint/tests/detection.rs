@@ -1,0 +1,186 @@
+//! The search against planted truth, enumeration and symmetry.
+
+use blockshift_changepoint::published::{Form, Published, Settings, Split};
+use blockshift_changepoint::{Detection, Detector, Method, Resampling, Search, Shape, Window};
+use blockshift_network::{Edge, Layout, Series, Snapshot};
+use blockshift_resample::{Run, Seed};
+use blockshift_sbm::simulate::Simulation;
+
+const METHODS: [Method; 4] = [Method::Scan, Method::Et, Method::Lrt, Method::Ncpd];
+
+fn small() -> Simulation {
+    Simulation::default().nodes(60).k(3).within(0.5)
+}
+
+fn draw(simulation: &Simulation, seed: u64) -> Series {
+    simulation.draw(&Run::seeded(seed)).unwrap().0
+}
+
+fn quick() -> Detector {
+    Detector::default().permutations(199)
+}
+
+fn detect(detector: &Detector, series: &Series) -> Detection {
+    detector.detect(series, &Run::default()).unwrap()
+}
+
+fn changes(detector: &Detector, series: &Series) -> Vec<usize> {
+    detect(detector, series).change_points.iter().map(|change| change.index).collect()
+}
+
+fn rebuilt(series: &Series, units: Vec<Snapshot>) -> Series {
+    let layout = Layout::numbered(units.len());
+    Series::new(series.nodes().clone(), units, layout, series.is_directed()).unwrap()
+}
+
+/// Out of 100. More than 11 has a chance of 0.4% at a true level of 0.05.
+fn false_alarms(detector: &Detector, simulation: &Simulation) -> usize {
+    (0..100).filter(|&seed| !changes(detector, &draw(simulation, seed)).is_empty()).count()
+}
+
+#[test]
+fn the_scan_holds_its_level_whatever_lasts() {
+    let detector = quick().permutations(99);
+    let nulls = [
+        small(),
+        small().persistence(0.7),
+        small().wander(0.3),
+        small().counts(true).directed(true).degree_spread(0.6),
+    ];
+    for simulation in nulls {
+        assert!(false_alarms(&detector, &simulation) <= 11, "{simulation:?}");
+    }
+}
+
+#[test]
+fn the_published_tests_hold_their_level_when_edges_last() {
+    for method in &METHODS[1..] {
+        let detector = quick().method(*method).k(2).permutations(39);
+        assert!(
+            false_alarms(&detector, &small().nodes(30).k(2).snapshots(14).persistence(0.5)) <= 11,
+            "{method:?}"
+        );
+    }
+}
+
+#[test]
+fn every_method_and_search_finds_two_planted_changes() {
+    let series = draw(&small().snapshots(30).moves(9, 15).moves(20, 15), 1);
+    for method in METHODS {
+        let plain = quick().method(method).k(3).permutations(99).level(0.02);
+        let searches = [
+            Detector { search: Search::Seeded, ..plain.clone() },
+            Detector { window: Some(Window::Width(8)), ..plain.clone() },
+            Detector { window: Some(Window::Auto), ..plain.clone() },
+            plain,
+        ];
+        for detector in searches {
+            assert_eq!(changes(&detector, &series), [9, 20], "{detector:?}");
+        }
+    }
+}
+
+#[test]
+fn blocks_and_the_bootstrap_find_a_change() {
+    let series = draw(&small().snapshots(40).moves(22, 15), 1);
+    for null in [Resampling::Blocks, Resampling::Bootstrap] {
+        assert_eq!(changes(&Detector { null: Some(null), ..quick().method(Method::Lrt) }, &series), [22]);
+    }
+}
+
+#[test]
+fn a_p_value_matches_the_share_among_all_orders() {
+    let series = draw(&small().nodes(24).k(2).snapshots(5).moves(2, 1), 2);
+    let published = Published::new(&series, Settings::new(Form::Eigen, 2), Seed(0));
+    let splits = [2, 3].map(|at| Split { start: 0, at, end: 5 });
+    let largest = |order: &[u32]| {
+        published.score(order, &splits).iter().map(|score| score.weighted).fold(0.0, f64::max)
+    };
+    let digits = |code: u32| [0, 1, 2, 3, 4].map(|place| code / 5_u32.pow(place) % 5);
+    let orders = (0..3125).map(digits).filter(|order| (0..5).all(|unit| order.contains(&unit)));
+    let observed = largest(&[0, 1, 2, 3, 4]);
+    let exact = orders.filter(|order| largest(order) >= observed - 1e-4).count() as f64 / 120.0;
+    let mut detector = quick().method(Method::Et).k(2).permutations(9999);
+    detector.test.no_early_stop = true;
+    assert!((detect(&detector, &series).p_value - exact).abs() < 0.02);
+}
+
+#[test]
+fn a_change_in_a_long_series_is_placed_on_its_snapshot() {
+    let series = draw(&small().snapshots(1000).moves(333, 10).activity_at(777, 1.4), 1);
+    let found = detect(&quick().level(0.01), &series).change_points;
+    assert_eq!(found.iter().map(|change| change.interval).collect::<Vec<_>>(), [[333, 333], [777, 777]]);
+}
+
+#[test]
+fn a_short_episode_has_both_its_ends_found() {
+    let series = draw(&small().snapshots(50).within_at(20, 0.25).within_at(25, 0.5), 1);
+    assert_eq!(changes(&quick(), &series), [20, 25]);
+}
+
+#[test]
+fn drift_is_gradual_and_a_jump_within_it_is_abrupt() {
+    let abrupt = |simulation: Simulation| -> Vec<usize> {
+        let found = detect(&quick(), &draw(&simulation, 1)).change_points;
+        assert!(!found.is_empty());
+        found.iter().filter(|change| change.shape == Shape::Abrupt).map(|change| change.index).collect()
+    };
+    let drifting = Simulation::default().snapshots(30).drift(0.02);
+    assert_eq!(abrupt(drifting.clone()), [0; 0]);
+    assert_eq!(abrupt(drifting.redraws(15, 0.4)), [15]);
+}
+
+#[test]
+fn identical_snapshots_have_a_p_value_of_one() {
+    let one = draw(&small().snapshots(1), 1);
+    let series = rebuilt(&one, vec![one.unit(0).clone(); 8]);
+    for method in METHODS {
+        assert_eq!(detect(&quick().method(method), &series).p_value, 1.0);
+    }
+}
+
+#[test]
+fn threads_change_nothing() {
+    let series = draw(&small().moves(7, 3).persistence(0.2), 1);
+    for method in METHODS {
+        let on = |threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| detect(&quick().method(method).permutations(39), &series))
+        };
+        assert_eq!(on(1), on(3));
+    }
+}
+
+#[test]
+fn reversing_time_mirrors_the_change_and_renaming_nodes_keeps_it() {
+    let series = draw(&small().moves(7, 6), 1);
+    let mut reversed: Vec<Snapshot> = series.units().cloned().collect();
+    reversed.reverse();
+    assert_eq!(changes(&quick(), &rebuilt(&series, reversed)), [13]);
+    let renamed = |snapshot: &Snapshot| {
+        let mut edges = Vec::new();
+        snapshot.for_each_edge(false, |edge| {
+            edges.push(Edge { source: edge.source * 7 % 60, target: edge.target * 7 % 60, ..edge })
+        });
+        Snapshot::from_edges(edges, false)
+    };
+    assert_eq!(changes(&quick(), &rebuilt(&series, series.units().map(renamed).collect())), [7]);
+}
+
+#[test]
+fn what_cannot_be_run_is_refused_by_name() {
+    let series = draw(&small().snapshots(8), 1);
+    let cases = [
+        (quick().k(61), "-k is 61"),
+        (quick().permutations(9), "--permutations 19"),
+        (quick().level(f64::NAN), "--level"),
+        (Detector { min_segment: 5, ..quick() }, "8 snapshots"),
+        (Detector { window: Some(Window::Width(1)), ..quick() }, "--window"),
+        (Detector { period: Some(7), ..quick() }, "--period"),
+        (Detector { degree_corrected: true, ..quick() }, "--degree-corrected"),
+    ];
+    for (detector, expected) in cases {
+        let message = detector.detect(&series, &Run::default()).unwrap_err().to_string();
+        assert!(message.contains(expected) && message.contains("hint:"), "{message}");
+    }
+}
