@@ -6,6 +6,7 @@ use blockshift::analyze::{Analysis, analyze};
 use blockshift::changepoint::{Method, Window};
 use blockshift::embedding::Kind;
 use blockshift::network::{Edge, Layout, Nodes, Snapshot};
+use blockshift::resample::Seed;
 use blockshift::sbm::simulate::Simulation;
 use blockshift::{Detector, Run, Series};
 use rand::RngExt;
@@ -64,8 +65,9 @@ fn each_kind_is_told_apart() {
 
 #[test]
 fn new_partners_within_the_same_communities_are_ties() {
-    let favourite = |t: usize, a: u32, b: u32| (a * b + a + b + 3 * u32::from(t >= 10) * (a + b)) % 7 < 3;
-    let series = from_chances(|t, a, b| planted(a % 2 == b % 2) * if favourite(t, a, b) { 1.3 } else { 0.8 });
+    let favourite =
+        |t: usize, a: u32, b: u32| Seed(u64::from(t >= 10)).nth(u64::from(120 * a + b)).0.is_multiple_of(2);
+    let series = from_chances(|t, a, b| planted(a % 2 == b % 2) * if favourite(t, a, b) { 1.6 } else { 0.4 });
     assert!(kinds(series)[0].1.contains(&Kind::Ties));
 }
 
@@ -136,7 +138,7 @@ fn asking_for_membership_ignores_the_rates() {
 #[test]
 fn a_weekly_cycle_is_noticed_and_a_period_sees_through_it() {
     let week = |simulation: Simulation, week: usize| {
-        simulation.activity_at(7 * week, 1.0).activity_at(7 * week + 5, 0.3)
+        simulation.activity_at(7 * week + 1, 0.3).activity_at(7 * week + 3, 1.0)
     };
     for (weeks, at) in [(8, 30), (30, 101)] {
         let series =

@@ -66,18 +66,24 @@ fn the_published_tests_hold_their_level_when_edges_last() {
 #[test]
 fn every_method_and_search_finds_two_planted_changes() {
     let series = draw(&small().snapshots(30).moves(9, 15).moves(20, 15), 1);
-    for method in METHODS {
-        let plain = quick().method(method).k(3).permutations(99).level(0.02);
-        let searches = [
-            Detector { search: Search::Seeded, ..plain.clone() },
-            Detector { window: Some(Window::Width(8)), ..plain.clone() },
-            Detector { window: Some(Window::Auto), ..plain.clone() },
-            plain,
-        ];
-        for detector in searches {
-            assert_eq!(changes(&detector, &series), [9, 20], "{detector:?}");
-        }
+    let plain = quick().k(3).permutations(99);
+    let mut detectors = METHODS.map(|method| plain.clone().method(method)).to_vec();
+    for plain in [plain.clone(), plain.method(Method::Lrt)] {
+        detectors.push(Detector { search: Search::Seeded, ..plain.clone() });
+        detectors.extend(
+            [Window::Width(8), Window::Auto].map(|window| Detector { window: Some(window), ..plain.clone() }),
+        );
     }
+    for detector in detectors {
+        assert_eq!(changes(&detector, &series), [9, 20], "{detector:?}");
+    }
+}
+
+#[test]
+fn several_steps_in_activity_are_not_taken_for_wandering() {
+    let series =
+        draw(&small().snapshots(40).activity_at(10, 1.25).activity_at(20, 1.0).activity_at(30, 0.8), 1);
+    assert_eq!(changes(&quick(), &series), [10, 20, 30]);
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod memory;
 mod naming;
 mod residuals;
 mod spectrum;
+mod steps;
 mod tally;
 mod tiles;
 mod timeline;

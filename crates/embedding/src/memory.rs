@@ -4,7 +4,7 @@ use blockshift_linalg::dense::{product_f64, symmetric_eigen};
 use faer::Mat;
 
 use crate::spectrum::Spectrum;
-use crate::{Family, Features, Frame};
+use crate::{Family, Features, Frame, steps};
 
 /// With fewer waves than this, dependence cannot be told from chance.
 const LEAST_WAVES: usize = 4;
@@ -131,7 +131,8 @@ impl Memory {
 fn own_dependence(features: &Features, frame: &Frame, finer: Option<(&Kernel, f64)>) -> Finding {
     let inherited = finer.map(|(kernel, _)| kernel.clone()).unwrap_or_default();
     let gram = features.gram();
-    let spectrum = Spectrum::new(&gram, frame);
+    let spectrum =
+        Spectrum::new(&gram, frame, &steps::edges(&gram, &frame.projector, features.values.nrows()));
     let cells = gram.nrows() as f64;
     let unexplained = spectrum.variance() * cells / gram.diagonal().column_vector().sum();
     if spectrum.len() < LEAST_WAVES || unexplained.is_nan() || unexplained < 1e-6 {

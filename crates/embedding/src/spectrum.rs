@@ -2,22 +2,19 @@
 
 use faer::Mat;
 
-use crate::{Frame, Kernel, apply, centre_and_spread, dot, squared_distance};
+use crate::{Frame, Kernel, apply, dot};
 
-/// A distance between neighbours this many robust deviations above the usual one is a jump.
-const JUMP: f64 = 3.5;
 const REWEIGHTINGS: usize = 4;
 const DESCENT_SWEEPS: usize = 100;
 
-/// A cosine wave over a stretch between jumps, and the data's energy along it.
+/// A cosine wave over a stretch between steps, and the data's energy along it.
 struct Wave {
     shape: Vec<f64>,
     frequency: f64,
     energy: f64,
 }
 
-/// The periodogram of the stretches between jumps. A change is no sign of dependence, so the likeliest
-/// change and all clear jumps are left out.
+/// The periodogram of the stretches between steps.
 pub(crate) struct Spectrum(Vec<Wave>);
 
 /// A mixture, and how well it fits.
@@ -30,11 +27,8 @@ pub(crate) struct Fit {
 }
 
 impl Spectrum {
-    pub fn new(gram: &Mat<f64>, frame: &Frame) -> Self {
+    pub fn new(gram: &Mat<f64>, frame: &Frame, edges: &[usize]) -> Self {
         let cells = gram.nrows();
-        let mut edges =
-            [vec![0, likeliest_change(gram, frame), cells], jumps(gram, &frame.projector)].concat();
-        edges.sort_unstable();
         let mut waves = Vec::new();
         for (start, length) in edges.windows(2).map(|edge| (edge[0], edge[1] - edge[0])) {
             for frequency in (1..length).map(|k| std::f64::consts::PI * k as f64 / length as f64) {
@@ -104,24 +98,6 @@ fn descend(bases: &[Vec<f64>], energies: &[f64], fitted: &[f64], shares: &mut [f
             shares[term] = (shares[term] + (target - dot(row, shares)) / row[term]).max(0.0);
         }
     }
-}
-
-/// The cells that are much further from the one before than neighbours usually are.
-fn jumps(gram: &Mat<f64>, projector: &Mat<f64>) -> Vec<usize> {
-    let apart = |matrix: &Mat<f64>, t: usize| squared_distance(matrix, t - 1, t);
-    // Cube roots of sums of squares are nearly normal (Wilson and Hilferty).
-    let distances: Vec<f64> =
-        (1..gram.nrows()).map(|t| (apart(gram, t) / apart(projector, t).max(1e-9)).cbrt()).collect();
-    let (usual, spread) = centre_and_spread(&distances);
-    (1..gram.nrows()).filter(|t| distances[t - 1] > usual + JUMP * spread).collect()
-}
-
-fn likeliest_change(gram: &Mat<f64>, frame: &Frame) -> usize {
-    let energy = |at: usize| {
-        let contrast = frame.contrast(0..at);
-        (at, quadratic(gram, &contrast) / dot(&contrast, &contrast).max(1e-9))
-    };
-    (1..gram.nrows()).map(energy).max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(at, _)| at)
 }
 
 fn quadratic(matrix: &Mat<f64>, vector: &[f64]) -> f64 {

@@ -53,7 +53,9 @@ impl Segment {
     ) -> Result<Vec<Self>, AnalyzeError> {
         let timeline = embedder.timeline();
         let trend_options = TrendOptions { test: options.test, ..TrendOptions::default() };
-        let describe = |((atoms, labels), returns_to): ((&Range<usize>, Vec<Option<u32>>), Option<usize>)| {
+        let returns = recurrence::returns(embedder, stretches)?;
+        let describe = |(number, labels): (usize, Vec<Option<u32>>)| {
+            let atoms = stretches[number].clone();
             Ok(Self {
                 start: timeline.index(atoms.start),
                 end: timeline.index(atoms.end),
@@ -61,15 +63,15 @@ impl Segment {
                     embedder,
                     atoms.clone(),
                     &trend_options,
-                    &run.child("trend").nth(atoms.start as u64),
+                    &run.child("trend").nth(number as u64),
                 )?,
                 model: BlockModel::new(embedder.series(), &timeline.units(atoms.clone()), &labels),
                 labels,
-                returns_to,
-                atoms: atoms.clone(),
+                returns_to: returns[number],
+                atoms,
             })
         };
-        stretches.iter().zip(labels).zip(recurrence::returns(embedder, stretches)?).map(describe).collect()
+        labels.into_iter().enumerate().map(describe).collect()
     }
 }
 
