@@ -11,10 +11,10 @@ use crate::{centre_and_spread, squared_distance};
 const JUMP: f64 = 3.5;
 /// Steps closer than this on average are no different from noise that lasts.
 const LEAST_MEAN_LENGTH: usize = 4;
-/// A step's price in deviance per feature: this for its heights, as in AIC…
-const HEIGHT_PRICE: f64 = 2.0;
+/// A step's price in deviance per feature: this for its heights, a little above AIC…
+const HEIGHT_PRICE: f64 = 3.0;
 /// …and this times the log of the cells for its place, which many features share.
-const PLACE_PRICE: f64 = 2.5;
+const PLACE_PRICE: f64 = 2.8;
 
 /// The edges of the stretches between steps, the two ends included.
 pub(crate) fn edges(gram: &Mat<f64>, projector: &Mat<f64>, features: usize) -> Vec<usize> {

@@ -8,7 +8,7 @@ use crate::network::Weights;
 use crate::{Detector, overview};
 
 /// The standard score that the scan finds four times in five at the usual level, by simulation.
-const DETECTABLE: f64 = 4.8;
+const DETECTABLE: f64 = 5.5;
 
 /// The smallest changes in the middle of the series that the scan would probably have found.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
