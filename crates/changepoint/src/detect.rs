@@ -84,14 +84,22 @@ impl Detector {
 
     /// Finds the changes in a series whose pooled model is already fitted. [`check`](Self::check) comes first.
     pub fn detect_embedded(&self, embedder: &Embedder, run: &Run) -> Result<Detection, DetectError> {
+        let Some(gauge) = self.spectral(embedder, run) else {
+            return self.detect_with(&self.scan(embedder), embedder, run);
+        };
+        let detection = self.detect_with(&gauge, embedder, run)?;
+        let whole = Frame::new(embedder.timeline(), embedder.timeline().whole())?;
+        Ok(Detection { curve: interpolate(&gauge.curve(&whole), detection.times.len()), ..detection })
+    }
+
+    pub(crate) fn scan<'a>(&self, embedder: &'a Embedder) -> Scan<'a> {
+        Scan { embedder, families: Family::seeing(&self.kinds) }
+    }
+
+    /// The published statistic, if the method is one.
+    pub(crate) fn spectral<'a>(&self, embedder: &'a Embedder, run: &Run) -> Option<Spectral<'a>> {
         let form = match self.method {
-            Method::Scan => {
-                return self.detect_with(
-                    &Scan { embedder, families: Family::seeing(&self.kinds) },
-                    embedder,
-                    run,
-                );
-            }
+            Method::Scan => return None,
             Method::Et => Form::Eigen,
             Method::Lrt => Form::Likelihood,
             Method::Ncpd => Form::Ncpd,
@@ -102,10 +110,14 @@ impl Detector {
             ..Settings::new(form, self.k.unwrap_or(embedder.k()))
         };
         let blocks = self.null.is_some_and(|null| null != Resampling::Permutation);
-        let gauge = Spectral { embedder, settings, seed: run.seed.child("published"), blocks };
-        let detection = self.detect_with(&gauge, embedder, run)?;
-        let whole = Frame::new(embedder.timeline(), embedder.timeline().whole())?;
-        Ok(Detection { curve: interpolate(&gauge.curve(&whole), detection.times.len()), ..detection })
+        Some(Spectral { embedder, settings, seed: run.seed.child("published"), blocks })
+    }
+
+    pub(crate) fn too_short(&self, series: &Series) -> DetectError {
+        DetectError::TooShort {
+            found: series.layout().ties().len(),
+            needed: (2 * self.min_segment).max(LEAST_CELLS),
+        }
     }
 
     fn detect_with(
@@ -116,10 +128,7 @@ impl Detector {
     ) -> Result<Detection, DetectError> {
         let timeline = embedder.timeline();
         let examiner = Examiner { gauge, timeline, options: self };
-        let too_short = DetectError::TooShort {
-            found: embedder.series().layout().ties().len(),
-            needed: (2 * self.min_segment).max(LEAST_CELLS),
-        };
+        let too_short = self.too_short(embedder.series());
         let whole = examiner.search(timeline.whole(), &self.test, run)?.ok_or(too_short)?;
         let found = examiner.changes(&whole, run)?;
         let atoms = found.iter().map(|change| change.place.atom);

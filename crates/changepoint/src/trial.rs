@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use blockshift_embedding::{Class, Comparison, Family, Frame, Timeline, dot};
-use blockshift_resample::{Run, Table, Test, TestOptions, Verdict};
+use blockshift_resample::{Arrangement, Null, Run, Table, Test, TestOptions, Verdict};
 
 use crate::calibrate::Calibration;
 use crate::comparisons::Grid;
@@ -31,6 +31,16 @@ pub(crate) struct Examiner<'a, G> {
     pub gauge: &'a G,
     pub timeline: &'a Timeline,
     pub options: &'a Detector,
+}
+
+/// What a segment's test is made of.
+pub(crate) struct Setup<R> {
+    pub reading: R,
+    pub calibration: Calibration,
+    pub observed: Arrangement,
+    pub null: Box<dyn Null>,
+    /// With the segment's own seed.
+    pub run: Run,
 }
 
 /// A tested segment.
@@ -122,6 +132,12 @@ impl<G: Gauge> Examiner<'_, G> {
         test: &TestOptions,
         run: &Run,
     ) -> Result<Option<Trial<G::Reading>>, DetectError> {
+        let (frame, classes) = self.plan(atoms)?;
+        self.test(frame, classes, test, run)
+    }
+
+    /// The cells of a segment, and what a search compares among them.
+    pub fn plan(&self, atoms: Range<usize>) -> Result<(Frame, Vec<Class>), DetectError> {
         let snapshots_per_atom =
             self.timeline.index(self.timeline.whole().end).div_ceil(self.timeline.whole().end);
         let widest = match self.options.window {
@@ -134,7 +150,7 @@ impl<G: Gauge> Examiner<'_, G> {
             if self.timeline.is_serial() { widest } else { usize::MAX },
         )?;
         let classes = self.grid(&frame).classes(self.options, G::SEES_EPISODES);
-        self.test(frame, classes, test, run)
+        Ok((frame, classes))
     }
 
     /// Tests a segment for a change at about one atom.
@@ -150,6 +166,18 @@ impl<G: Gauge> Examiner<'_, G> {
         self.test(frame, classes, test, run)
     }
 
+    /// None if there is nothing to compare.
+    pub fn set_up(&self, frame: &Frame, classes: &[Class], run: &Run) -> Option<Setup<G::Reading>> {
+        if frame.cells.len() < LEAST_CELLS || classes[0].comparisons.is_empty() {
+            return None;
+        }
+        let reading = self.gauge.read(frame, classes);
+        let calibration = Calibration::choose(self.options.null, frame, &reading);
+        let (observed, null) = (frame.observed(), calibration.null(frame));
+        let run = run.nth(frame.atoms.start as u64).nth(frame.atoms.end as u64);
+        Some(Setup { reading, calibration, observed, null, run })
+    }
+
     fn test(
         &self,
         frame: Frame,
@@ -157,13 +185,10 @@ impl<G: Gauge> Examiner<'_, G> {
         test: &TestOptions,
         run: &Run,
     ) -> Result<Option<Trial<G::Reading>>, DetectError> {
-        if frame.cells.len() < LEAST_CELLS || classes[0].comparisons.is_empty() {
+        let Some(Setup { reading, calibration, observed, null, run }) = self.set_up(&frame, &classes, run)
+        else {
             return Ok(None);
-        }
-        let reading = self.gauge.read(&frame, &classes);
-        let calibration = Calibration::choose(self.options.null, &frame, &reading);
-        let (observed, null) = (frame.observed(), calibration.null(&frame));
-        let run = run.nth(frame.atoms.start as u64).nth(frame.atoms.end as u64);
+        };
         let (verdict, table) =
             Test { statistic: &reading, observed: &observed, null: &*null }.run(test, &run)?;
         Ok(Some(Trial { frame, classes, reading, calibration, verdict, table }))
