@@ -11,7 +11,8 @@ use crate::Report;
 /// Lists the files of the last run, so that the next can remove those it does not replace, and no others.
 const LEDGER: &str = ".blockshift-files";
 
-type Files = BTreeMap<String, Vec<u8>>;
+/// The content of each file of a saved result, by its name.
+pub type Files = BTreeMap<String, Vec<u8>>;
 
 /// A result could not be saved. Earlier output is still whole.
 #[derive(Debug, thiserror::Error)]
@@ -35,8 +36,13 @@ pub enum SaveError {
 /// Writes `report.html`, `result.json`, the CSV tables and the SVG figures into `folder`, and removes what is
 /// left of an earlier result there. The `inputs` are left alone.
 pub fn save(report: &impl Report, folder: &Path, inputs: &[PathBuf]) -> Result<(), SaveError> {
+    let files = files(report).map_err(|cause| SaveError::Write { folder: folder.to_owned(), cause })?;
+    save_files(&files, folder, inputs)
+}
+
+/// Does what [`save`] does, with [`files`] that were made earlier.
+pub fn save_files(files: &Files, folder: &Path, inputs: &[PathBuf]) -> Result<(), SaveError> {
     let failed = |cause| SaveError::Write { folder: folder.to_owned(), cause };
-    let files = files(report).map_err(failed)?;
     // Until the folder exists, a path through it such as new/../truth.csv cannot be resolved.
     fs::create_dir_all(folder).map_err(failed)?;
     let inputs: Vec<PathBuf> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
@@ -49,12 +55,13 @@ pub fn save(report: &impl Report, folder: &Path, inputs: &[PathBuf]) -> Result<(
             return Err(SaveError::IsFolder(target));
         }
     }
-    let mut stale = left_over(folder, &files);
+    let mut stale = left_over(folder, files);
     stale.retain(|path| !is_input(path));
-    replace_all(folder, &files).and_then(|()| stale.iter().try_for_each(fs::remove_file)).map_err(failed)
+    replace_all(folder, files).and_then(|()| stale.iter().try_for_each(fs::remove_file)).map_err(failed)
 }
 
-fn files(report: &impl Report) -> io::Result<Files> {
+/// What [`save`] writes.
+pub fn files(report: &impl Report) -> io::Result<Files> {
     let page = report.page();
     let mut files = Files::from([
         ("report.html".to_owned(), page.html().into_bytes()),
