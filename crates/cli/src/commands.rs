@@ -3,6 +3,7 @@
 mod analyze;
 mod communities;
 mod compare;
+mod completions;
 mod convert;
 mod detect;
 mod inspect;
@@ -21,6 +22,7 @@ pub enum Command {
     Inspect(inspect::Args),
     Convert(convert::Args),
     Simulate(simulate::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -35,6 +37,7 @@ impl Command {
             Self::Inspect(args) => args.run(),
             Self::Convert(args) => args.run(),
             Self::Simulate(args) => args.run(),
+            Self::Completions(args) => args.run(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod commands;
 mod progress;
+mod running;
 mod shared;
 mod source;
 
@@ -9,6 +10,7 @@ use std::ffi::OsString;
 
 use blockshift_report::words::printable;
 use clap::Parser;
+pub use running::Running;
 
 const BAD_INPUT: u8 = 1;
 
@@ -38,6 +40,24 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
             let lines: Vec<String> = error.to_string().lines().map(printable).collect();
             eprintln!("error: {}", lines.join("\n"));
             BAD_INPUT
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn every_subcommand_has_an_example_that_parses() {
+        for command in Cli::command().get_subcommands() {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            let example = &help[help.find("blockshift ").expect("there is an example")..];
+            let words = example.trim_end_matches(')').split_whitespace();
+            let matches = Cli::command().try_get_matches_from(words).unwrap();
+            assert_eq!(matches.subcommand_name(), Some(command.get_name()));
         }
     }
 }

@@ -10,6 +10,7 @@ use blockshift_report::Report;
 use blockshift_report::words::printable;
 
 use crate::progress;
+use crate::running::Running;
 use crate::source::Source;
 
 #[derive(clap::Args)]
@@ -21,12 +22,8 @@ pub struct Shared {
     /// Also write the result, its tables and its figures into this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// The same input and seed give the same result
-    #[arg(long, default_value_t = 0)]
-    seed: u64,
-    /// Threads to use; the result does not depend on it [default: all cores]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
+    #[command(flatten)]
+    running: Running,
     /// Files that the command reads beside its source.
     #[arg(skip)]
     other_inputs: Vec<PathBuf>,
@@ -44,12 +41,9 @@ impl Shared {
         source: &Source,
         job: impl FnOnce(&Input, &Run) -> Result<R> + Send,
     ) -> Result<()> {
-        let pool =
-            rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build()?;
-        let (report, files) = pool.install(|| {
-            let run = Run::seeded(self.seed).on_progress(progress::bar());
-            let (input, files) = source.read(&run)?;
-            anyhow::Ok((job(&input, &run)?, files))
+        let (report, files) = self.running.perform(progress::bar(), |run| {
+            let (input, files) = source.read(run)?;
+            Ok((job(&input, run)?, files))
         })?;
         print(&if self.json { serde_json::to_string(&report)? } else { report.text() })?;
         if let Some(folder) = &self.out {

@@ -8,6 +8,7 @@ use crate::source::Source;
 
 /// Find the communities at each time, and how they split, merge and trade members
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  blockshift communities contacts.csv --bin 1w --out report")]
 #[command(mut_arg("smoothing", |arg| arg.help(
     "How strongly a snapshot leans on its neighbours: 0.1 is mild, 1 strong [default: chosen on held-out data]"
 )))]

@@ -11,6 +11,7 @@ use crate::source::Source;
 
 /// Save an input as a .bshift store, a .npy stack or an edge list
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  blockshift convert contacts.csv --bin 1w --out weekly.bshift")]
 pub struct Args {
     #[command(flatten)]
     source: Source,

@@ -3,6 +3,7 @@ use crate::source::Source;
 
 /// Show what was read, guessed and dropped
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  blockshift inspect contacts.csv --bin 1w")]
 pub struct Args {
     #[command(flatten)]
     source: Source,
