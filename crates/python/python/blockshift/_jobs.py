@@ -1,0 +1,166 @@
+"""One function for each of the command's jobs."""
+
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from os import PathLike
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+from blockshift import _core
+from blockshift._calls import Progress, Request, lists_options, showing, spell
+from blockshift._results import Analysis, Communities, Comparison, Detection, Outliers, Result, Trend
+from blockshift._series import Series, Simulation
+from blockshift._sources import source
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Truth: TypeAlias = "str | PathLike[str] | Mapping[Any, Any] | pd.DataFrame | None"
+AnyResult = TypeVar("AnyResult", bound=Result)
+
+
+class InputNote(UserWarning):
+    """Something about the input was guessed or left out."""
+
+
+@contextmanager
+def _request(data: object, progress: Progress, options: dict[str, Any]) -> Iterator[Request]:
+    with showing(progress) as show:
+        yield Request(source(data, options), spell(options), show)
+
+
+def _noted(result: AnyResult) -> AnyResult:
+    for note in result.input.notes:
+        warnings.warn(note, InputNote, stacklevel=3)
+    return result
+
+
+@lists_options
+def read(data: object, *, progress: Progress = None, **options: Any) -> Series:
+    """Reads an input once, to look at it or to give it to several jobs.
+
+    Here and in every job, `data` is any of:
+        a path, or a list of paths;
+        a NumPy stack of matrices, or with samples=True an array of observations by nodes;
+        a list of arrays, SciPy sparse matrices or NetworkX graphs, or a dictionary of them by time;
+        a pandas table of edges, or with samples=True of observations by nodes;
+        a `Series`.
+
+    Data in memory is described by lists: `names` for the nodes, and `time`, `subject`, `group` and
+    `stratum` for the networks. `adjust` then maps names to lists of numbers.
+    """
+    with _request(data, progress, options) as request:
+        return _noted(Series(*_core.read(request)))
+
+
+@lists_options
+def analyze(data: object, *, progress: Progress = None, **options: Any) -> Analysis:
+    """Finds outliers and changes, and says what changed and who. Start here.
+
+    `read` lists the kinds of `data`.
+    """
+    with _request(data, progress, options) as request:
+        return _noted(Analysis(_core.perform("analyze", request)))
+
+
+@lists_options
+def detect(data: object, *, progress: Progress = None, **options: Any) -> Detection:
+    """Finds the change points.
+
+    `read` lists the kinds of `data`.
+    """
+    with _request(data, progress, options) as request:
+        return _noted(Detection(_core.perform("detect", request)))
+
+
+@lists_options
+def outliers(data: object, *, progress: Progress = None, **options: Any) -> Outliers:
+    """Finds the snapshots that are unlike their neighbours.
+
+    `read` lists the kinds of `data`.
+    """
+    with _request(data, progress, options) as request:
+        return _noted(Outliers(_core.perform("outliers", request)))
+
+
+@lists_options
+def trend(data: object, *, progress: Progress = None, **options: Any) -> Trend:
+    """Tests for gradual drift, and whether its speed changes.
+
+    `read` lists the kinds of `data`.
+    """
+    with _request(data, progress, options) as request:
+        return _noted(Trend(_core.perform("trend", request)))
+
+
+@lists_options
+def communities(
+    data: object, *, truth: Truth = None, progress: Progress = None, **options: Any
+) -> Communities:
+    """Finds the communities at each time, and how they split, merge and trade members.
+
+    `read` lists the kinds of `data`. The result is scored against `truth`: a dictionary from node to
+    community, or a file or pandas table with the columns node, community and perhaps time.
+    """
+    with _request(data, progress, options) as request:
+        return _noted(Communities(_core.perform("communities", request, _known(truth))))
+
+
+def _known(truth: Truth) -> str | PathLike[str] | list[list[str]] | None:
+    if truth is None or isinstance(truth, str | PathLike):
+        return truth
+    import pandas as pd
+
+    table = (
+        truth if isinstance(truth, pd.DataFrame) else pd.DataFrame(truth.items(), None, ["node", "community"])
+    )
+    return [list(map(str, table)), *table.dropna().astype(str).to_numpy().tolist()]
+
+
+@lists_options
+def compare(data: object, *, progress: Progress = None, **options: Any) -> Comparison:
+    """Tests whether groups of networks differ, and where.
+
+    `data` is a manifest, with manifest=True, or networks in memory with a `group` for each; see `read`.
+    """
+    with _request(data, progress, options) as request:
+        return _noted(Comparison(_core.perform("compare", request)))
+
+
+@lists_options
+def simulate(*, progress: Progress = None, **options: Any) -> Simulation:
+    """Makes networks or measurements in which the changes are known.
+
+    Options that plant something at a time take a dictionary: moves={10: 15} moves 15 nodes at snapshot 10.
+    """
+    with showing(progress) as show:
+        return Simulation(spell(options), show)
+
+
+@dataclass(frozen=True)
+class Scores:
+    """The scores of some of a test's permutations, for `p_value`."""
+
+    permutations: range
+    _json: str = field(repr=False)
+
+
+@lists_options
+def score_permutations(data: object, part: range, *, progress: Progress = None, **options: Any) -> Scores:
+    """Scores a range of the permutations with which `detect` tests for any change at all.
+
+    They count from 0, and each depends on the seed and its number alone, so machines can share them.
+    """
+    if part.step != 1 or not 0 <= part.start <= part.stop:
+        raise ValueError(f"{part} is no run of permutations\nhint: give one such as range(0, 500)")
+    with _request(data, progress, options) as request:
+        return Scores(part, _core.score(request, part.start, part.stop))
+
+
+def p_value(parts: Iterable[Scores]) -> float:
+    """The p-value from the scores of ranges that together make range(N), in any order.
+
+    It is that of `detect` with the same data and options, permutations=N and no_early_stop=True.
+    """
+    return _core.p_value([part._json for part in parts])

@@ -1,0 +1,181 @@
+"""Arrays, sparse matrices and graphs, as the core takes them."""
+
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from blockshift._core import Source
+
+MISSING = {"None", "nan", "NaT", "<NA>"}
+
+
+class Named(NamedTuple):
+    values: NDArray[Any]
+    nodes: list[str] | None
+    times: list[str] | None
+
+
+class Edges(NamedTuple):
+    nodes: list[str]
+    sources: NDArray[np.uint32]
+    targets: NDArray[np.uint32]
+    weights: NDArray[np.float64]
+    directed: bool
+
+
+class Facts(NamedTuple):
+    time: list[str] | None = None
+    subject: list[str] | None = None
+    group: list[str] | None = None
+    stratum: list[str] | None = None
+    covariates: tuple[tuple[str, list[float]], ...] = ()
+
+    def are_only_times(self) -> bool:
+        return self == Facts(self.time)
+
+
+def refusal(found: str, hint: str) -> ValueError:
+    return ValueError(f"{found}\nhint: {hint}")
+
+
+def source(data: Any, options: dict[str, Any]) -> Source:
+    if isinstance(data, Mapping) and not _is_sparse(data):
+        if options.get("time") is not None:
+            raise refusal("the keys of a dictionary are its times", "leave out time, or give a list")
+        options["time"], data = list(data), list(data.values())
+    names, facts = labels("names", options.pop("names", None)), _facts(options)
+    if _is_sparse(data) or _is_graph(data):
+        return _several([data], names, facts, options)
+    if isinstance(data, list | tuple):
+        return _several(list(data), names, facts, options)
+    if _is_frame(data) and not _has_nodes_in_columns(data, options):
+        from blockshift import _frames
+
+        if names is not None or facts != Facts():
+            raise refusal("a table of edges has its own names and times", "choose its columns with columns=")
+        return _frames.edge_table(data, options)
+    array = _named(data, names, options)
+    repeats = facts.time is not None and len(set(facts.time)) < len(facts.time)
+    if array.values.ndim == 3 and (repeats or options.get("samples") or not facts.are_only_times()):
+        is_last = not options.get("samples") and array.values.shape[1] != array.values.shape[2]
+        return _several(list(np.moveaxis(array.values, -1 if is_last else 0, 0)), names, facts, options)
+    if not facts.are_only_times():
+        raise refusal("subject, group, stratum and adjust describe several scans", "give a list of them")
+    return Source.array(array._replace(times=array.times if facts.time is None else facts.time))
+
+
+def labels(what: str, values: Any) -> list[str] | None:
+    """Each value as a file would spell it."""
+    if values is None:
+        return None
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise refusal(f"{what} is {values!r}", "with data in memory, give a list")
+    for place, value in enumerate(values := values if hasattr(values, "astype") else list(values)):
+        if not isinstance(value, str) and str(value) in MISSING:
+            raise refusal(f"{what}: entry {place} is missing", "fill it in, or leave out what it describes")
+    return [str(value) for value in (values.astype(str) if hasattr(values, "astype") else values)]
+
+
+def _facts(options: dict[str, Any]) -> Facts:
+    adjust = options.pop("adjust", None)
+    if adjust is not None and not hasattr(adjust, "items"):
+        raise refusal(f"adjust is {adjust!r}", 'with data in memory, give {"motion": [one number per scan]}')
+    columns = () if adjust is None else adjust.items()
+    covariates = tuple((str(name), _numbers(values).astype(float).tolist()) for name, values in columns)
+    for name, values in covariates:
+        if np.ndim(values) != 1 or not np.isfinite(values).all():
+            raise refusal(f"adjust: {name} is not a list of finite numbers", "give one for each scan")
+    time, subject, group, stratum = (labels(role, options.pop(role, None)) for role in Facts._fields[:4])
+    return Facts(time, subject, group, stratum, covariates)
+
+
+def _several(items: list[Any], names: list[str] | None, facts: Facts, options: dict[str, Any]) -> Source:
+    if not items:
+        raise refusal("the list is empty", "give at least one network")
+    if options.get("bin") is not None and not options.get("samples") and facts.are_only_times():
+        raise refusal("the networks of a list are not added up", "give bin a stack, or a table of edges")
+    if not any(_is_sparse(item) or _is_graph(item) for item in items):
+        return Source.arrays([_named(item, names, options) for item in items], facts)
+    if options.get("samples"):
+        raise refusal("graphs and sparse matrices are not measurements", "leave out samples")
+    if all(map(_is_graph, items)):
+        if names is not None:
+            raise refusal("graphs name their own nodes", "leave out names")
+        return Source.graphs([_graph_edges(graph) for graph in items], facts)
+    if not all(map(_is_sparse, items)):
+        raise refusal(
+            "the list mixes kinds of network", "give only arrays, only sparse matrices or only graphs"
+        )
+    nodes = [str(node) for node in range(items[0].shape[0])] if names is None else names
+    return Source.graphs([_sparse_edges(matrix, nodes) for matrix in items], facts)
+
+
+def _is_instance(value: object, module: str, *classes: str) -> bool:
+    """Imports nothing: a library that is not loaded has no instances."""
+    return module in sys.modules and any(
+        isinstance(value, getattr(sys.modules[module], name)) for name in classes
+    )
+
+
+def _is_sparse(value: object) -> bool:
+    return _is_instance(value, "scipy.sparse", "sparray", "spmatrix")
+
+
+def _is_graph(value: object) -> bool:
+    return _is_instance(value, "networkx", "Graph")
+
+
+def _is_frame(value: object) -> bool:
+    return _is_instance(value, "pandas", "DataFrame")
+
+
+def _has_nodes_in_columns(frame: Any, options: dict[str, Any]) -> bool:
+    is_square = len(frame.index) == len(frame.columns)
+    return bool(options.get("samples")) or is_square and set(map(str, frame.index)) == set(map(str, frame))
+
+
+def _named(data: Any, names: list[str] | None, options: dict[str, Any]) -> Named:
+    if not _is_frame(data):
+        return Named(_numbers(data), names, None)
+    if not _has_nodes_in_columns(data, options):
+        raise refusal("a table's rows and columns name different nodes", "join tables of edges into one")
+    from blockshift import _frames
+
+    values, nodes, times = (
+        _frames.measurements(data, options) if options.get("samples") else _frames.matrix(data)
+    )
+    return Named(_numbers(values), labels("nodes", nodes) if names is None else names, labels("time", times))
+
+
+def _numbers(data: Any) -> NDArray[Any]:
+    array = np.asanyarray(data)
+    if array.dtype.kind not in "buif":
+        raise refusal(
+            f"this {type(data).__name__} does not hold real numbers",
+            "give paths, an array, a list of matrices or graphs, or a pandas table",
+        )
+    if np.ma.is_masked(array):
+        array = np.ma.filled(array.astype(float), np.nan)
+    narrowest = next((kind for kind in (np.uint8, np.float32) if np.can_cast(array.dtype, kind)), np.float64)
+    return np.require(array, narrowest, ["C_CONTIGUOUS", "ALIGNED", "ENSUREARRAY"])
+
+
+def _sparse_edges(matrix: Any, nodes: list[str]) -> Edges:
+    if matrix.shape != (len(nodes), len(nodes)):
+        raise refusal(
+            f"a matrix of shape {matrix.shape} is among those of {len(nodes)} nodes", "give one shape"
+        )
+    entries = matrix.tocoo()
+    weights = _numbers(entries.data).astype(float)
+    return Edges(nodes, entries.row.astype(np.uint32), entries.col.astype(np.uint32), weights, True)
+
+
+def _graph_edges(graph: Any) -> Edges:
+    place = {node: index for index, node in enumerate(graph)}
+    edges = list(graph.edges(data="weight", default=1))
+    sources, targets = (np.array([place[edge[end]] for edge in edges], np.uint32) for end in (0, 1))
+    weights = _numbers([edge[2] for edge in edges]).astype(float)
+    return Edges([str(node) for node in graph], sources, targets, weights, graph.is_directed())

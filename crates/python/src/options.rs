@@ -1,0 +1,73 @@
+//! Keyword arguments, read by the command line's own parser.
+
+use std::collections::BTreeMap;
+
+use blockshift::ReadOptions;
+use blockshift_cli::Running;
+use clap::{Arg, Args, Command};
+use pyo3::PyResult;
+
+use crate::refused;
+
+/// Values spelled as on the command line, by the option's name. None leaves the default.
+pub type Keywords = BTreeMap<String, Option<String>>;
+
+/// A job's options, with those that every job has.
+#[derive(Args)]
+#[group(skip)]
+pub struct Call<O: Args> {
+    #[command(flatten)]
+    pub options: O,
+    #[command(flatten)]
+    pub running: Running,
+    #[command(flatten)]
+    pub reading: ReadOptions,
+}
+
+fn command<A: Args>() -> Command {
+    A::augment_args(Command::new("blockshift").no_binary_name(true).disable_help_flag(true))
+}
+
+fn name(arg: &Arg) -> String {
+    arg.get_long().map_or_else(|| arg.get_id().to_string(), str::to_owned)
+}
+
+pub fn parse<A: Args>(keywords: &Keywords) -> PyResult<A> {
+    let command = command::<A>();
+    let word = |(key, value): (&String, &Option<String>)| {
+        let Some(arg) = command.get_arguments().find(|arg| name(arg) == *key) else {
+            // The parser refuses it, and suggests a similar one.
+            return Some(format!("--{key}"));
+        };
+        let option = if arg.get_long().is_some() { format!("--{key}") } else { format!("-{key}") };
+        match (value.as_deref()?, arg.get_action().takes_values()) {
+            ("False", false) => None,
+            ("True", false) => Some(option),
+            (value, _) => Some(format!("{option}={value}")),
+        }
+    };
+    let words: Vec<String> = keywords.iter().filter_map(word).collect();
+    let parsed = command.try_get_matches_from(words).and_then(|matches| A::from_arg_matches(&matches));
+    parsed.map_err(|error| {
+        let message = error.to_string();
+        let without_usage = message.split("\n\nUsage:").next().unwrap_or_default();
+        refused(without_usage.trim_start_matches("error: ").trim_end())
+    })
+}
+
+/// Each option's name, and its help with its choices and default.
+pub fn describe<A: Args>() -> Vec<(String, String)> {
+    let describe = |arg: &Arg| {
+        let mut help = arg.get_help().map(ToString::to_string).unwrap_or_default();
+        let choices: Vec<String> =
+            arg.get_possible_values().iter().map(|choice| choice.get_name().to_owned()).collect();
+        if !choices.is_empty() {
+            help += &format!(" [any of: {}]", choices.join(", "));
+        }
+        if let [default] = arg.get_default_values() {
+            help += &format!(" [default: {}]", default.display());
+        }
+        (name(arg), help)
+    };
+    command::<A>().get_arguments().map(describe).collect()
+}

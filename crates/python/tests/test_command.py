@@ -1,0 +1,91 @@
+"""Python and the command give the same answers, and the same refusals."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+import blockshift
+
+CALLS = [
+    ("analyze contacts.csv --seed 3", {"seed": 3}),
+    (
+        "detect contacts.csv -k 4 --kinds membership,ties --from 2024-02-05 --no-early-stop",
+        {
+            "k": 4,
+            "kinds": ["membership", "ties"],
+            "from_": "2024-02-05",
+            "no_early_stop": True,
+        },
+    ),
+    ("detect recording.csv --samples", {"samples": True, "directed": False, "window": None}),
+    (
+        "outliers contacts.csv --columns time=1,source=2,target=3",
+        {"columns": {"time": 1, "source": 2, "target": 3}},
+    ),
+    ("trend contacts.csv --bin 2w --threads 1", {"bin": "2w", "threads": 2}),
+    ("communities contacts.csv --truth contacts-truth.csv", {"truth": Path("contacts-truth.csv")}),
+    (
+        "compare cohort.csv --manifest --samples --adjust motion",
+        {"manifest": True, "samples": True, "adjust": "motion"},
+    ),
+]
+
+
+def contents(folder: Path) -> dict[str, bytes]:
+    return {file.name: file.read_bytes() for file in folder.iterdir()}
+
+
+@pytest.mark.parametrize(("line", "options"), CALLS)
+def test_the_json_and_the_files_are_the_same(command: Any, tmp_path: Path, line: str, options: Any) -> None:
+    job, path = line.split()[:2]
+    result = getattr(blockshift, job)(path, **options)
+    result.save(tmp_path / "python")
+    assert result.to_dict() == json.loads(command(f"{line} --json --out {tmp_path}/command").stdout)
+    assert contents(tmp_path / "python") == contents(tmp_path / "command")
+
+
+def test_reading_is_inspecting(command: Any) -> None:
+    assert str(blockshift.read("contacts.csv")) == command("inspect contacts.csv").stdout.rstrip()
+
+
+def test_simulations_are_the_same(command: Any, tmp_path: Path) -> None:
+    simulation = blockshift.simulate(nodes=40, moves={5: 4, 9: 6}, outliers=[2], seed=7)
+    simulation.save(tmp_path / "a.csv")
+    printed = command(
+        f"simulate --nodes 40 --moves 5:4,9:6 --outliers 2 --seed 7 --json --out {tmp_path}/b.csv"
+    )
+    assert simulation.to_dict() == json.loads(printed.stdout)
+    assert (tmp_path / "a.csv").read_bytes() == (tmp_path / "b.csv").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("line", "options"),
+    [
+        ("absent.csv", {}),
+        ("contacts.csv --level 2", {"level": 2}),
+        ("contacts.csv -k 500", {"k": 500}),
+        ("contacts.csv --method best", {"method": "best"}),
+        ("contacts.csv --levle", {"levle": None}),
+        ("contacts.csv --directed=2", {"directed": 2}),
+        ("contacts.csv --search seeded --window 3", {"search": "seeded", "window": 3}),
+    ],
+)
+def test_refusals_are_in_the_commands_words(command: Any, line: str, options: Any) -> None:
+    with pytest.raises(ValueError) as refusal:
+        blockshift.detect(line.split()[0], **options)
+    printed = command(f"detect {line}")
+    assert printed.returncode in (1, 2)
+    assert f"error: {refusal.value}" in printed.stderr
+
+
+def test_docstrings_list_the_options_with_their_defaults() -> None:
+    assert "min_segment: The fewest" in str(blockshift.detect.__doc__)
+    assert "[default: 999]" in str(blockshift.trend.__doc__)
+    assert "snapshots:" in str(blockshift.simulate.__doc__)
+
+
+@pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
+def test_completions_know_the_options(command: Any, shell: str) -> None:
+    assert "min-segment" in command(f"completions {shell}").stdout

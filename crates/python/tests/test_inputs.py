@@ -1,0 +1,149 @@
+"""Data in memory gives the result that the same data gives from a file."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+import blockshift
+
+
+def findings(result: blockshift.Result) -> dict[str, Any]:
+    return {name: value for name, value in result.to_dict().items() if name != "input"}
+
+
+def edges(stack: Any) -> pd.DataFrame:
+    return pd.DataFrame(np.argwhere(np.triu(stack)), columns=["time", "source", "target"])
+
+
+FORMS: dict[str, Callable[[Any], object]] = {
+    "bool": lambda stack: stack,
+    "int64": lambda stack: stack.astype(np.int64),
+    "big-endian": lambda stack: stack.astype(">f4"),
+    "fortran": lambda stack: np.asfortranarray(stack, float),
+    "time last": lambda stack: stack.transpose(1, 2, 0),
+    "arrays": list,
+    "csr": lambda stack: [sparse.csr_array(matrix) for matrix in stack],
+    "dok": lambda stack: [sparse.dok_matrix(matrix) for matrix in stack],
+    "graphs": lambda stack: [nx.from_numpy_array(matrix) for matrix in stack],
+    "graphs by time": lambda stack: {t: nx.from_numpy_array(stack[t]) for t in reversed(range(len(stack)))},
+    "labelled matrices": lambda stack: [pd.DataFrame(matrix).iloc[::-1] for matrix in stack],
+    "edges": lambda stack: edges(stack).sample(frac=1, random_state=0),
+    "weighted edges": lambda stack: edges(stack).assign(weight=1),
+    "edges by time": lambda stack: edges(stack).set_index("time"),
+    "edges by other names": lambda stack: edges(stack).set_axis(["week", "sender", "receiver"], axis=1),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_of_a_stack_gives_its_files_result(stack: Any, tmp_path: Path, form: str) -> None:
+    np.save(tmp_path / "stack.npy", stack)
+    data = FORMS[form](stack)
+    assert np.array_equal(blockshift.read(data).to_numpy(), stack)
+    assert findings(blockshift.detect(data)) == findings(blockshift.detect(tmp_path / "stack.npy"))
+
+
+def test_names_and_times_label_the_planted_change(stack: Any) -> None:
+    names, days = [f"n{node}" for node in range(40)], pd.date_range("2024-01-01", periods=12)
+    (change,) = blockshift.analyze(stack, names=names, time=days).change_points
+    assert (change.index, change.time) == (7, "2024-01-08")
+    assert {node.name for node in change.nodes if node.kind == "membership"} == set(names[:6])
+
+
+def test_directions_and_weights_are_kept() -> None:
+    weights = np.random.default_rng(1).poisson(1.0, (3, 6, 6)) * (1 - np.eye(6))
+    graphs = [nx.from_numpy_array(matrix, create_using=nx.DiGraph) for matrix in weights]
+    table = blockshift.read(weights, directed=True).to_edges()
+    for data in (graphs, [sparse.coo_array(matrix) for matrix in weights], table):
+        assert np.array_equal(blockshift.read(data, directed=True).to_numpy(), weights)
+
+
+@pytest.mark.parametrize(
+    ("file", "reading", "options"),
+    [
+        ("contacts.csv", {"parse_dates": ["time"]}, {"bin": "2w"}),
+        ("recording.csv", {}, {"samples": True}),
+        ("expression.csv", {"index_col": "time"}, {"samples": True}),
+    ],
+)
+def test_a_table_gives_its_files_result(file: str, reading: Any, options: Any) -> None:
+    table = pd.read_csv(file, **reading)
+    assert findings(blockshift.detect(table, **options)) == findings(blockshift.detect(file, **options))
+
+
+def test_row_numbers_that_start_again_are_no_replicates() -> None:
+    table = pd.read_csv("recording.csv").drop(columns="time")
+    joined = pd.concat([table[:150], table[150:].reset_index(drop=True)])
+    assert blockshift.read(joined, samples=True).input.snapshots == 300
+
+
+def test_a_list_of_scans_gives_its_manifests_result() -> None:
+    manifest = pd.read_csv("cohort.csv", dtype={"time": str})
+    scans = [pd.read_csv(file) for file in manifest["file"]]
+    facts: Any = {role: manifest[role] for role in ("time", "subject", "group")}
+    in_memory = blockshift.compare(scans, samples=True, adjust=manifest[["motion"]], **facts)
+    from_files = blockshift.compare("cohort.csv", manifest=True, samples=True, adjust="motion")
+    assert findings(in_memory) == findings(from_files)
+
+
+@pytest.mark.parametrize("kind", ["networks", "recording", "replicates", "cohort"])
+def test_a_simulations_planted_change_is_found(kind: str) -> None:
+    simulation = blockshift.simulate(kind=kind, nodes=30, k=2, snapshots=8, within=0.6, moves={4: 10})
+    (planted,) = simulation.change_points
+    found = blockshift.detect(simulation.data, **simulation.design).change_points
+    assert any(abs(change.index - planted.index) <= 0.1 * planted.index for change in found)
+
+
+def test_truth_may_be_a_dictionary_or_a_table(stack: Any) -> None:
+    halves = {node: "ab"[node // 20] for node in range(40)}
+    for truth in (halves, pd.DataFrame({"community": halves.values(), "node": halves.keys()})):
+        agreement = blockshift.communities(stack[:7], truth=truth).truth
+        assert agreement and agreement.ari == 1
+
+
+def test_what_was_guessed_is_a_warning() -> None:
+    with pytest.warns(blockshift.InputNote, match="cube"):
+        blockshift.read(np.random.default_rng(0).random((5, 5, 5)), directed=True)
+
+
+SQUARES = np.ones((4, 3, 3))
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "message"),
+    [
+        ([], {}, "empty"),
+        (None, {}, "real numbers"),
+        (SQUARES * 1j, {}, "real numbers"),
+        (np.ones((2, 3, 4)), {}, "square"),
+        (np.empty((0, 0)), {}, "square"),
+        (SQUARES, {"names": ["a"]}, "1 names for 3 nodes"),
+        (SQUARES, {"group": "sex"}, "give a list"),
+        (SQUARES, {"group": ["a", "b", None, "a"]}, "entry 2 is missing"),
+        (SQUARES, {"adjust": {"age": [1, 2, np.nan, 4]}}, "finite"),
+        (SQUARES, {"manifest": True}, "options of files"),
+        (list(SQUARES), {"bin": 2}, "not added up"),
+        ([sparse.eye(3), sparse.eye(4)], {}, "one shape"),
+        ([sparse.eye(3), nx.path_graph(3)], {}, "mixes"),
+        ([nx.Graph([(1, "1")])], {}, "two nodes are named"),
+        (
+            pd.DataFrame({"time": [1, 2], "source": ["a", None], "target": ["b", "c"]}),
+            {},
+            "row 2: a node has no",
+        ),
+        (pd.DataFrame({"id": list("abcde"), "x": 1.0, "y": 2.0}), {"samples": True}, "more than numbers"),
+    ],
+)
+def test_bad_data_is_refused(data: object, options: Any, message: str) -> None:
+    with pytest.raises(ValueError, match=message):
+        blockshift.read(data, **options)
+
+
+def test_a_series_takes_no_input_options(stack: Any) -> None:
+    with pytest.raises(ValueError, match="read already"):
+        blockshift.detect(blockshift.read(stack), bin=2)

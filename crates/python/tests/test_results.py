@@ -1,0 +1,91 @@
+import doctest
+import html
+import pickle
+import re
+import shutil
+import typing
+from pathlib import Path
+from types import UnionType
+from typing import Any, Literal
+
+import pytest
+
+import blockshift
+from blockshift.records import Record
+
+COHORT = {"data": "cohort.csv", "manifest": True, "samples": True}
+CALLS: dict[str, dict[str, Any]] = {
+    "read": {"data": "contacts.csv"},
+    "analyze": {"data": "contacts.csv"},
+    "detect": {"data": "contacts.csv"},
+    "outliers": {"data": "contacts.csv"},
+    "trend": {"data": "contacts.csv"},
+    "communities": {"data": "contacts.csv", "truth": "contacts-truth.csv"},
+    "compare": COHORT,
+    "simulate": {"moves": {5: 10}, "outliers": [2]},
+}
+
+
+def check_type(value: Any, declared: Any) -> None:
+    origin, arguments = typing.get_origin(declared), typing.get_args(declared)
+    if origin in (UnionType, typing.Union):
+        if value is not None:
+            check_type(value, arguments[0])
+    elif origin is Literal:
+        assert value in arguments
+    else:
+        assert isinstance(value, origin or declared)
+        for item in value if origin is list else ():
+            check_type(item, arguments[0])
+        for name, field in typing.get_type_hints(declared).items() if isinstance(value, Record) else ():
+            check_type(getattr(value, name), field)
+
+
+@pytest.mark.parametrize("job", CALLS)
+def test_results_have_their_declared_types_and_pickle(job: str) -> None:
+    function = getattr(blockshift, job)
+    result = function(**CALLS[job])
+    check_type(result, function.__annotations__["return"])
+    copy = pickle.loads(pickle.dumps(result))
+    assert (copy.to_dict(), str(copy)) == (result.to_dict(), str(result))
+    assert copy.to_frame().equals(result.to_frame())
+
+
+def test_a_pickled_series_holds_its_networks(stack: Any) -> None:
+    copy = pickle.loads(pickle.dumps(blockshift.read(stack)))
+    assert (copy.to_numpy() == stack).all()
+
+
+def test_a_notebook_shows_the_page_that_is_saved(stack: Any, tmp_path: Path) -> None:
+    result = pickle.loads(pickle.dumps(blockshift.analyze(stack)))
+    result.save(tmp_path)
+    page = html.unescape(result._repr_html_().split('srcdoc="')[1].split('"')[0])
+    assert page == (tmp_path / "report.html").read_text()
+
+
+def test_tables_agree_with_attributes(stack: Any) -> None:
+    result = blockshift.analyze(stack)
+    (change,) = result.change_points
+    assert result.to_frame()[["index", "p_value"]].to_numpy().tolist() == [[7, change.p_value]]
+    assert list(result.to_frame("nodes")["node"]) == [node.name for node in change.nodes]
+    with pytest.raises(ValueError, match="choose among changes"):
+        result.to_frame("edges")
+
+
+def test_saving_spares_the_input(tmp_path: Path) -> None:
+    path = shutil.copy("contacts.csv", tmp_path / "changes.csv")
+    with pytest.raises(ValueError, match="is an input"):
+        blockshift.detect(path).save(tmp_path)
+
+
+def test_the_packages_example_runs() -> None:
+    assert doctest.testmod(blockshift) == (0, 3)
+
+
+def test_the_manuals_examples_run(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    examples = re.findall(r"```python\n(.*?)```", Path("../docs/python.md").read_text("utf-8"), re.DOTALL)
+    monkeypatch.chdir(tmp_path)
+    variables: dict[str, Any] = {}
+    exec("".join(examples), variables)
+    assert [change.index for change in variables["result"].change_points] == [10]
+    assert variables["comparison"].p_value <= 0.05
