@@ -76,13 +76,15 @@ function reveal(id) {
 
 document.addEventListener("pointermove", showTip);
 document.addEventListener("pointerdown", showTip);
-document.addEventListener("scroll", () => (tip.hidden = true));
+document.addEventListener("wheel", () => (tip.hidden = true), { passive: true });
+document.addEventListener("pointercancel", () => (tip.hidden = true));
 document.addEventListener("click", (event) => {
   const flow = event.target.closest(".flow");
   if (flow) listNodes(flow);
   const link = event.target.closest("a[href^='#']");
   if (link) {
     event.preventDefault();
+    tip.hidden = true;
     reveal(link.getAttribute("href").slice(1));
   }
 });

@@ -31,7 +31,7 @@ impl Report for Outcome<Detector, Analysis> {
     }
 }
 
-fn changes(analysis: &Analysis) -> Table {
+pub(crate) fn changes(analysis: &Analysis) -> Table {
     let row = |change: &Change| {
         let kinds: Vec<&str> = change.kinds.iter().map(|kind| kind.name()).collect();
         [

@@ -64,7 +64,8 @@ pub trait Drawing {
 }
 
 impl Picture {
-    pub(crate) fn framed(&self, Canvas { width, .. }: Canvas) -> Markup {
+    /// The picture as an `svg` element, for the canvas that it was drawn on.
+    pub fn framed(&self, Canvas { width, .. }: Canvas) -> Markup {
         let height = self.height.ceil();
         html! {
             svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"
@@ -107,7 +108,7 @@ impl Drawing for Grid<'_> {
         let pitch = (canvas.width + GUTTER) / columns as f64;
         let (mut placed, mut height) = (Vec::new(), 0.0);
         for row in self.cells.chunks(columns) {
-            let top = height;
+            let top = if placed.is_empty() { 0.0 } else { height + GUTTER };
             for (column, cell) in row.iter().enumerate() {
                 let picture = cell.draw(Canvas { width: pitch - GUTTER, ..canvas });
                 height = f64::max(height, top + picture.height);

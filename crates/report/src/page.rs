@@ -18,7 +18,7 @@ use blockshift::Outcome;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde::Serialize;
 
-use crate::words::printable;
+use crate::figure::shortened;
 use crate::{Report, describe_input};
 use methods::Methods;
 use parts::{Figure, Part};
@@ -26,6 +26,8 @@ use parts::{Figure, Part};
 /// The browser itself refuses to fetch anything.
 const POLICY: &str =
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+
+const LONG_HEADLINE: usize = 60;
 
 /// A result that has a page.
 pub trait Illustrated {
@@ -123,12 +125,23 @@ impl<'a> Page<'a> {
             header {
                 p.brand { b { "blockshift" } " " (self.command) span { (self.source) } }
                 @if let [headline, rest @ ..] = &self.findings[..] {
-                    h1 { (printable(headline)) }
+                    h1.long[headline.len() > LONG_HEADLINE] { (prose(headline)) }
                     @if *headline != self.input { p.input { (self.input) } }
-                    @if !rest.is_empty() { ul.findings { @for finding in rest { li { (printable(finding)) } } } }
+                    @if !rest.is_empty() { ul.findings { @for finding in rest { li { (prose(finding)) } } } }
                 }
             }
         }
+    }
+}
+
+/// A sentence written for the terminal, where a command of ours stands between backticks.
+fn prose(sentence: &str) -> Markup {
+    let sentence = shortened(sentence, 2000);
+    let parts =
+        sentence.split_once("`blockshift ").and_then(|(before, rest)| Some((before, rest.split_once('`')?)));
+    match parts {
+        Some((before, (command, after))) => html! { (before) code { "blockshift " (command) } (after) },
+        None => html! { (sentence) },
     }
 }
 

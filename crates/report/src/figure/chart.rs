@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::axis::Scale;
 use super::colour::{self, FAINT, GREY, INK, MUTED};
 use super::text::{self, Anchor, LINE, number};
-use super::{Axis, Canvas, Drawing, Event, Picture, Point, Style, Trace, line, marks, px, rectangle};
+use super::{Axis, Canvas, Drawing, Event, Picture, Point, Style, Trace, line, marks, rectangle};
 
 /// Wide enough for most tick labels, so that charts above each other line up.
 const LEFT_MARGIN: f64 = 64.0;
@@ -130,6 +130,7 @@ impl Chart {
         let mut points: Vec<(&Trace, &Point)> = self
             .traces
             .iter()
+            .filter(|trace| !trace.is_guide)
             .flat_map(|trace| trace.points.iter().map(move |point| (trace, point)))
             .collect();
         points.sort_by(|a, b| a.1.x.total_cmp(&b.1.x));
@@ -169,6 +170,7 @@ impl Drawing for Chart {
         let bottom = top + self.height;
         let (x, y) = (self.x.scale(self.xs(), [left, right]), self.y.scale(self.ys(), [bottom, top]));
         let x_title = text::fitted(&self.x.title, right - left);
+        let y_title = text::fitted(&self.y.title, self.height + 16.0);
         let body = html! {
             (title) (legend)
             @for tick in y.ticks(TICK_SPACING) {
@@ -180,8 +182,10 @@ impl Drawing for Chart {
                 (text::label([tick.at, bottom + 14.0], Anchor::Middle, MUTED, &tick.label))
             }
             (line([left, bottom], [right, bottom], GREY))
-            (text::upright([9.0, px(top + self.height / 2.0)], &text::fitted(&self.y.title, self.height + 16.0)))
-            @if !x_title.is_empty() { (text::label([(left + right) / 2.0, bottom + 33.0], Anchor::Middle, INK, &x_title)) }
+            (text::upright([9.0, top + self.height / 2.0], &y_title))
+            @if !x_title.is_empty() {
+                (text::label([(left + right) / 2.0, bottom + 33.0], Anchor::Middle, INK, &x_title))
+            }
             (marks::intervals(&self.events, &x, &y))
             (self.data(&x, &y))
             @if canvas.interactive { (self.hover(&x, &y)) }

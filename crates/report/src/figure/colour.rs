@@ -15,13 +15,15 @@ pub const VERMILION: &str = "#d55e00";
 /// Outliers.
 pub const WINE: &str = "#882255";
 
-/// Okabe and Ito's palette, continued with Paul Tol's muted one.
-const CATEGORIES: [&str; 12] = [
+/// Okabe and Ito's palette, continued with Paul Tol's. No palette keeps twenty colours apart for every
+/// eye, so communities are also numbered.
+const CATEGORIES: [&str; 20] = [
     BLUE, "#e69f00", "#009e73", "#cc79a7", "#56b4e9", VERMILION, "#332288", "#ddcc77", WINE, "#44aa99",
-    "#999933", "#aa4499",
+    "#999933", "#aa4499", "#117733", "#ee8866", "#225555", "#ffaabb", "#663333", "#bbcc33", "#8888dd",
+    "#666633",
 ];
 
-/// The colour of a community or a trace. Colours repeat after twelve.
+/// The colour of a community or a trace. Colours repeat after twenty.
 pub fn category(index: usize) -> &'static str {
     CATEGORIES[index % CATEGORIES.len()]
 }

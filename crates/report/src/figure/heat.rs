@@ -1,17 +1,21 @@
 //! A matrix as colours.
 
+mod palette;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{Markup, html};
 
 use super::axis::{Scale, extent};
-use super::colour::{self, FAINT, GREY, INK, MUTED, Ramp, VERMILION};
+use super::colour::{self, FAINT, GREY, INK, MUTED, VERMILION};
 use super::text::{self, Anchor, LINE, number};
-use super::{Axis, Canvas, Drawing, Picture, line, px, rectangle};
-use crate::words::rounded;
+use super::{Axis, Canvas, Drawing, Picture, line, rectangle};
+use palette::Palette;
 
 /// A larger matrix is embedded as an image, which takes a hundredth of the room.
 const MOST_SHAPES: usize = 144;
 const LONGEST_SIDE: f64 = 440.0;
+const WIDEST_CELL: f64 = 60.0;
+const SHORTEST_SIDE: f64 = 190.0;
 const STRIP: f64 = 7.0;
 
 /// A heat map. Small ones show their numbers.
@@ -81,39 +85,32 @@ impl HeatMap {
     }
 
     fn palette(&self) -> Palette {
-        let [low, high] = self.range;
-        if low < 0.0 && high > 0.0 {
-            Palette { ramp: Ramp::DIVERGING, low: low.min(-high), high: high.max(-low), power: 1.0 }
-        } else {
-            let high = if high > low { high } else { low + 1.0 };
-            Palette { ramp: Ramp::SEQUENTIAL, low, high, power: self.power }
-        }
+        Palette::new(self.range, self.power)
     }
 
     fn shapes(&self, x: &Scale, y: &Scale) -> Markup {
         let palette = self.palette();
         let name = |names: &[String], place: usize| names.get(place).map(|name| text::shortened(name, 40));
         let room = (x.at(0.5) - x.at(-0.5), y.at(0.5) - y.at(-0.5));
-        let fits = |value: &f64| text::width(&rounded(*value)) + 2.0 < room.0 && LINE < room.1;
+        let fits = |value: &f64| text::width(&palette.numeral(*value)) + 3.0 < room.0 && LINE < room.1;
         let has_numbers = self.values.iter().flatten().all(fits);
+        let cell = |row: usize, column: usize, value: f64| {
+            let (middle, level) = ([x.at(column as f64), y.at(row as f64)], palette.level(value));
+            let sides = |middle: f64, length: f64| [-0.5, 0.5].map(|side| middle + side * (length - 1.0));
+            let pair = Vec::from_iter(name(&self.rows, row).into_iter().chain(name(&self.columns, column)));
+            let (fill, ink) = (palette.ramp.fill(level), colour::ink_on(palette.ramp.rgb(level)));
+            html! {
+                g {
+                    (text::tip(&format!("{}\n{}: {}", pair.join(" × "), self.quantity, number(value))))
+                    (rectangle(sides(middle[0], room.0), sides(middle[1], room.1), &fill, None))
+                    @if has_numbers { (text::label(middle, Anchor::Middle, ink, &palette.numeral(value))) }
+                }
+            }
+        };
         html! {
             @for (row, values) in self.values.iter().enumerate() {
-                @for (column, &value) in values.iter().enumerate().filter(|(_, value)| value.is_finite()) {
-                    @let (across, down, level) = (column as f64, row as f64, palette.level(value));
-                    @let pair: Vec<String> = name(&self.rows, row).into_iter().chain(name(&self.columns, column)).collect();
-                    g {
-                        (text::tip(&format!("{}\n{}: {}", pair.join(" × "), self.quantity, number(value))))
-                        (rectangle(
-                            [x.at(across - 0.5) + 0.5, x.at(across + 0.5) - 0.5],
-                            [y.at(down - 0.5) + 0.5, y.at(down + 0.5) - 0.5],
-                            &palette.ramp.fill(level),
-                            None,
-                        ))
-                        @if has_numbers {
-                            @let shown = rounded(value);
-                            (text::label([x.at(across), y.at(down)], Anchor::Middle, colour::ink_on(palette.ramp.rgb(level)), &shown))
-                        }
-                    }
+                @for (column, &value) in values.iter().enumerate() {
+                    @if value.is_finite() { (cell(row, column, value)) }
                 }
             }
         }
@@ -156,7 +153,7 @@ impl HeatMap {
                     (line([right, down], [right + 7.0, down], VERMILION))
                 }
             }
-            rect x=(px(left)) y=(px(top)) width=(px(right - left)) height=(px(bottom - top)) fill="none" stroke=(FAINT) {}
+            g stroke=(FAINT) { (rectangle([left, right], [top, bottom], "none", None)) }
         }
     }
 
@@ -167,12 +164,13 @@ impl HeatMap {
         let above = if finite().any(|&value| value > palette.high) { "≥ " } else { "" };
         let ends = [format!("{below}{}", number(palette.low)), format!("{above}{}", number(palette.high))];
         let scale = if palette.power > 1.0 { " (square-root scale)" } else { "" };
+        let title = format!("{}{scale}", self.quantity);
         let bar = [left + text::width(&ends[0]) + 6.0, right - text::width(&ends[1]) - 6.0];
         html! {
             (palette.image(&(0..=255).step_by(3).collect::<Vec<u8>>(), 1, [bar, [top, top + 8.0]], None))
             (text::label([left, top + 4.0], Anchor::Start, MUTED, &ends[0]))
             (text::label([right, top + 4.0], Anchor::End, MUTED, &ends[1]))
-            (text::label([(left + right) / 2.0, top + 22.0], Anchor::Middle, INK, &format!("{}{scale}", self.quantity)))
+            (text::label([(left + right) / 2.0, top + 22.0], Anchor::Middle, INK, &title))
         }
     }
 }
@@ -188,7 +186,8 @@ impl Drawing for HeatMap {
         let strip = if self.communities.is_empty() { 0.0 } else { STRIP + 2.0 };
         let labels = down.scale(std::iter::empty(), [0.0, LONGEST_SIDE]).ticks(1.0);
         let left = strip + labels.iter().map(|tick| text::width(&tick.label) + 8.0).fold(22.0, f64::max);
-        let side = (canvas.width - left - 16.0).min(LONGEST_SIDE);
+        let side =
+            (WIDEST_CELL * width as f64).clamp(SHORTEST_SIDE, LONGEST_SIDE).min(canvas.width - left - 16.0);
         let (title, title_height) = text::heading(&self.title, left, canvas.width);
         let top = title_height + strip.max(8.0);
         let bottom = top + side * (height as f64 / width.max(1) as f64).clamp(0.4, 1.0);
@@ -209,39 +208,5 @@ impl Drawing for HeatMap {
             (self.key(x.pixels, key_top))
         };
         Picture { height: key_top + 36.0, body }
-    }
-}
-
-/// From values to 256 levels of colour.
-struct Palette {
-    ramp: Ramp,
-    low: f64,
-    high: f64,
-    power: f64,
-}
-
-impl Palette {
-    fn level(&self, value: f64) -> u8 {
-        let share = ((value - self.low) / (self.high - self.low)).clamp(0.0, 1.0);
-        (255.0 * share.powf(self.power.recip())).round() as u8
-    }
-
-    fn image(&self, levels: &[u8], rows: usize, [x, y]: [[f64; 2]; 2], data: Option<String>) -> Markup {
-        let png = self.png(levels, rows).unwrap_or_default();
-        html! {
-            image x=(px(x[0])) y=(px(y[0])) width=(px(x[1] - x[0])) height=(px(y[1] - y[0])) preserveAspectRatio="none"
-                image-rendering="optimizeSpeed" style="image-rendering:pixelated" data-heat=[data]
-                xlink:href={ "data:image/png;base64," (BASE64_STANDARD.encode(png)) } {}
-        }
-    }
-
-    /// Fails only if the rows differ in length.
-    fn png(&self, levels: &[u8], rows: usize) -> Result<Vec<u8>, png::EncodingError> {
-        let mut bytes = Vec::new();
-        let mut encoder = png::Encoder::new(&mut bytes, (levels.len() / rows) as u32, rows as u32);
-        encoder.set_color(png::ColorType::Indexed);
-        encoder.set_palette((0..=255).flat_map(|level| self.ramp.rgb(level)).collect::<Vec<u8>>());
-        encoder.write_header()?.write_image_data(levels)?;
-        Ok(bytes)
     }
 }

@@ -54,7 +54,9 @@ pub fn events(events: &[Event], x: &Scale, y: &Scale, canvas: Canvas) -> Markup 
                     g font-weight="bold" font-size="11" {
                         (text::label([at, middle - 0.3], Anchor::Middle, "#fff", &event.badge))
                     }
-                } @else if !event.badge.is_empty() { circle cx=(px(at)) cy=(px(top)) r="2.5" fill=(VERMILION) {} }
+                } @else if !event.badge.is_empty() {
+                    circle cx=(px(at)) cy=(px(top)) r="2.5" fill=(VERMILION) {}
+                }
             }
         };
         match event.target.as_ref().filter(|_| canvas.interactive) {

@@ -68,7 +68,9 @@ pub fn label([x, y]: [f64; 2], anchor: Anchor, colour: &str, text: &str) -> Mark
 /// Text that reads upwards.
 pub fn upright([x, y]: [f64; 2], text: &str) -> Markup {
     html! {
-        g transform={ "rotate(-90 " (px(x)) " " (px(y)) ")" } { (label([x, y], Anchor::Middle, colour::INK, text)) }
+        g transform={ "rotate(-90 " (px(x)) " " (px(y)) ")" } {
+            (label([x, y], Anchor::Middle, colour::INK, text))
+        }
     }
 }
 

@@ -11,12 +11,19 @@ pub struct Point {
     pub(super) x: f64,
     pub(super) y: f64,
     pub(super) interval: Option<[f64; 2]>,
+    colour: Option<&'static str>,
 }
 
 impl Point {
     /// A point without an error bar.
     pub fn new(x: f64, y: f64) -> Self {
-        Self { x, y, interval: None }
+        Self { x, y, interval: None, colour: None }
+    }
+
+    /// Gives a bar a colour of its own.
+    #[must_use]
+    pub fn colour(self, colour: &'static str) -> Self {
+        Self { colour: Some(colour), ..self }
     }
 
     /// Adds an error bar.
@@ -64,6 +71,7 @@ pub struct Trace {
     pub(super) style: Style,
     pub(super) colour: Option<&'static str>,
     pub(super) points: Vec<Point>,
+    pub(super) is_guide: bool,
 }
 
 impl Trace {
@@ -73,13 +81,25 @@ impl Trace {
         style: Style,
         points: impl IntoIterator<Item = impl Into<Point>>,
     ) -> Self {
-        Self { name: name.into(), style, colour: None, points: points.into_iter().map(Into::into).collect() }
+        Self {
+            name: name.into(),
+            style,
+            colour: None,
+            is_guide: false,
+            points: points.into_iter().map(Into::into).collect(),
+        }
     }
 
     /// Sets its colour, which otherwise follows its place in the chart.
     #[must_use]
     pub fn colour(self, colour: &'static str) -> Self {
         Self { colour: Some(colour), ..self }
+    }
+
+    /// Makes it a guide to the eye, such as a fitted line, whose points hovering passes over.
+    #[must_use]
+    pub fn guide(self) -> Self {
+        Self { is_guide: true, ..self }
     }
 
     /// `slot` is the stretch of x, about a point, that its bar takes.
@@ -89,7 +109,8 @@ impl Trace {
         html! {
             @if self.style == Style::Bars {
                 @for point in &self.points {
-                    (rectangle(slot.map(|side| x.at(point.x + side)), [y.at(0.0), y.at(point.y)], colour, None))
+                    @let sides = slot.map(|side| x.at(point.x + side));
+                    (rectangle(sides, [y.at(0.0), y.at(point.y)], point.colour.unwrap_or(colour), None))
                 }
             } @else { (shapes(self.style, &places, y.at(0.0), colour)) }
             @for point in &self.points {

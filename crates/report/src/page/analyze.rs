@@ -2,6 +2,8 @@
 
 use blockshift::analyze::{Analysis, Segment};
 use blockshift::changepoint::ChangePoint;
+use blockshift::diagnostics::outliers::LEAST_SNAPSHOTS;
+use blockshift::network::Sampling;
 use blockshift::{Detector, Outcome};
 
 use super::methods::{self, Methods};
@@ -9,6 +11,7 @@ use super::parts::{self, Figure, Part};
 use super::{Illustrated, Page, Section, change, communities, detect, outliers, timeline, trend};
 use crate::analyze::sentences;
 use crate::figure::{Chart, Stage, Style, Trace, colour, shortened};
+use crate::words::counted;
 use crate::{Cell, Table};
 
 /// Of more segments than this, the longest get a plot of their drift.
@@ -25,17 +28,19 @@ impl Illustrated for Outcome<Detector, Analysis> {
         let events = timeline::events(&points, &detection.times, target);
         let activity = annotated(timeline::activity(&self.input, &detection.times, overview), analysis);
         let more = if points.is_empty() { "" } else { " Click a change for its details." };
-        let mut segments: Vec<Part> =
-            vec![timeline::distances(&overview.distances, &detection.times, &points).into()];
+        let mut segments: Vec<Part> = vec![
+            parts::table("All segments", &segment_table(analysis)).into(),
+            timeline::distances(&overview.distances, &detection.times, &points).into(),
+        ];
         segments.extend(drift(analysis).map(Part::from));
-        segments.push(parts::table("All segments", &segment_table(analysis)).into());
+
         if !analysis.outliers.is_empty() {
             segments.push(outliers::table("Outliers, which were set aside", &analysis.outliers).into());
         }
         let sections = [
             Section::new("Timeline", [timeline::figure(activity, detection, options, events, more)]),
             Section::new("Communities", [membership(analysis)]),
-            Section::new("Changes", change::parts(self, &detailed)),
+            Section::new("Changes", change::parts(analysis, &detailed)),
             Section::new("Segments", segments),
         ];
         Page::new("analyze", self, sentences::findings(analysis, options), sections, &describe(self))
@@ -56,7 +61,7 @@ fn annotated(chart: Chart, analysis: &Analysis) -> Chart {
         [start, end].map(|index| (timeline::before(index), mean))
     };
     let means = Trace::new("Segment mean", Style::Dashed, analysis.segments.iter().flat_map(level));
-    chart.trace(means.colour(colour::MUTED)).trace(outliers)
+    chart.trace(means.guide().colour(colour::MUTED)).trace(outliers)
 }
 
 fn membership(analysis: &Analysis) -> Part<'_> {
@@ -69,8 +74,8 @@ fn membership(analysis: &Analysis) -> Part<'_> {
         label: analysis.detection.times[segment.start].clone(),
         communities: &segment.labels,
     });
-    let columns =
-        "Each column is a segment, named for its first time, with the communities fitted to it alone.";
+    let columns = "Each column is a segment, named for its first time, with the communities fitted to it \
+                   alone, so some moves are noise; the tested ones are named under Changes.";
     communities::flows(&analysis.names, stages.collect(), columns).into()
 }
 
@@ -113,12 +118,16 @@ fn segment_table(analysis: &Analysis) -> Table {
 
 fn describe(outcome: &Outcome<Detector, Analysis>) -> Methods {
     let (analysis, options, mut methods) = (&outcome.findings, &outcome.settings.options, Methods::default());
-    if !analysis.outliers.is_empty() {
+    if outcome.input.sampling != Sampling::Replicates && outcome.input.units >= LEAST_SNAPSHOTS {
         methods.say(format!(
-            "First, networks unlike their neighbours on both sides were set aside ({} of {}; {}).",
-            analysis.outliers.len(),
-            outcome.input.units,
-            outliers::rule(options.test.level)
+            "Networks were first screened for being unlike their neighbours on both sides ({}), and {} set \
+             aside.",
+            outliers::rule(options.test.level),
+            if analysis.outliers.is_empty() {
+                "none was".to_owned()
+            } else {
+                counted(analysis.outliers.len(), "was", "were")
+            }
         ));
     }
     detect::describe(&mut methods, &outcome.input, &analysis.detection, options);

@@ -3,21 +3,23 @@
 use std::collections::BTreeMap;
 
 use blockshift::analyze::{Analysis, BlockModel, Change, NodeBin, Portrait};
+use blockshift::changepoint::Shape;
 use blockshift::embedding::Kind;
-use blockshift::{Detector, Outcome};
+
 use maud::{Markup, html};
 
 use super::analyze::span;
 use super::parts::{self, Figure, Part};
-use crate::Report;
 use crate::analyze::sentences;
 use crate::detect::interval;
 use crate::figure::{HeatMap, shortened};
 use crate::words::{counted, rounded};
 
 /// Of more changes than this, the largest get details, which keeps the page small.
-const MOST_DETAILED: usize = 16;
-const MOST_NAME_LISTS: usize = 8;
+const MOST_DETAILED: usize = 12;
+/// With very many communities, fewer do.
+const MOST_RATES: usize = 150_000;
+const MOST_NAME_LISTS: usize = 18;
 
 pub fn id(step: usize) -> String {
     format!("change-{}", step + 1)
@@ -28,27 +30,28 @@ pub fn detailed(analysis: &Analysis) -> Vec<usize> {
     let changes = &analysis.detection.change_points;
     let mut steps: Vec<usize> = (0..changes.len()).collect();
     steps.sort_by(|&a, &b| changes[b].effect.total_cmp(&changes[a].effect));
-    steps.truncate(MOST_DETAILED);
+    let k = analysis.segments.iter().map(|segment| segment.model.communities.len()).fold(1, usize::max);
+    steps.truncate((MOST_RATES / (k * k)).clamp(1, MOST_DETAILED));
     steps
 }
 
-pub fn parts<'a>(outcome: &'a Outcome<Detector, Analysis>, detailed: &[usize]) -> Vec<Part<'a>> {
-    let (analysis, changes) = (&outcome.findings, &outcome.findings.detection.change_points);
+pub fn parts<'a>(analysis: &'a Analysis, detailed: &[usize]) -> Vec<Part<'a>> {
+    let changes = &analysis.detection.change_points;
     let fold = |(step, change): (usize, &Change)| {
         let spans = [step, step + 1].map(|segment| span(&analysis.segments[segment], analysis));
         let parts = vec![
             verdict(change, analysis, &spans).into(),
+            who(change).into(),
             rates(step, change).into(),
             adjacency(step, &change.portrait, &analysis.names).into(),
-            who(change).into(),
         ];
         Part::Fold { id: id(step), summary: summary(step, change), open: step == detailed[0], parts }
     };
     let mut parts: Vec<Part> =
         changes.iter().enumerate().filter(|(step, _)| detailed.contains(step)).map(fold).collect();
     if changes.len() > detailed.len() {
-        let title = format!("All changes; the {MOST_DETAILED} largest are above");
-        parts.push(parts::table(&title, &outcome.tables()[0]).into());
+        let title = format!("All changes; the {} largest are above", detailed.len());
+        parts.push(parts::table(&title, &crate::analyze::changes(analysis)).into());
     }
     parts
 }
@@ -70,7 +73,8 @@ fn verdict(change: &Change, analysis: &Analysis, [before, after]: &[String; 2]) 
             dl {
                 dt { "Before" } dd { (before) }
                 dt { "After" } dd { (after) }
-                dt { "95% interval" } dd { (shortened(&interval, 130)) }
+                dt { (if change.point.shape == Shape::Gradual { "Spread over" } else { "95% interval" }) }
+                dd { (shortened(&interval, 130)) }
             }
             (super::compare::kind_tests(&change.tests))
         }
@@ -153,9 +157,11 @@ fn who(change: &Change) -> Markup {
     html! {
         h3 { "Who changed" }
         @if is_nobody { p.note { "No single node stands out." } }
-        @for ((kind, path), names) in groups { (parts::names(&heading(kind, path), names)) }
-        (parts::names(&html! { "Entered" }, change.entered.iter().map(String::as_str)))
-        (parts::names(&html! { "Left" }, change.left.iter().map(String::as_str)))
+        div.groups {
+            @for ((kind, path), names) in groups { (parts::names(&heading(kind, path), names)) }
+            (parts::names(&html! { "Entered" }, change.entered.iter().map(String::as_str)))
+            (parts::names(&html! { "Left" }, change.left.iter().map(String::as_str)))
+        }
         @if !change.nodes.is_empty() {
             p.note {
                 @if hidden > 0 { (counted(hidden, "smaller group is", "smaller groups are")) " not shown. " }

@@ -11,7 +11,7 @@ use super::methods::Methods;
 use super::parts::{self, Figure, Part};
 use super::{Illustrated, Page, Section, mfm};
 use crate::communities::{events, summary};
-use crate::figure::{Axis, Chart, Sankey, Stage, Style, Trace, colour};
+use crate::figure::{Axis, Chart, Point, Sankey, Stage, Style, Trace, colour};
 use crate::words::{counted, rounded};
 
 const MOST_COMMUNITIES_LISTED: usize = 40;
@@ -78,8 +78,11 @@ fn sizes(partition: &Partition) -> Figure<'static> {
     let ids = partition.sizes.keys().map(u32::to_string);
     let chart =
         Chart::new(Axis::labelled("Community", ids), Axis::whole("Nodes").including(0.0)).height(140.0);
-    let bars = partition.sizes.values().enumerate().map(|(place, &size)| (place, size as f64));
-    let chart = chart.trace(Trace::new("", Style::Bars, bars).colour(colour::MUTED));
+    let bars =
+        partition.sizes.iter().enumerate().map(|(place, (&id, &size))| {
+            Point::from((place, size as f64)).colour(colour::category(id as usize))
+        });
+    let chart = chart.trace(Trace::new("", Style::Bars, bars));
     Figure::small("sizes", [chart]).captioned("Sizes", "The number of nodes in each community.")
 }
 
@@ -126,8 +129,8 @@ fn trials(smoothed: &Smoothed) -> Option<Figure<'static>> {
     let chart = Chart::new(alphas, Axis::linear("Held-out score"))
         .trace(Trace::new("Tried", Style::Joined, trials().map(|(place, trial)| (place, trial.score))))
         .trace(Trace::new("Chosen", Style::Rings, chosen).colour(colour::VERMILION));
-    let caption =
-        "How well the smoothed eigenvectors capture data that were hidden from them. Higher is better.";
+    let caption = "How well the smoothed eigenvectors capture data that were hidden from them. Higher is \
+                   better, and a weaker α wins if it is nearly as good.";
     (!smoothed.trials.is_empty())
         .then(|| Figure::small("smoothing", [chart]).captioned("The choice of α", caption))
 }

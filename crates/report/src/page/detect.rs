@@ -40,9 +40,9 @@ pub fn describe<C>(methods: &mut Methods, input: &Summary, detection: &Detection
         let most = options.max_changes.map(|most| format!(", up to {}", counted(most, "change", "changes")));
         methods.say(format!(
             "Since it rejected, the search was repeated within segments of at least {}, which shared the \
-             level by their lengths{}. The 95% intervals come from the likelihood ratio for the place of a \
-             step (Siegmund, 1988).",
-            counted(options.min_segment, "snapshot", "snapshots"),
+             level by their lengths{}. The 95% intervals of abrupt changes come from the likelihood \
+             ratio for the place of a step (Siegmund, 1988).",
+            counted(options.min_segment, "time point", "time points"),
             most.unwrap_or_default()
         ));
     }

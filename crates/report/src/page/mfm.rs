@@ -26,7 +26,7 @@ pub fn parts(partition: &Partition, fit: &Fit) -> Vec<Part<'static>> {
             if check.fits { "yes" } else { "no" }.into(),
         ]
     });
-    let checks = Table::new("checks", ["statistic", "observed", "95% range", "near it"], checks);
+    let checks = Table::new("checks", ["statistic", "observed", "95% range", "reproduced"], checks);
     let checks = parts::table("Does the model reproduce the network?", &checks);
     figures.into_iter().flatten().map(Part::from).chain([checks.into()]).collect()
 }
@@ -65,9 +65,10 @@ fn posterior(fit: &Fit) -> Figure<'static> {
     let chart =
         Chart::new(Axis::whole("Number of groups"), Axis::linear("Posterior probability").between(0.0, 1.0))
             .height(300.0)
-            .trace(bars("Communities", &fit.communities))
-            .trace(bars("Blocks", &fit.blocks));
-    let caption = "Blocks are the model's own groups. Merging those that differ mainly in degree gives the communities.";
+            .trace(bars("Communities", &fit.communities).colour(colour::INK))
+            .trace(bars("Blocks", &fit.blocks).colour(colour::GREY));
+    let caption = "Blocks are the model's own groups. Merging those that differ mainly in degree gives the \
+                   communities.";
     Figure::small("posterior", [chart]).captioned("How many communities", caption)
 }
 

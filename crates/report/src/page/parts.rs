@@ -13,7 +13,7 @@ const ONE_OF_TWO: f64 = 420.0;
 const ONE_OF_MANY: f64 = 320.0;
 /// The files have the rest.
 const MOST_ROWS: usize = 200;
-const MOST_NAMES: usize = 120;
+const BYTES_OF_NAMES: usize = 2500;
 const LONGEST_NAME: usize = 80;
 
 pub enum Part<'a> {
@@ -127,21 +127,22 @@ impl<'a> Figure<'a> {
     }
 }
 
-/// The first rows of a table, whose name is that of the file with all of them.
+/// The first rows of a table, without its empty columns. Its name is that of the file with all rows.
 pub fn table(title: &str, table: &Table) -> Markup {
-    let is_number = |column: usize| table.rows.iter().all(|row| !matches!(row[column], Cell::Text(_)));
-    let numbers: Vec<bool> = (0..table.columns.len()).map(is_number).collect();
-    let columns = table.columns.iter().zip(&numbers);
+    let has = |column: usize, is_such: fn(&Cell) -> bool| table.rows.iter().any(|row| is_such(&row[column]));
+    let filled = (0..table.columns.len()).filter(|&column| has(column, |cell| *cell != Cell::Empty));
+    let columns: Vec<(usize, bool)> =
+        filled.map(|column| (column, !has(column, |cell| matches!(cell, Cell::Text(_))))).collect();
     html! {
         h3 { (title) }
         div.scroll tabindex="0" {
             table {
-                thead { tr { @for (name, &number) in columns { th.number[number] { (name) } } } }
+                thead { tr { @for &(at, number) in &columns { th.number[number] { (table.columns[at]) } } } }
                 tbody {
                     @for row in table.rows.iter().take(MOST_ROWS) {
                         tr {
-                            @for (cell, &number) in row.iter().zip(&numbers) {
-                                td.number[number] { (shortened(&cell.shown(), LONGEST_NAME)) }
+                            @for &(at, number) in &columns {
+                                td.number[number] { (shortened(&row[at].shown(), LONGEST_NAME)) }
                             }
                         }
                     }
@@ -155,15 +156,25 @@ pub fn table(title: &str, table: &Table) -> Markup {
     }
 }
 
-/// Node names under a heading, if there are any.
+/// As many node names as fit a few lines, under a heading. Nothing if there are none.
 pub fn names<'a>(heading: &Markup, names: impl IntoIterator<Item = &'a str>) -> Markup {
-    let names: Vec<&str> = names.into_iter().collect();
+    let (names, mut bytes) = (Vec::from_iter(names), 0);
+    let items = names.iter().map(|name| html! { li { (shortened(name, LONGEST_NAME)) } });
+    let fits = |item: &Markup| {
+        bytes += item.0.len();
+        bytes <= BYTES_OF_NAMES
+    };
+    let shown: Vec<Markup> = items.take_while(fits).collect();
     html! {
         @if !names.is_empty() {
-            h4 { (heading) small { (counted(names.len(), "node", "nodes")) } }
-            ul.names {
-                @for name in names.iter().take(MOST_NAMES) { li { (shortened(name, LONGEST_NAME)) } }
-                @if names.len() > MOST_NAMES { li.more { "and " (names.len() - MOST_NAMES) " more" } }
+            div.group {
+                h4 { (heading) small { (counted(names.len(), "node", "nodes")) } }
+                ul.names {
+                    @for item in &shown { (item) }
+                    @if names.len() > shown.len() {
+                        li.more { "and " (counted(names.len() - shown.len(), "more", "more")) }
+                    }
+                }
             }
         }
     }

@@ -56,7 +56,10 @@ pub fn command<O: Serialize + Default, F>(name: &str, outcome: &Outcome<O, F>) -
     words.extend(input.paths.is_empty().then(|| "INPUT".to_owned()));
     words.extend(flags(&input.options).into_iter().chain(flags(&settings.options)));
     words.push(format!("--seed {}", settings.seed));
-    html! { h3 { "To run it again" } pre { code id="command" { (printable(&words.join(" "))) } } }
+    html! {
+        h3 { "To run it again" }
+        p.command { code { @for word in &words { span { (printable(word)) } " " } } }
+    }
 }
 
 /// The options that differ from their defaults. A field has the name of its flag.

@@ -83,7 +83,10 @@ pub fn figure<C>(
     });
     let marks = match detection.change_points.len() {
         0 => String::new(),
-        1..=MOST_EVENTS => "Orange lines are changes, shaded over their 95% intervals. ".to_owned(),
+        1..=MOST_EVENTS => {
+            "Orange lines are changes, shaded over their 95% intervals or the span of a gradual one. "
+                .to_owned()
+        }
         all => format!("Orange lines are the {MOST_EVENTS} most significant of {all} changes. "),
     };
     let caption = format!(

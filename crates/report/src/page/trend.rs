@@ -1,7 +1,7 @@
 //! The page of `trend`.
 
 use blockshift::Outcome;
-use blockshift::diagnostics::trend::{Distance, Trend};
+use blockshift::diagnostics::trend::{Distance, Step, Trend};
 use blockshift::trend::Options;
 
 use super::methods::{self, Methods};
@@ -18,18 +18,8 @@ pub const CUSUM_TEST: &str =
 impl Illustrated for Outcome<Options, Trend> {
     fn page(&self) -> Page<'_> {
         let (trend, Options { trend: options, pooling, .. }) = (&self.findings, &self.settings.options);
-        let steps = &trend.rate.steps;
-        let speed =
-            Chart::new(Axis::labelled("", steps.iter().map(|step| &step.time)), Axis::linear("Distance"))
-                .height(208.0)
-                .trace(Trace::new("", Style::Joined, steps.iter().map(|step| step.distance).enumerate()));
-        let figures = [
-            Figure::small("gaps", [gaps(trend)]).captioned("Distance against gap", READING),
-            Figure::small("steps", [speed]).captioned(
-                "The speed of the drift",
-                "The distance between the communities of each time and of the one before.",
-            ),
-        ];
+        let drift = Figure::small("gaps", [gaps(trend)]).captioned("Distance against gap", READING);
+        let figures = [drift].into_iter().chain(speed(&trend.rate.steps));
         let mut methods = Methods::default();
         methods.say(match options.distance() {
             Distance::Scan => format!(
@@ -54,13 +44,29 @@ impl Illustrated for Outcome<Options, Trend> {
     }
 }
 
+fn speed(steps: &[Step]) -> Option<Figure<'static>> {
+    let chart = Chart::new(
+        Axis::labelled("", steps.iter().map(|step| &step.time)),
+        Axis::linear("Distance").including(0.0),
+    )
+    .height(208.0)
+    .trace(Trace::new("", Style::Joined, steps.iter().map(|step| step.distance).enumerate()));
+    let caption = "The distance between the communities of each time and of the one before.";
+    (!steps.is_empty()).then(|| Figure::small("steps", [chart]).captioned("The speed of the drift", caption))
+}
+
 /// Distance against gap, with the fitted line.
 pub fn gaps(trend: &Trend) -> Chart {
     let x = trend.time_unit.as_ref().map_or("Gap".to_owned(), |unit| format!("Gap ({unit})"));
     let ends = [trend.gaps.first(), trend.gaps.last()].into_iter().flatten();
     let line = ends.map(|end| (end.gap, trend.intercept + trend.slope * end.gap));
     let fit = Trace::new(format!("Fit; drift p = {}", rounded(trend.p_value)), Style::Line, line);
-    Chart::new(Axis::linear(x).including(0.0), Axis::linear("Distance"))
-        .trace(Trace::new("Mean", Style::Dots, trend.gaps.iter().map(|gap| (gap.gap, gap.distance))))
-        .trace(fit.colour(colour::VERMILION))
+    // On a tighter scale, mere noise would look like a steep slope.
+    let mean = trend.gaps.iter().map(|gap| gap.distance).sum::<f64>() / trend.gaps.len() as f64;
+    Chart::new(
+        Axis::linear(x).including(0.0),
+        Axis::linear("Distance").including(0.85 * mean).including(1.15 * mean),
+    )
+    .trace(Trace::new("Mean", Style::Dots, trend.gaps.iter().map(|gap| (gap.gap, gap.distance))))
+    .trace(fit.guide().colour(colour::VERMILION))
 }

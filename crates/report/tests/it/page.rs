@@ -1,0 +1,105 @@
+use blockshift::analyze::{Analysis, BlockModel, Likeness, NodeBin, Segment};
+use blockshift::changepoint::{Method, Resampling};
+use blockshift::detect::detect;
+use blockshift::overview::Activity;
+use blockshift::{Detector, Run};
+use blockshift_report::{Illustrated, Report};
+
+use crate::{analysis, input};
+
+#[test]
+fn names_and_times_stay_text() {
+    const NAME: &str = "=<script>\"&\u{1b}[2J\u{FFFF}";
+    let mut outcome = analysis();
+    let Analysis { names, detection, .. } = &mut outcome.findings;
+    names.iter_mut().chain(&mut detection.times).for_each(|name| *name = NAME.to_owned());
+    for change in &mut detection.change_points {
+        change.point.time = NAME.to_owned();
+        change.nodes.iter_mut().for_each(|node| node.name = NAME.to_owned());
+    }
+    outcome.input.paths = vec![NAME.to_owned()];
+    let page = outcome.page();
+    let html = page.html();
+    assert_eq!(html.matches("<script").count(), 1);
+    assert!(html.contains("<li>=&lt;script&gt;&quot;&amp;\\u{1b}[2J\\u{ffff}</li>"));
+    assert!(page.figures().all(|(_, svg)| !svg.contains("<script")));
+    for text in page.figures().map(|figure| figure.1).chain([html, outcome.text()]) {
+        assert!(!text.contains(['\u{1b}', '\u{FFFF}']));
+    }
+    let mut csv = Vec::new();
+    outcome.tables()[1].write_csv(&mut csv).unwrap();
+    assert!(String::from_utf8(csv).unwrap().lines().nth(1).unwrap().starts_with("\"'=<script>"));
+}
+
+#[test]
+fn the_methods_say_what_was_run() {
+    let options = Detector { null: Some(Resampling::Bootstrap), ..Detector::default() };
+    let options = options.method(Method::Et).k(3).level(0.1).permutations(19);
+    let html = detect(&input(), &options, &Run::seeded(7)).unwrap().page().html();
+    let version = format!("Blockshift {} with seed 7", env!("CARGO_PKG_VERSION"));
+    for said in
+        [&version, "eigen test", "3 communities", "19 random arrangements and a level of 0.1", "Politis, D."]
+    {
+        assert!(html.contains(said), "{said}");
+    }
+    assert!(!html.contains("Cribben") && !html.contains("Holland"));
+    assert!(html.contains("<span>--method et</span> <span>-k 3</span> <span>--level 0.1</span>"));
+}
+
+/// Values that do not compress.
+fn noise(seed: usize, below: usize) -> usize {
+    let mixed = (seed as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    ((mixed ^ (mixed >> 29)).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 33) as usize % below
+}
+
+/// Blows a result up to 100,000 nodes with long names, 5,000 times and 49 changes that each move everybody.
+fn inflate(analysis: &mut Analysis) {
+    const K: usize = 12;
+    let (nodes, times, length) = (100_000, 5000, 100);
+    let square = |side: usize| -> Vec<Vec<f32>> {
+        (0..side)
+            .map(|row| (0..side).map(|column| noise(row * side + column, 997) as f32 / 997.0).collect())
+            .collect()
+    };
+    analysis.names = (0..nodes).map(|node| format!("somebody.{node}@a-rather-long-domain.example")).collect();
+    analysis.detection.times = (0..times).map(|time| format!("2024-01-01 00:00:{time:05}")).collect();
+    analysis.detection.scores = (1..times).map(|time| noise(time, 100) as f64).collect();
+    analysis.detection.curve.clone_from(&analysis.detection.scores);
+    analysis.overview.activity =
+        (0..times).map(|index| Activity { index, value: noise(index, 999) as f64 }).collect();
+    analysis.overview.distances.starts = (0..250).map(|cell| 20 * cell).collect();
+    analysis.overview.distances.values = square(250);
+    let rates = square(K).into_iter().map(|row| row.into_iter().map(f64::from).collect()).collect();
+    let model = BlockModel { communities: (0..K as u32).collect(), sizes: vec![nodes / K; K], rates };
+    let segment = |start: usize| {
+        let mut segment: Segment = analysis.segments[0].clone();
+        (segment.start, segment.end, segment.model) = (start, start + length, model.clone());
+        segment.labels = (0..nodes).map(|node| Some(noise(start * nodes + node, K) as u32)).collect();
+        segment
+    };
+    analysis.segments = (0..times).step_by(length).map(segment).collect();
+    let mut change = analysis.detection.change_points[0].clone();
+    let named = change.nodes[0].clone();
+    change.nodes = vec![named; 10_000];
+    for (place, node) in change.nodes.iter_mut().enumerate() {
+        node.name.clone_from(&analysis.names[place]);
+        (node.from, node.to) = (Some((place % K) as u32), Some(noise(place, K) as u32));
+    }
+    (change.before, change.after) = (model.clone(), model);
+    change.portrait.bins = vec![NodeBin { first: 0, nodes: nodes / 128 }; 128];
+    change.portrait.sides.fill(Likeness { communities: vec![Some(0); 128], weights: square(128) });
+    let at = |index: usize| {
+        (change.point.index, change.point.interval) = (index, [index - 3, index + 3]);
+        change.clone()
+    };
+    analysis.detection.change_points = (length..times).step_by(length).map(at).collect();
+}
+
+#[test]
+fn a_huge_result_has_a_page_under_five_megabytes() {
+    let mut outcome = analysis();
+    inflate(&mut outcome.findings);
+    let bytes = outcome.page().html().len();
+    println!("{bytes} bytes");
+    assert!(bytes < 5_000_000);
+}
