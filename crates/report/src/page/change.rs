@@ -78,6 +78,9 @@ fn verdict(change: &Change, analysis: &Analysis, [before, after]: &[String; 2]) 
             }
             (super::compare::kind_tests(&change.tests))
         }
+        @if change.tests.iter().all(|test| !test.significant) {
+            p.note { "No single kind is significant, so the one that is named is only the likeliest." }
+        }
     }
 }
 
@@ -112,18 +115,19 @@ fn adjacency(step: usize, portrait: &Portrait, names: &[String]) -> Figure<'stat
     // A few heavy pairs would leave all the others white.
     let high = sizes.get(sizes.len() * 97 / 100).copied().unwrap_or(1.0);
     let low = if weights().any(|weight| weight < 0.0) { -high } else { 0.0 };
+    let is_skewed = sizes.get(sizes.len() / 2).is_some_and(|&median| 3.0 * median < high);
     let name = |bin: &NodeBin| {
         let first = shortened(&names[bin.first as usize], 20);
         if bin.nodes == 1 { first } else { format!("{first} (+{})", bin.nodes - 1) }
     };
     let panels = ["Before", "After"].into_iter().zip(&portrait.sides).map(|(title, side)| {
         let weights = side.weights.iter().map(|row| row.iter().copied().map(f64::from).collect());
-        HeatMap::new("Mean weight", weights.collect())
+        let map = HeatMap::new("Mean weight", weights.collect())
             .title(title)
             .unseen_labels(portrait.bins.iter().map(name).collect())
             .communities(side.communities.clone())
-            .between(low, high)
-            .square_root()
+            .between(low, high);
+        if is_skewed { map.square_root() } else { map }
     });
     let pooled = match portrait.bins.iter().map(|bin| bin.nodes).max() {
         Some(most @ 2..) => format!(" A row pools {}.", counted(most, "node", "nodes")),

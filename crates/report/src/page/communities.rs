@@ -140,7 +140,8 @@ fn describe(outcome: &Outcome<Options, Findings>) -> Methods {
     if options.method == Method::Mfm {
         mfm::describe(&mut methods, &found.partitions, &options.mfm);
     } else {
-        let chosen = "chosen from the eigenvalues that stand out from noise".to_owned();
+        let chosen =
+            "chosen from the data, starting from a Bethe Hessian count (Saade et al., 2014)".to_owned();
         methods.say(format!(
             "Communities were found by k-means on the leading eigenvectors of each network's regularised, \
              degree-normalised adjacency matrix, with their number {}.",

@@ -52,10 +52,10 @@ fn noise(seed: usize, below: usize) -> usize {
     ((mixed ^ (mixed >> 29)).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 33) as usize % below
 }
 
-/// Blows a result up to 100,000 nodes with long names, 5,000 times and 49 changes that each move everybody.
+/// Blows a result up to 100,000 nodes with long names, 5,000 times and 19 changes that each move everybody.
 fn inflate(analysis: &mut Analysis) {
     const K: usize = 12;
-    let (nodes, times, length) = (100_000, 5000, 100);
+    let (nodes, times, length) = (100_000, 5000, 250);
     let square = |side: usize| -> Vec<Vec<f32>> {
         (0..side)
             .map(|row| (0..side).map(|column| noise(row * side + column, 997) as f32 / 997.0).collect())
