@@ -139,14 +139,15 @@ impl Detector {
             let shape = Shape::of(embedder, &frame, &[near[1], near[3]], &change.families);
             change_points.push(change_point(embedder, change, shape));
         }
-        let scores = scores(&whole, timeline);
+        let threshold = whole.table.threshold(whole.verdict.channel, self.test.level);
+        let scores = scores(&whole, timeline, threshold);
         Ok(Detection {
             p_value: whole.verdict.p_value,
             change_points: join_drifts(change_points),
             times: embedder.series().layout().times.iter().map(|time| time.label.clone()).collect(),
             curve: scores.clone(),
             scores,
-            threshold: whole.table.threshold(whole.verdict.channel, self.test.level),
+            threshold,
             pooled_k: embedder.k(),
             calibration: whole.calibration,
             resamples: whole.verdict.resamples,
@@ -179,15 +180,19 @@ fn join_drifts(changes: Vec<ChangePoint>) -> Vec<ChangePoint> {
     changes.chunk_by(|a, b| a.shape == Shape::Gradual && b.shape == Shape::Gradual).map(join).collect()
 }
 
-/// The tested score at each split between times: of the winning class where it splits there, and else of
-/// the plain split.
-fn scores(whole: &Trial<impl Reading>, timeline: &Timeline) -> Vec<f64> {
+/// The tested score at each split between times: that of the widest comparison with an edge there, or of one
+/// in the winning class that passes the threshold.
+fn scores(whole: &Trial<impl Reading>, timeline: &Timeline, threshold: f64) -> Vec<f64> {
     let mut by_cell = vec![None; whole.frame.cells.len()];
     let (lens, winner) =
         (whole.verdict.channel / whole.classes.len(), whole.verdict.channel % whole.classes.len());
     for ((class, comparison), score) in whole.comparisons().zip(whole.reading.observed().swap_remove(lens)) {
-        if let Comparison::Split { start, at, end } = *comparison {
-            let rank = (class == winner, end - start, score);
+        let (edges, span) = match *comparison {
+            Comparison::Split { start, at, end } => ([at, at], end - start),
+            Comparison::Episode(ref inside) => ([inside.start, inside.end], 0),
+        };
+        let rank = (class == winner && score > threshold, span, score);
+        for at in edges {
             by_cell[at] = by_cell[at].filter(|known| *known > rank).or(Some(rank));
         }
     }

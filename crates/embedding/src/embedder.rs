@@ -9,12 +9,14 @@ use rayon::prelude::*;
 use crate::buckets::Buckets;
 use crate::residuals::{Baseline, Link, Sums};
 use crate::tally::{Counter, Table, Weighing};
-use crate::{Family, Features, Frame, Memory, Timeline};
+use crate::{Cell, Family, Features, Frame, Memory, Timeline};
 
 /// Beyond this many nodes, only those that vary most get rows of their own in a test.
 const MOST_WATCHED: usize = 4096;
 /// The amounts held at once while visiting every node: 128 MB.
 const BATCH_AMOUNTS: usize = 1 << 24;
+/// A tally cannot number many more rows.
+const BATCH_ROWS: usize = 1 << 21;
 
 /// How much dependence in time is removed.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -168,14 +170,7 @@ impl<'a> Embedder<'a> {
         let counter =
             Counter::new(self.series, self.weighing, whole.as_ref().unwrap_or(&self.buckets), nodes, without);
         let tables: Vec<Table> = frame.cells.par_iter().map(|cell| counter.count(&cell.units)).collect();
-        let units = frame.cells.iter().map(|cell| cell.units.len()).sum();
-        let baseline = Baseline {
-            link: self.link(),
-            counter: &counter,
-            watched: nodes.len(),
-            k: self.k(),
-            pooled: Sums::new(pool(&tables), units, &counter, self.k()),
-        };
+        let baseline = self.baseline(&counter, pool(&tables), frame);
         let cells: Vec<Sums> = (tables.into_par_iter().zip(&frame.cells))
             .map(|(table, cell)| Sums::new(table, cell.units.len(), &counter, self.k()))
             .collect();
@@ -206,32 +201,55 @@ impl<'a> Embedder<'a> {
     }
 
     /// All nodes, in batches whose residuals fit in memory.
-    pub(crate) fn batches(&self, frame: &Frame, families: &[Family]) -> Vec<Vec<u32>> {
-        let buckets = if families.contains(&Family::Ties) { self.buckets.count() } else { self.k() };
+    pub(crate) fn batches(&self, family: Family, cells: usize) -> Vec<Vec<u32>> {
+        let buckets = if family == Family::Ties { self.buckets.count() } else { self.k() };
         let nodes: Vec<u32> = (0..self.series.node_count() as u32).collect();
-        let per_node =
-            (buckets + self.k()) * frame.cells.len() * (1 + usize::from(self.series.is_directed()));
-        let count = (nodes.len() * per_node).div_ceil(BATCH_AMOUNTS).max(1);
+        let per_node = (buckets + self.k()) * cells * (1 + usize::from(self.series.is_directed()));
+        let count = (nodes.len() * per_node.max(BATCH_AMOUNTS / BATCH_ROWS)).div_ceil(BATCH_AMOUNTS).max(1);
         nodes.chunks(nodes.len().div_ceil(count).max(1)).map(<[u32]>::to_vec).collect()
     }
 
     /// The nodes whose degree or membership varies most, in whatever order.
     fn most_varied(&self) -> Vec<u32> {
-        const FAMILIES: [Family; 2] = [Family::Degree, Family::Membership];
         let mut nodes: Vec<u32> = (0..self.series.node_count() as u32).collect();
         let frame = Frame::new(self.timeline, self.timeline.whole());
         if let Some(frame) = frame.ok().filter(|_| nodes.len() > MOST_WATCHED) {
-            let variation = |batch: &Vec<u32>| {
-                let families = self.residuals(&frame, &FAMILIES, batch, &[]);
-                let (degree, membership) = (families[0].row_energies(), families[1].row_energies());
-                degree.into_iter().zip(membership).map(|(degree, membership)| degree + membership)
-            };
-            let variations: Vec<f64> = self.batches(&frame, &FAMILIES).iter().flat_map(variation).collect();
+            let batches = self.batches(Family::Membership, 1);
+            let variations: Vec<f32> =
+                batches.iter().flat_map(|batch| self.variations(&frame, batch)).collect();
             nodes.sort_by(|&a, &b| variations[b as usize].total_cmp(&variations[a as usize]));
         }
         nodes.truncate(MOST_WATCHED);
         nodes.sort_unstable();
         nodes
+    }
+
+    /// Each node's sum of squared residuals. Cells are not kept, so a batch can be large.
+    fn variations(&self, frame: &Frame, nodes: &[u32]) -> Vec<f32> {
+        let counter =
+            Counter::new(self.series, self.weighing, &Buckets::whole(self.communities()), nodes, &[]);
+        let baseline = self.baseline(&counter, counter.count(&frame.units()), frame);
+        let of_cell = |cell: &Cell| {
+            let sums = Sums::new(counter.count(&cell.units), cell.units.len(), &counter, self.k());
+            let mut squares = vec![0.0; nodes.len()];
+            for family in [Family::Degree, Family::Membership] {
+                let (rows, width) = baseline.shape(family);
+                let mut residuals = vec![0.0; rows * width];
+                baseline.residuals(family, &sums, &mut residuals);
+                for (sum, row) in squares.iter_mut().zip(residuals.chunks_exact(width)) {
+                    *sum += row.iter().map(|residual| residual * residual).sum::<f32>();
+                }
+            }
+            squares
+        };
+        let cells: Vec<Vec<f32>> = frame.cells.par_iter().map(of_cell).collect();
+        (0..nodes.len()).map(|node| cells.iter().map(|cell| cell[node]).sum()).collect()
+    }
+
+    fn baseline<'c>(&self, counter: &'c Counter, pooled: Table, frame: &Frame) -> Baseline<'c> {
+        let (k, units) = (self.k(), frame.units().len());
+        let watched = counter.community_of_row.len() - k;
+        Baseline { link: self.link(), counter, watched, k, pooled: Sums::new(pooled, units, counter, k) }
     }
 }
 

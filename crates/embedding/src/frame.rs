@@ -17,6 +17,8 @@ const CELLS_PER_STRATUM: usize = 6;
 const MOST_CELLS: usize = 2048;
 /// With fewer cycles than this, cells of whole cycles would be too few to permute.
 const LEAST_CYCLES: usize = 16;
+/// The cells that the shorter side of a fixed cut should have.
+const LEAST_SIDE: usize = 4;
 /// The cells on each side of a zoomed stretch, which only say what the change looks like.
 const ANCHORS: usize = 6;
 const ANCHOR_STRATUM: u32 = u32::MAX;
@@ -74,14 +76,25 @@ impl Frame {
 
     /// The segment in cells of at most `widest` atoms.
     pub fn resolving(timeline: &Timeline, atoms: Range<usize>, widest: usize) -> Result<Self, TooManyCells> {
-        let width = usual_width(timeline, &atoms, widest);
+        let width = width_for(timeline, &atoms, USUAL_CELLS, widest);
         Self::from_cells(timeline, atoms.clone(), gather(timeline, atoms, width), width)
     }
 
-    /// The segment with a cut exactly at `atom`.
+    /// The segment with a cut exactly at `atom`, and a few cells on even the shorter side.
     pub fn split_at(timeline: &Timeline, atoms: Range<usize>, atom: usize) -> Result<Self, TooManyCells> {
-        let width = usual_width(timeline, &atoms, (atom - atoms.start).min(atoms.end - atom).div_ceil(3));
-        let width = width.max(usual_width(timeline, &atoms, usize::MAX).div_ceil(4));
+        Self::split_coarsely(timeline, atoms, atom, USUAL_CELLS)
+    }
+
+    /// The same in about `cells` cells.
+    pub fn split_coarsely(
+        timeline: &Timeline,
+        atoms: Range<usize>,
+        atom: usize,
+        cells: usize,
+    ) -> Result<Self, TooManyCells> {
+        let side = (atom - atoms.start).min(atoms.end - atom);
+        let widest = (side / LEAST_SIDE).max(atoms.len().div_ceil(4 * cells));
+        let width = width_for(timeline, &atoms, cells, widest);
         let mut cells = gather(timeline, atoms.start..atom, width);
         let cut = Cut { cell: cells.len(), atom };
         cells.extend(gather(timeline, atom..atoms.end, width));
@@ -166,14 +179,13 @@ fn atoms_by_stratum(timeline: &Timeline, atoms: &Range<usize>) -> Vec<Vec<usize>
     members(&strata).into_iter().map(|places| places.iter().map(|at| atoms.start + at).collect()).collect()
 }
 
-fn usual_width(timeline: &Timeline, atoms: &Range<usize>, widest: usize) -> usize {
+/// The atoms per cell that give about `cells` cells, or cells of at most `widest` atoms.
+fn width_for(timeline: &Timeline, atoms: &Range<usize>, cells: usize, widest: usize) -> usize {
     let width = |cells: usize| atoms.len().div_ceil(cells).clamp(1, widest.max(1));
     match timeline.period {
-        Some(period) if width(USUAL_CELLS) == 1 || atoms.len() / period < LEAST_CYCLES || widest < period => {
-            1
-        }
-        Some(period) => width(USUAL_CELLS).next_multiple_of(period),
-        None => width(USUAL_CELLS.max(CELLS_PER_STRATUM * atoms_by_stratum(timeline, atoms).len())),
+        Some(period) if width(cells) == 1 || atoms.len() / period < LEAST_CYCLES || widest < period => 1,
+        Some(period) => width(cells).next_multiple_of(period),
+        None => width(cells.max(CELLS_PER_STRATUM * atoms_by_stratum(timeline, atoms).len())),
     }
 }
 

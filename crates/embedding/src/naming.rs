@@ -41,7 +41,7 @@ impl Embedder<'_> {
         let count = (NULL_SCORES / self.series().node_count()).clamp(LEAST_PERMUTATIONS, MOST_PERMUTATIONS);
         let contrasts = permuted_contrasts(frame, parts, count, &run.child("nodes"));
         let (mut named, mut null) = (Vec::new(), Vec::new());
-        let batches = self.batches(frame, &[family]);
+        let batches = self.batches(family, frame.cells.len());
         for (done, batch) in batches.iter().enumerate() {
             run.report("naming nodes", done as u64, batches.len() as u64)?;
             for mut features in self.residuals(frame, &[family], batch, without) {
@@ -57,24 +57,29 @@ impl Embedder<'_> {
             }
         }
         named.sort_by(|a, b| b.score.total_cmp(&a.score));
-        let rates = false_discovery_rates(&pooled_p_values(&named, &null));
+        let rates = false_discovery_rates(&pooled_p_values(&named, null, level));
         named.iter_mut().zip(rates).for_each(|(node, rate)| node.p_value = rate);
         named.retain(|node| node.p_value <= level);
         Ok(named)
     }
 }
 
-/// The share of null scores that reach each node's. The nodes come strongest first.
-fn pooled_p_values(nodes: &[NamedNode], null: &[f32]) -> Vec<f64> {
-    let mut first_reached = vec![0_usize; nodes.len() + 1];
-    for &score in null {
-        first_reached[nodes.partition_point(|node| node.score * (1.0 - 1e-4) > f64::from(score))] += 1;
+/// The share of null scores that reach each node's, or 1 if that is above the level anyway.
+fn pooled_p_values(nodes: &[NamedNode], mut null: Vec<f32>, level: f64) -> Vec<f64> {
+    let (count, tail) = (null.len(), (level * null.len() as f64) as usize + 1);
+    if tail < count {
+        null.select_nth_unstable_by(tail, |a, b| b.total_cmp(a));
+        null.truncate(tail);
     }
-    let share = |reached: &mut usize, more: &usize| {
-        *reached += more;
-        Some(*reached as f64 / (null.len() + 1) as f64)
+    null.sort_unstable_by(|a, b| b.total_cmp(a));
+    // A tie within rounding counts as reaching.
+    let p_value = |node: &NamedNode| match null
+        .partition_point(|&score| f64::from(score) >= node.score * (1.0 - 1e-4))
+    {
+        reached if reached == null.len() => 1.0,
+        reached => (reached + 1) as f64 / (count + 1) as f64,
     };
-    first_reached[..nodes.len()].iter().scan(1, share).collect()
+    nodes.iter().map(p_value).collect()
 }
 
 /// Unit vectors that contrast each part with the rest: as observed, and then for each permutation.

@@ -1,6 +1,7 @@
 //! Each node's weight towards each bucket, counted in one pass over the edges.
 
 use std::iter::Sum;
+use std::num::NonZeroU32;
 use std::ops::{Add, AddAssign, Range};
 
 use blockshift_linalg::dense::product;
@@ -97,10 +98,25 @@ impl Weighing {
     }
 }
 
+/// A node's row and bucket in four bytes, since edges look nodes up at random and the cache is small.
 #[derive(Clone, Copy)]
-struct Slot {
-    row: u32,
-    bucket: u32,
+struct Slot(NonZeroU32);
+
+impl Slot {
+    /// Enough for two buckets in each of the most communities; the rest is enough for the most watched rows.
+    const BUCKET_BITS: u32 = 10;
+
+    fn new(row: usize, bucket: u32) -> Option<Self> {
+        NonZeroU32::new((row as u32 + 1) << Self::BUCKET_BITS | bucket).map(Self)
+    }
+
+    fn row(self) -> usize {
+        (self.0.get() >> Self::BUCKET_BITS) as usize - 1
+    }
+
+    fn bucket(self) -> usize {
+        (self.0.get() % (1 << Self::BUCKET_BITS)) as usize
+    }
 }
 
 /// Where each node is counted: a row for each watched node, then one per community for all the others.
@@ -124,11 +140,11 @@ impl<'a> Counter<'a> {
         watched: &[u32],
         without: &[u32],
     ) -> Self {
-        let unwatched = |(&community, &bucket)| Slot { row: watched.len() as u32 + community, bucket };
+        let unwatched = |(&community, &bucket)| Slot::new(watched.len() + community as usize, bucket);
         let mut slots: Vec<Option<Slot>> =
-            buckets.community_of.iter().zip(&buckets.bucket_of).map(unwatched).map(Some).collect();
-        for (row, &node) in (0..).zip(watched) {
-            slots[node as usize] = Some(Slot { row, bucket: buckets.bucket_of[node as usize] });
+            buckets.community_of.iter().zip(&buckets.bucket_of).map(unwatched).collect();
+        for (row, &node) in watched.iter().enumerate() {
+            slots[node as usize] = Slot::new(row, buckets.bucket_of[node as usize]);
         }
         without.iter().for_each(|&node| slots[node as usize] = None);
         let communities = watched.iter().map(|&node| buckets.community_of[node as usize]);
@@ -163,13 +179,12 @@ impl<'a> Counter<'a> {
 
     fn add_edges(&self, snapshot: &Snapshot, Table { columns, amounts }: &mut Table) {
         let (columns, received) = (*columns, *columns - self.buckets);
-        snapshot.for_each_edge(self.series.is_directed(), |edge| {
-            if let (Some(from), Some(to)) =
-                (self.slots[edge.source as usize], self.slots[edge.target as usize])
-            {
-                let weight = self.weighing.of(edge.weight);
-                amounts[from.row as usize * columns + to.bucket as usize].weight += weight;
-                amounts[to.row as usize * columns + received + from.bucket as usize].weight += weight;
+        let (slots, weighing, amounts) = (&self.slots[..], self.weighing, &mut amounts[..]);
+        snapshot.for_each_edge(self.series.is_directed(), move |edge| {
+            if let (Some(from), Some(to)) = (slots[edge.source as usize], slots[edge.target as usize]) {
+                let weight = weighing.of(edge.weight);
+                amounts[from.row() * columns + to.bucket()].weight += weight;
+                amounts[to.row() * columns + received + from.bucket()].weight += weight;
             }
         });
     }
@@ -185,15 +200,15 @@ impl<'a> Counter<'a> {
                 self.slots.iter().zip(factor.col_as_slice(sample)).zip(&mut with_self)
             {
                 if let Some(slot) = slot {
-                    rows[slot.row as usize] += value;
-                    buckets[slot.bucket as usize] += value;
+                    rows[slot.row()] += value;
+                    buckets[slot.bucket()] += value;
                     *own += value * value;
                 }
             }
         }
         let mut sums = product(by_bucket.as_ref(), by_row.transpose());
         for (slot, own) in self.slots.iter().zip(with_self).filter_map(|(slot, own)| Some(((*slot)?, own))) {
-            sums[(slot.bucket as usize, slot.row as usize)] -= own;
+            sums[(slot.bucket(), slot.row())] -= own;
         }
         for (row, amounts) in table.amounts.chunks_exact_mut(self.buckets).enumerate() {
             amounts.iter_mut().zip(sums.col_as_slice(row)).for_each(|(amount, sum)| amount.weight += sum);
@@ -204,10 +219,10 @@ impl<'a> Counter<'a> {
         let present = snapshot.presence(self.slots.len(), self.series.is_directed());
         let (mut in_row, mut in_bucket) = (vec![0.0; self.community_of_row.len()], vec![0.0; self.buckets]);
         for slot in self.slots.iter().zip(present).filter_map(|(slot, present)| slot.filter(|_| present)) {
-            in_row[slot.row as usize] += 1.0;
-            in_bucket[slot.bucket as usize] += 1.0;
-            for own in (slot.bucket as usize..*columns).step_by(self.buckets) {
-                amounts[slot.row as usize * *columns + own].pairs -= 1.0;
+            in_row[slot.row()] += 1.0;
+            in_bucket[slot.bucket()] += 1.0;
+            for own in (slot.bucket()..*columns).step_by(self.buckets) {
+                amounts[slot.row() * *columns + own].pairs -= 1.0;
             }
         }
         for (row, members) in amounts.chunks_exact_mut(*columns).zip(in_row) {

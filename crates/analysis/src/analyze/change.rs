@@ -11,6 +11,12 @@ use crate::pisces::{Event, EventKind};
 use crate::resample::Cancelled;
 use crate::{Detector, Run};
 
+/// Every node is looked at in every cell, so a large network is described in fewer, wider cells.
+const NODE_CELLS: usize = 1 << 19;
+/// These still have over ten thousand splits to compare the observed one with.
+const LEAST_CELLS: usize = 18;
+const MOST_CELLS: usize = 64;
+
 /// A node that changed.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct ChangedNode {
@@ -66,8 +72,13 @@ impl Context<'_> {
     /// Describes the change that follows segment `step`.
     pub fn describe(&self, step: usize, point: &ChangePoint, run: &Run) -> Result<Change, AnalyzeError> {
         let (before, after) = (&self.segments[step], &self.segments[step + 1]);
-        let frame =
-            Frame::split_at(self.embedder.timeline(), before.atoms.start..after.atoms.end, point.atom)?;
+        let cells = (NODE_CELLS / self.embedder.series().node_count()).clamp(LEAST_CELLS, MOST_CELLS);
+        let frame = Frame::split_coarsely(
+            self.embedder.timeline(),
+            before.atoms.start..after.atoms.end,
+            point.atom,
+            cells,
+        )?;
         let Difference { tests, turnover } =
             self.difference(step, &frame, &run.child("kinds").nth(step as u64))?;
         let likeliest =

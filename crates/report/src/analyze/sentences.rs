@@ -71,7 +71,7 @@ fn clauses(change: &Change, kind: Kind, analysis: &Analysis) -> Vec<String> {
             if clauses.is_empty() { vec!["activity changed".to_owned()] } else { clauses }
         }
         (Kind::Connectivity, _) => vec!["the rates within and between communities changed".to_owned()],
-        (Kind::Membership, 0) => vec!["membership shifted, with no node standing out".to_owned()],
+        (Kind::Membership, 0) => vec!["many nodes shifted a little between communities".to_owned()],
         (Kind::Membership, count) => {
             let crossed =
                 change.nodes.iter().filter(|node| node.kind == kind && node.from != node.to).count();
