@@ -49,7 +49,7 @@ impl<'a> Grid<'a> {
     }
 
     /// Every split of the whole frame, as one class.
-    fn splits(&self) -> Vec<Class> {
+    pub fn splits(&self) -> Vec<Class> {
         Class::only(self.cuts.iter().map(|cut| self.split(cut.cell)).collect())
     }
 

@@ -5,6 +5,7 @@ mod comparisons;
 mod detect;
 mod error;
 mod gauge;
+mod locate;
 mod options;
 mod place;
 pub mod published;

@@ -8,6 +8,7 @@ mod sides;
 #[cfg(test)]
 mod tests;
 
+use std::convert::Infallible;
 use std::ops::Range;
 
 use blockshift_linalg::dense::product;
@@ -18,6 +19,7 @@ use blockshift_pisces::Smoothing;
 use blockshift_resample::Seed;
 use faer::Mat;
 
+use crate::locate;
 use sides::{Ordered, Sides};
 
 /// The numbers that the sides of one batch of splits may hold: 64 MB.
@@ -129,6 +131,19 @@ impl<'a> Published<'a> {
             trace(&left) - trace(&right)
         };
         order[split.whole()].iter().map(project).collect()
+    }
+
+    /// The authors' bisection of an order: `count` splits in the order found, each the best of all segments by
+    /// the statistic as published. Nothing is tested, and noise near the ends often wins.
+    pub fn bisect(&self, order: &[u32], count: usize) -> Vec<Split> {
+        let sign = if self.settings.form == Form::Ncpd { -1.0 } else { 1.0 };
+        let best = |Range { start, end }| {
+            let splits: Vec<Split> = (start + 1..end).map(|at| Split { start, at, end }).collect();
+            let scores = self.score(order, &splits).into_iter().map(|score| sign * score.published);
+            Ok::<_, Infallible>(scores.zip(splits).max_by(|a, b| a.0.total_cmp(&b.0)))
+        };
+        let Ok(splits) = locate::bisect(0..order.len(), count, best);
+        splits
     }
 
     fn score_batch(&self, ordered: &Ordered, splits: &[Split]) -> Vec<Score> {

@@ -121,7 +121,7 @@ impl<R: Reading> Trial<R> {
 }
 
 impl<G: Gauge> Examiner<'_, G> {
-    fn grid<'a>(&'a self, frame: &'a Frame) -> Grid<'a> {
+    pub fn grid<'a>(&'a self, frame: &'a Frame) -> Grid<'a> {
         Grid::new(frame, self.timeline, self.options.min_segment)
     }
 
@@ -221,10 +221,14 @@ impl<G: Gauge> Examiner<'_, G> {
 
     /// Places the one change of a trial's segment near its lead, zooming in while its cells pool several atoms.
     pub fn place(&self, trial: &Trial<G::Reading>, lead: &Lead) -> Result<Place, DetectError> {
-        let segment = &trial.frame.atoms;
-        let mut step =
-            lead.profile(&trial.reading, &trial.frame, &lead.comparison).step(&self.grid(&trial.frame).cuts);
-        let mut width = trial.frame.width;
+        self.place_in(&trial.frame, &trial.reading, lead)
+    }
+
+    /// The same for a frame that was read but not tested.
+    pub fn place_in(&self, frame: &Frame, reading: &G::Reading, lead: &Lead) -> Result<Place, DetectError> {
+        let segment = &frame.atoms;
+        let mut step = lead.profile(reading, frame, &lead.comparison).step(&self.grid(frame).cuts);
+        let mut width = frame.width;
         while width > 1 {
             let margin = (2 * width).max(LEAST_ZONE / 2);
             let zone = step.first.atom.saturating_sub(margin).max(segment.start)

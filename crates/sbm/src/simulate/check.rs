@@ -90,6 +90,10 @@ impl Simulation {
         in_range("--snapshots", snapshots, 1.0..=1e6)?;
         in_range("-k", self.k as f64, if self.moves.is_empty() { 1.0 } else { 2.0 }..=nodes)?;
         fits_in_memory("labels", nodes * snapshots)?;
+        if !self.shares.is_empty() {
+            in_range("--shares (their number)", self.shares.len() as f64, self.k as f64..=self.k as f64)?;
+        }
+        self.shares.iter().try_for_each(|&share| in_range("--shares", share, 1e-6..=1e6))?;
         for step in &self.moves {
             in_range("--moves (the snapshot)", step.index as f64, 1.0..=snapshots - 1.0)?;
             in_range("--moves", step.value as f64, 0.0..=nodes)?;

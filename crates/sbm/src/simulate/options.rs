@@ -43,6 +43,9 @@ pub struct Simulation {
     /// The number of communities, which start at equal sizes
     #[cfg_attr(feature = "clap", arg(short, default_value_t = Self::default().k))]
     pub k: usize,
+    /// Instead, each node draws its first community with these relative chances, one for each community
+    #[cfg_attr(feature = "clap", arg(long, value_name = "CHANCE", value_delimiter = ','))]
+    pub shares: Vec<f64>,
     /// The number of snapshots
     #[cfg_attr(feature = "clap", arg(long, default_value_t = Self::default().snapshots))]
     pub snapshots: usize,
@@ -101,6 +104,7 @@ impl Default for Simulation {
         Self {
             nodes: 200,
             k: 4,
+            shares: Vec::new(),
             snapshots: 20,
             within: 0.25,
             between: 0.1,
@@ -145,8 +149,9 @@ macro_rules! builders {
 
 impl Simulation {
     builders! {
-        set nodes: usize, k: usize, snapshots: usize, within: f64, between: f64, drift: f64, outlier_share: f64,
-            persistence: f64, degree_spread: f64, wander: f64, wander_memory: f64, counts: bool, directed: bool;
+        set nodes: usize, k: usize, shares: Vec<f64>, snapshots: usize, within: f64, between: f64, drift: f64,
+            outlier_share: f64, persistence: f64, degree_spread: f64, wander: f64, wander_memory: f64,
+            counts: bool, directed: bool;
         add moves: usize, redraws: f64, within_at: f64, between_at: f64, activity_at: f64
     }
 

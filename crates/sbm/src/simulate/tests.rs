@@ -17,6 +17,15 @@ fn block_totals(series: &Series, truth: &Truth, t: usize) -> [(f64, f64); 2] {
 }
 
 #[test]
+fn first_communities_follow_their_shares() {
+    let plan = Simulation::default().nodes(400).k(2).snapshots(1).shares(vec![1.0, 3.0]);
+    let (_, truth) = plan.draw(&Run::default()).unwrap();
+    // 300 are expected, with a standard deviation of 8.7.
+    assert!(truth.labels[0].iter().sum::<u32>().abs_diff(300) < 30);
+    assert!(plan.k(3).draw(&Run::default()).is_err());
+}
+
+#[test]
 fn block_means_match_the_planted_rates() {
     for (counts, directed, within) in
         [(false, false, 0.6), (false, true, 1.0), (true, false, 3.0), (true, true, 0.4)]

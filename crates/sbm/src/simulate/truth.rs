@@ -2,6 +2,7 @@
 
 use blockshift_resample::{Generator, Seed};
 use rand::RngExt;
+use rand::distr::weighted::WeightedIndex;
 use rand::seq::SliceRandom;
 use serde::Serialize;
 
@@ -32,10 +33,12 @@ impl Truth {
         let mut truth = Self::default();
         for t in 0..plan.snapshots {
             let rng = &mut seed.child("labels").generator(t as u64);
-            if t == 0 {
-                current.shuffle(rng);
-            } else {
+            if t > 0 {
                 redraw(&mut current, k, plan.drift, rng);
+            } else if let Ok(shares) = WeightedIndex::new(&plan.shares) {
+                current.fill_with(|| rng.sample(&shares) as u32);
+            } else {
+                current.shuffle(rng);
             }
             let mut labels = current.clone();
             for step in plan.redraws.iter().filter(|step| step.index == t) {
