@@ -1,0 +1,25 @@
+//! The project's own chores: `cargo xtask --help`.
+
+mod simulate;
+
+use std::path::{Path, PathBuf};
+
+use clap::Parser;
+
+/// Regenerates Blockshift's studies and benchmarks
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    Simulate(simulate::Args),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Simulate(args) => args.run(),
+    }
+}
+
+/// A path in the repository, wherever the command was started.
+fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(path)
+}

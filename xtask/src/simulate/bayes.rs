@@ -1,0 +1,106 @@
+//! Geng, Bhattacharya and Pati's table: how often the number of communities is right.
+
+use anyhow::Result;
+use blockshift::linalg::rand_index;
+use blockshift::mfm::{self, Estimate, Fit, MfmOptions, Prior};
+use blockshift::network::Snapshot;
+use blockshift::sbm::count;
+use blockshift::sbm::simulate::Simulation;
+use blockshift::{Run, Series};
+use blockshift_report::figure::{Axis, Style, Trace, colour};
+use rand::RngExt;
+
+use super::experiment::{Design, Experiment, Procedure, Sample};
+use super::journal::Reading;
+use super::sheet::{Row, Sheet};
+
+const NODES: usize = 100;
+/// The number of communities, and the rate within them.
+const SETTINGS: [(usize, f64); 4] = [(2, 0.5), (2, 0.24), (3, 0.5), (3, 0.33)];
+const PANELS: [&str; 2] = ["Well specified", "30% of nodes weighted 0.7"];
+const QUIET_NODES: usize = 30;
+const QUIET_WEIGHT: f64 = 0.7;
+/// Far above any count that these designs give.
+const MOST_COMMUNITIES: usize = 10;
+const RIGHT_K: &str = "Right K";
+const RAND: &str = "Rand index";
+
+/// The paper's figures, for each panel and setting. NaN is where it gives none.
+const PUBLISHED: [(&str, &str, [[f64; 4]; 2]); 5] = [
+    ("published MFM", RIGHT_K, [[0.99, 0.97, 1.00, 0.97], [0.90, 0.93, 0.96, 0.93]]),
+    ("published MFM", RAND, [[1.00, 0.84, 1.00, 0.93], [1.00, 0.80, 0.99, 0.88]]),
+    ("published LEM", RIGHT_K, [[1.00, 0.35, 0.67, 0.85], [1.00, 0.21, 0.75, 0.78]]),
+    ("published Louvain", RIGHT_K, [[1.00, f64::NAN, 1.00, 0.78], [0.99, f64::NAN, 1.00, 0.47]]),
+    ("published B-SBM", RIGHT_K, [[1.00, 0.61, 0.91, 0.54], [0.89, 0.54, 0.87, 0.38]]),
+];
+
+pub fn experiment() -> Experiment {
+    let mut designs = Vec::new();
+    for (panel, weighted) in PANELS.into_iter().zip([false, true]) {
+        for (place, (k, within)) in SETTINGS.into_iter().enumerate() {
+            let plan = Simulation::default().nodes(NODES).k(k).within(within).snapshots(1);
+            let mut design = Design::new(panel, place as f64, plan);
+            design.distortion = weighted.then_some(quieten);
+            designs.push(design);
+        }
+    }
+    let procedures = vec![
+        Procedure::new("MFM", |sample| {
+            let fit = mfm::fit(&sample.series, &MfmOptions::default(), &sample.run)?;
+            let default = judge("default", &fit.communities, &fit, sample);
+            Ok([default, judge("plain", &fit.blocks, &fit, sample)].concat())
+        }),
+        Procedure::new("CRP", |sample| {
+            let options = MfmOptions { prior: Prior::Crp, ..MfmOptions::default() };
+            let fit = mfm::fit(&sample.series, &options, &sample.run)?;
+            Ok(judge("CRP", &fit.blocks, &fit, sample))
+        }),
+        counter("Bethe Hessian", count::bethe_hessian_unweighted),
+        counter("non-backtracking", count::non_backtracking),
+    ];
+    Experiment { sheet: sheet(), designs, procedures }
+}
+
+fn sheet() -> Sheet {
+    let mut sheet = Sheet::new("mfm", "Setting: K, within");
+    sheet.x_axis = |title| Axis::labelled(title, SETTINGS.map(|(k, within)| format!("{k}, {within}")));
+    // The comparators' published figures would crowd the chart, and are only in the table.
+    sheet.trace = |method, place, points| match method {
+        "published MFM" => Trace::new(method, Style::Rings, points).colour(colour::INK),
+        _ if method.starts_with("published") => Trace::new(method, Style::Rings, points.into_iter().take(0)),
+        _ => Trace::new(method, Style::Bars, points).colour(colour::category(place)),
+    };
+    for (method, measure, values) in PUBLISHED {
+        for (panel, values) in PANELS.into_iter().zip(values) {
+            let given = values.into_iter().enumerate().filter(|(_, value)| !value.is_nan());
+            sheet
+                .rows
+                .extend(given.map(|(place, value)| Row::new(panel, measure, method, place as f64, value)));
+        }
+    }
+    sheet
+}
+
+/// Keeps each edge with the product of its ends' weights. Labels are shuffled, so the first nodes are a random few.
+fn quieten(series: &Series, run: &Run) -> Result<Series> {
+    let weight = |node: u32| if (node as usize) < QUIET_NODES { QUIET_WEIGHT } else { 1.0 };
+    let (mut edges, mut rng) = (Vec::new(), run.seed.generator(0));
+    series.unit(0).for_each_edge(false, |edge| edges.push(edge));
+    edges.retain(|edge| rng.random_bool(weight(edge.source) * weight(edge.target)));
+    let units = vec![Snapshot::from_edges(edges, false)];
+    Ok(Series::new(series.nodes().clone(), units, series.layout().clone(), false)?)
+}
+
+fn judge(method: &str, estimate: &Estimate, fit: &Fit, sample: &Sample) -> Vec<Reading> {
+    let planted: Vec<u32> = fit.nodes.iter().map(|&node| sample.truth.labels[0][node as usize]).collect();
+    vec![
+        Reading::new(method, RIGHT_K, estimate.count == sample.k),
+        Reading::new(method, RAND, rand_index(&estimate.labels, &planted)),
+    ]
+}
+
+fn counter(name: &'static str, count: fn(&Series, &[usize], usize) -> usize) -> Procedure {
+    Procedure::new(name, move |sample| {
+        Ok(vec![Reading::new(name, RIGHT_K, count(&sample.series, &[0], MOST_COMMUNITIES) == sample.k)])
+    })
+}
