@@ -1,5 +1,6 @@
 //! The project's own chores: `cargo xtask --help`.
 
+mod bench;
 mod simulate;
 
 use std::path::{Path, PathBuf};
@@ -11,11 +12,16 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     Simulate(simulate::Args),
+    Bench(bench::Args),
+    #[command(subcommand, hide = true)]
+    Call(Box<bench::Call>),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Simulate(args) => args.run(),
+        Task::Bench(args) => args.run(),
+        Task::Call(call) => call.run(),
     }
 }
 
