@@ -28,7 +28,7 @@ def main() -> None:
     options = keywords(words)
     out = options.pop("out", None)
     start = time.perf_counter()
-    result = getattr(blockshift, "read" if command == "inspect" else command)(*paths, **options)
+    result = getattr(blockshift, "read" if command in ("inspect", "convert") else command)(*paths, **options)
     if out:
         result.save(out)
     print(time.perf_counter() - start)

@@ -16,11 +16,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-import ruptures  # type: ignore[import-untyped]
-from changeforest import Control, changeforest  # type: ignore[import-untyped]
+import ruptures
+from changeforest import Control, changeforest
 from command import run
 from numpy.typing import NDArray
-from scipy.sparse.linalg import eigsh  # type: ignore[import-untyped]
+from scipy.sparse.linalg import eigsh
 
 Array = NDArray[np.float64]
 Peer = Callable[[Array], list[int]]
@@ -73,7 +73,9 @@ def indices(changes: list[dict[str, int]]) -> list[int]:
 
 def compare(binary: str, path: Path, replicates: int) -> None:
     def simulate(design: str, seed: int) -> list[int]:
-        result, _ = run(binary, "simulate", "--snapshots", SNAPSHOTS, "--seed", seed, "--out", path, *design.split())
+        result, _ = run(
+            binary, "simulate", "--snapshots", SNAPSHOTS, "--seed", seed, "--out", path, *design.split()
+        )
         return indices(result["change_points"])
 
     unchanged = []

@@ -3,7 +3,7 @@
 import sys
 import time
 
-import pandas as pd  # type: ignore[import-untyped]
+import pandas as pd
 
 if __name__ == "__main__":
     start = time.perf_counter()

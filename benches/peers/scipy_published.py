@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 from command import run
 from numpy.typing import NDArray
-from scipy.cluster.vq import kmeans2  # type: ignore[import-untyped]
-from scipy.sparse.linalg import eigsh  # type: ignore[import-untyped]
-from scipy.special import xlogy  # type: ignore[import-untyped]
+from scipy.cluster.vq import kmeans2
+from scipy.sparse.linalg import eigsh
+from scipy.special import xlogy
 
 Array = NDArray[np.float64]
 
@@ -53,7 +53,9 @@ def fitted(total: Array, length: int) -> float:
 
 
 def likelihood_test(stack: Array) -> Array:
-    gains = [fitted(left, length) + fitted(right, len(stack) - length) for length, left, right in sides(stack)]
+    gains = [
+        fitted(left, length) + fitted(right, len(stack) - length) for length, left, right in sides(stack)
+    ]
     return np.array(gains) - fitted(stack.sum(axis=0), len(stack))
 
 
@@ -69,7 +71,9 @@ def compare(binary: str, path: Path, nodes: int, permutations: int) -> None:
         curve(shuffled)
         theirs, ours = time.process_time() - start, seconds / (permutations + 1)
         gap = np.abs(result["curve"] - expected).max() / expected.max()
-        print(f"{nodes},{method},{1e3 * theirs:.1f},{1e3 * ours:.1f},{theirs / ours:.1f},{gap:.4f}", flush=True)
+        print(
+            f"{nodes},{method},{1e3 * theirs:.1f},{1e3 * ours:.1f},{theirs / ours:.1f},{gap:.4f}", flush=True
+        )
 
 
 def main() -> None:

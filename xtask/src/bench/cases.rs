@@ -196,7 +196,7 @@ impl Case {
         let is_cohort = self.input.reading.contains("--manifest");
         match (self.job.name, self.interface) {
             ("inspect", Interface::Pandas) => !self.report && !is_cohort && self.input.file.ends_with(".csv"),
-            (_, Interface::Pandas) | ("convert", Interface::Python) => false,
+            (_, Interface::Pandas) => false,
             ("inspect", Interface::Python) | ("convert" | "simulate", _) => !self.report,
             ("compare", _) => is_cohort,
             _ => true,
