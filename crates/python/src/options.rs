@@ -61,8 +61,8 @@ pub fn describe<A: Args>() -> Vec<(String, String)> {
         let mut help = arg.get_help().map(ToString::to_string).unwrap_or_default();
         let choices: Vec<String> =
             arg.get_possible_values().iter().map(|choice| choice.get_name().to_owned()).collect();
-        if !choices.is_empty() {
-            help += &format!(" [any of: {}]", choices.join(", "));
+        if arg.get_action().takes_values() && !choices.is_empty() {
+            help += &format!(" [values: {}]", choices.join(", "));
         }
         if let [default] = arg.get_default_values() {
             help += &format!(" [default: {}]", default.display());

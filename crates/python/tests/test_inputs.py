@@ -55,6 +55,14 @@ def test_names_and_times_label_the_planted_change(stack: Any) -> None:
     assert {node.name for node in change.nodes if node.kind == "membership"} == set(names[:6])
 
 
+def test_durations_are_ordered_by_length(stack: Any) -> None:
+    table = edges(stack).iloc[::-1]
+    table = table.assign(time=pd.to_timedelta(table["time"], unit="min"))
+    by_duration = {pd.Timedelta(minutes=t): stack[t] for t in reversed(range(len(stack)))}
+    for data in (table, table.rename(columns={"time": "step"}), by_duration):
+        assert np.array_equal(blockshift.read(data).to_numpy(), stack)
+
+
 def test_directions_and_weights_are_kept() -> None:
     weights = np.random.default_rng(1).poisson(1.0, (3, 6, 6)) * (1 - np.eye(6))
     graphs = [nx.from_numpy_array(matrix, create_using=nx.DiGraph) for matrix in weights]
@@ -119,6 +127,7 @@ SQUARES = np.ones((4, 3, 3))
     [
         ([], {}, "empty"),
         (None, {}, "real numbers"),
+        (3, {}, "no array"),
         (SQUARES * 1j, {}, "real numbers"),
         (np.ones((2, 3, 4)), {}, "square"),
         (np.empty((0, 0)), {}, "square"),

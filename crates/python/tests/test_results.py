@@ -51,9 +51,12 @@ def test_results_have_their_declared_types_and_pickle(job: str) -> None:
     assert copy.to_frame().equals(result.to_frame())
 
 
-def test_a_pickled_series_holds_its_networks(stack: Any) -> None:
-    copy = pickle.loads(pickle.dumps(blockshift.read(stack)))
-    assert (copy.to_numpy() == stack).all()
+@pytest.mark.parametrize(
+    "call", [{"data": "contacts.csv", "directed": True}, {"data": "recording.csv", "samples": True}, COHORT]
+)
+def test_a_pickled_series_gives_the_same_findings(call: dict[str, Any]) -> None:
+    copy = pickle.loads(pickle.dumps(blockshift.read(**call)))
+    assert blockshift.detect(copy).curve == blockshift.detect(**call).curve
 
 
 def test_a_notebook_shows_the_page_that_is_saved(stack: Any, tmp_path: Path) -> None:

@@ -16,6 +16,9 @@ def edge_table(frame: pd.DataFrame, options: dict[str, Any]) -> Source:
     """The plainest tables are handed over as they are. Others go as CSV, to have their columns guessed."""
     if any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex):
         frame = frame.rename_axis([name or "time" for name in frame.index.names]).reset_index()
+    for name in frame.select_dtypes("timedelta"):
+        frame = frame.copy(deep=False)
+        frame[name] = frame[name].dt.total_seconds()
     is_plain = sorted(map(str, frame)) in (sorted(ENDS), sorted([*ENDS, "weight"]))
     has_words = "weight" in frame and not pd.api.types.is_numeric_dtype(frame["weight"])
     if not is_plain or has_words or options.get("columns") is not None:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,14 +69,17 @@ def source(data: Any, options: dict[str, Any]) -> Source:
 
 
 def labels(what: str, values: Any) -> list[str] | None:
-    """Each value as a file would spell it."""
+    """Each value as a file would spell it. Durations are in seconds."""
     if values is None:
         return None
     if isinstance(values, str) or not isinstance(values, Iterable):
         raise refusal(f"{what} is {values!r}", "with data in memory, give a list")
-    for place, value in enumerate(values := values if hasattr(values, "astype") else list(values)):
+    values = values if hasattr(values, "astype") else list(values)
+    for place, value in enumerate(values):
         if not isinstance(value, str) and str(value) in MISSING:
             raise refusal(f"{what}: entry {place} is missing", "fill it in, or leave out what it describes")
+    if all(isinstance(value, timedelta | np.timedelta64) for value in values):
+        return [f"{np.timedelta64(value) / np.timedelta64(1, 's'):.15g}" for value in values]
     return [str(value) for value in (values.astype(str) if hasattr(values, "astype") else values)]
 
 
@@ -152,10 +156,10 @@ def _named(data: Any, names: list[str] | None, options: dict[str, Any]) -> Named
 
 def _numbers(data: Any) -> NDArray[Any]:
     array = np.asanyarray(data)
-    if array.dtype.kind not in "buif":
+    if array.dtype.kind not in "buif" or array.ndim == 0:
         raise refusal(
-            f"this {type(data).__name__} does not hold real numbers",
-            "give paths, an array, a list of matrices or graphs, or a pandas table",
+            f"this {type(data).__name__} is no array of real numbers",
+            "give paths, an array, a list of matrices or graphs, a pandas table, or a simulation's data",
         )
     if np.ma.is_masked(array):
         array = np.ma.filled(array.astype(float), np.nan)

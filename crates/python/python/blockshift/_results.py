@@ -67,11 +67,11 @@ class Result(Document):
     def __repr__(self) -> str:
         return self._rendered().text.rstrip()
 
-    def _repr_html_(self) -> str | None:
-        page = self._rendered().files.get("report.html")
+    def _repr_html_(self) -> str:
+        page = self._rendered().files["report.html"].decode()
         # A frame keeps the page's style and script apart from the notebook's.
         style = "width: 100%; height: 640px; border: 0"
-        return page and f'<iframe style="{style}" srcdoc="{html.escape(page.decode())}"></iframe>' or None
+        return f'<iframe style="{style}" srcdoc="{html.escape(page)}"></iframe>'
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_report": self._rendered()}
