@@ -16,6 +16,10 @@ mod shape;
 mod spectral;
 mod trial;
 
+// A crate that depends on this one alone can still name its inputs.
+pub use blockshift_network as network;
+pub use blockshift_resample as resample;
+pub use blockshift_sbm as sbm;
 pub use calibrate::Calibration;
 pub use detect::{ChangePoint, Detection};
 pub use error::DetectError;
