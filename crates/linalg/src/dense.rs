@@ -2,25 +2,35 @@
 //!
 //! A decomposition of a matrix that is not finite gives zeros.
 
+mod tall;
+
 use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::{evd, matmul::matmul, svd};
+use faer::reborrow::Reborrow;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 
 /// `out = scale · a b`.
-pub fn multiply(out: MatMut<f32>, a: MatRef<f32>, b: MatRef<f32>, scale: f32) {
+pub fn multiply(mut out: MatMut<f32>, a: MatRef<f32>, b: MatRef<f32>, scale: f32) {
+    if tall::suits(out.rb(), a, b) {
+        out.fill(0.0);
+        return tall::multiply_add(out, a, b, scale);
+    }
     matmul(out, Accum::Replace, a, b, scale, Par::Seq);
 }
 
 /// `out += scale · a b`.
 pub fn multiply_add(out: MatMut<f32>, a: MatRef<f32>, b: MatRef<f32>, scale: f32) {
+    if tall::suits(out.rb(), a, b) {
+        return tall::multiply_add(out, a, b, scale);
+    }
     matmul(out, Accum::Add, a, b, scale, Par::Seq);
 }
 
 /// `a b`.
 pub fn product(a: MatRef<f32>, b: MatRef<f32>) -> Mat<f32> {
     let mut out = Mat::zeros(a.nrows(), b.ncols());
-    multiply(out.as_mut(), a, b, 1.0);
+    multiply_add(out.as_mut(), a, b, 1.0);
     out
 }
 

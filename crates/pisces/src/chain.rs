@@ -35,11 +35,13 @@ pub(crate) struct Span {
 /// Updates the even places and then the odd ones, and returns the root mean square movement.
 ///
 /// Places of one parity do not touch, so they can be updated at once and the objective still never worsens.
-/// `links[t]` is the pull between places `t` and `t + 1`; a thread takes at least `grain` places.
+/// `links[t]` is the pull between places `t` and `t + 1`; a thread takes at least `grain` places. Each
+/// step is lengthened by the share `overshoot`.
 pub(crate) fn round(
     chain: &mut [Subspace],
     links: &[f32],
     grain: usize,
+    overshoot: f32,
     update: impl Fn(usize, &Subspace, &[Pull]) -> Subspace + Sync,
 ) -> f64 {
     let mut squares = 0.0;
@@ -49,7 +51,7 @@ pub(crate) fn round(
             let pull = |other: usize| Pull { towards: &chain[other], strength: links[t.min(other)] };
             let pulls: Vec<Pull> = neighbours.into_iter().flatten().map(pull).collect();
             let next = update(t, &chain[t], &pulls);
-            (t, next.distance(&chain[t]), next)
+            (t, next.distance(&chain[t]), next.overshot(&chain[t], overshoot))
         };
         let places = (parity..chain.len()).into_par_iter().step_by(2).with_min_len(grain);
         for (t, movement, next) in places.map(improve).collect::<Vec<_>>() {

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use blockshift_linalg::{KMeans, normalise_rows};
 use blockshift_network::operator::Normalised;
 use blockshift_network::{Series, Weights};
 use blockshift_resample::Run;
@@ -10,6 +9,7 @@ use faer::Mat;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::cloud::Cloud;
 use crate::frames::{closeness, frames, laplacian, pooled};
 use crate::holdout::{Trial, choose_alpha};
 use crate::merge::merge_blocks;
@@ -18,8 +18,6 @@ use crate::{PiscesError, PiscesOptions, count};
 
 /// Subspaces have settled when a round turns them by less than this sine; sampling noise turns them far more.
 const TOLERANCE: f64 = 0.005;
-/// k-means needs about a start for each cluster before one of them finds them all; these are the limits.
-const STARTS: (usize, usize) = (5, 20);
 
 /// The communities of a series.
 #[derive(Debug, Clone)]
@@ -50,8 +48,17 @@ pub struct Smoothed {
 
 /// Finds the communities of each network of a series by PisCES.
 pub fn cluster(series: &Series, options: &PiscesOptions, run: &Run) -> Result<Communities, PiscesError> {
+    cluster_frames(series, frames(series), options, run)
+}
+
+/// The same, with one network for each of the `frames`, which are runs of units that begin at different times.
+pub fn cluster_frames(
+    series: &Series,
+    frames: Vec<Range<usize>>,
+    options: &PiscesOptions,
+    run: &Run,
+) -> Result<Communities, PiscesError> {
     options.check(series.node_count())?;
-    let frames = frames(series);
     let series = &pooled(series, &frames)?;
     let laplacians: Vec<Normalised> =
         (0..frames.len()).into_par_iter().map(|t| laplacian(series, t)).collect();
@@ -74,28 +81,34 @@ pub fn cluster(series: &Series, options: &PiscesOptions, run: &Run) -> Result<Co
     let bases: Vec<Mat<f32>> = smoother.subspaces().iter().map(|subspace| subspace.vectors.clone()).collect();
 
     let signed = series.weights() == Weights::Signed;
-    let label = |t: usize| {
-        run.report("clustering", t as u64, frames.len() as u64)?;
-        let present: Vec<bool> = laplacians[t].degrees.iter().map(|&degree| degree > 0.0).collect();
-        let mut points = present_rows(&bases[t], &present);
+    let cloud = |t: usize| {
+        let present: Vec<usize> =
+            (0..series.node_count()).filter(|&node| laplacians[t].degrees[node] > 0.0).collect();
+        let mut points = Mat::from_fn(present.len(), bases[t].ncols(), |i, j| bases[t][(present[i], j)]);
         let unseen = usize::from(signed && lacks_constant(&points));
         let clusters = options.k.unwrap_or(counts[t] + unseen);
         points.truncate(points.nrows(), clusters.saturating_sub(unseen).max(1));
-        let mut found = k_means(points, clusters, run).into_iter();
-        let mut labels: Vec<_> = present.iter().map(|&here| if here { found.next() } else { None }).collect();
-        if options.k.is_none() && !signed {
-            merge_blocks(&laplacians[t].adjacency, &mut labels);
-        }
-        Ok(labels)
+        run.report("clustering", t as u64, frames.len() as u64)?;
+        Ok(Cloud::clustered(present, points, clusters, run.seed.child("k-means")))
     };
-    let labels = (0..frames.len()).into_par_iter().map(label).collect::<Result<_, PiscesError>>()?;
+    let mut clouds: Vec<Cloud> =
+        (0..frames.len()).into_par_iter().map(cloud).collect::<Result<_, PiscesError>>()?;
+    if alpha > 0.0 {
+        for t in 1..clouds.len() {
+            let before = clouds[t - 1].labels(series.node_count());
+            clouds[t].follow(&before);
+        }
+    }
+    let label = |(cloud, laplacian): (&Cloud, &Normalised)| {
+        let mut labels = cloud.labels(series.node_count());
+        if options.k.is_none() && !signed {
+            merge_blocks(&laplacian.adjacency, &mut labels);
+        }
+        labels
+    };
+    let labels = clouds.par_iter().zip(&laplacians).map(label).collect();
     let smoothed = Smoothed { alpha, trials, rounds: ending.rounds, converged: ending.converged };
     Ok(Communities { frames, labels, bases, smoothed })
-}
-
-fn present_rows(basis: &Mat<f32>, present: &[bool]) -> Mat<f32> {
-    let nodes: Vec<usize> = (0..present.len()).filter(|&node| present[node]).collect();
-    Mat::from_fn(nodes.len(), basis.ncols(), |i, j| basis[(nodes[i], j)])
 }
 
 /// The indicators of K communities span the constant vector. Signed weights that average to nothing hide that
@@ -103,10 +116,4 @@ fn present_rows(basis: &Mat<f32>, present: &[bool]) -> Mat<f32> {
 fn lacks_constant(basis: &Mat<f32>) -> bool {
     let within: f32 = basis.col_iter().map(|column| column.sum().powi(2)).sum();
     within < 0.5 * basis.nrows() as f32
-}
-
-fn k_means(mut points: Mat<f32>, clusters: usize, run: &Run) -> Vec<u32> {
-    normalise_rows(&mut points);
-    let settings = KMeans::new(clusters.min(points.nrows()), run.seed.child("k-means").0);
-    settings.starts(clusters.clamp(STARTS.0, STARTS.1)).fit(points.as_ref()).labels
 }

@@ -1,5 +1,7 @@
 //! How many eigenvectors each snapshot has that are not noise.
 
+use std::ops::RangeInclusive;
+
 use blockshift_linalg::dense::{multiply_add, product, symmetric_eigen, widen};
 use blockshift_linalg::{Operator, Which};
 use blockshift_network::operator::Normalised;
@@ -21,6 +23,8 @@ const SAMPLES_PER_DIRECTION: usize = 3;
 const STRETCHES: (usize, usize) = (8, 4);
 /// A dip in the counts is bridged from this many snapshots away.
 const BRIDGE: usize = 3;
+/// An eigenvalue within this factor of the noise's limit is in doubt: it crosses that limit from time to time.
+const DOUBT: f64 = 2.0;
 /// Random vectors that measure the noise; as many as one sparse product takes at once.
 const PROBES: usize = 8;
 
@@ -42,23 +46,68 @@ pub(crate) fn ranks(
     }
     let examine = |(place, Pool { members, serves }): (usize, &Pool)| {
         run.report("counting communities", place as u64, pools.len() as u64)?;
-        let eigen = standing_out(series, members, most_countable(series, members));
+        let (eigen, limit) = standing_out(series, members, most_countable(series, members));
         let values = |&t: &usize| match members == serves {
-            true => (t, eigen.values.clone()),
-            false => (t, confirmed(&laplacians[t], eigen.vectors.as_ref(), run.seed.child("probes"))),
+            true => (t, Evidence { values: eigen.values.clone(), limit }),
+            false => {
+                let mut seen = confirmed(&laplacians[t], eigen.vectors.as_ref(), run.seed.child("probes"));
+                // Correlations have negative eigenvalues only for want of their diagonal.
+                seen.values.retain(|&value| value > 0.0 || factor(series.unit(t)).is_none());
+                (t, seen)
+            }
         };
         Ok(serves.iter().map(values).collect::<Vec<_>>())
     };
     let found: Vec<_> = pools.par_iter().enumerate().map(examine).collect::<Result<_, _>>()?;
-    let mut counts = vec![0; laplacians.len()];
-    found.iter().flatten().for_each(|(t, values)| counts[*t] = values.len().max(counts[*t]));
-    if borrow && series.weights() != Weights::Signed {
+    let counts_beyond = |factor: f64| {
+        let mut counts = vec![0; laplacians.len()];
+        found.iter().flatten().for_each(|(t, seen)| counts[*t] = seen.beyond(factor).count().max(counts[*t]));
+        counts
+    };
+    let mut counts = counts_beyond(1.0);
+    if borrow && series.weights() == Weights::Signed {
+        let bounds = counts_beyond(DOUBT).into_iter().zip(counts_beyond(1.0 / DOUBT));
+        steady(&mut counts, &bounds.map(|(sure, possible)| sure..=possible).collect::<Vec<_>>());
+    } else if borrow {
         let mut mergeable = vec![true; counts.len()];
-        found.iter().flatten().for_each(|(t, values)| mergeable[*t] &= end_of(values) == Which::Largest);
+        found
+            .iter()
+            .flatten()
+            .for_each(|(t, seen)| mergeable[*t] &= end_of(seen.beyond(1.0)) == Which::Largest);
         counts =
             (0..counts.len()).map(|t| if mergeable[t] { bridged(&counts, t) } else { counts[t] }).collect();
     }
-    Ok((counts, end_of(found.iter().flatten().flat_map(|(_, values)| values))))
+    Ok((counts, end_of(found.iter().flatten().flat_map(|(_, seen)| seen.beyond(1.0)))))
+}
+
+/// Eigenvalues of one snapshot, and the size that noise reaches.
+struct Evidence {
+    values: Vec<f64>,
+    limit: f64,
+}
+
+impl Evidence {
+    fn beyond(&self, factor: f64) -> impl Iterator<Item = &f64> {
+        self.values.iter().filter(move |value| value.abs() > factor * self.limit)
+    }
+}
+
+/// Keeps one count, the median, for as long as one fits the `bounds` of every snapshot. The spectrum of real
+/// correlations fades without a gap, and their blocks cannot be joined later, so each doubtful direction would
+/// otherwise show as a split or a merge.
+fn steady(counts: &mut [usize], bounds: &[RangeInclusive<usize>]) {
+    let mut start = 0;
+    while start < counts.len() {
+        let narrow = |common: &mut RangeInclusive<usize>, next: &RangeInclusive<usize>| {
+            *common = *common.start().max(next.start())..=*common.end().min(next.end());
+            (!(*common).is_empty()).then(|| common.clone())
+        };
+        let common: Vec<_> = bounds[start..].iter().scan(0..=usize::MAX, narrow).collect();
+        let (stretch, allowed) = (&mut counts[start..][..common.len()], &common[common.len() - 1]);
+        let median = *stretch.select_nth_unstable(common.len() / 2).1;
+        stretch.fill(median.clamp(*allowed.start(), *allowed.end()));
+        start += common.len();
+    }
 }
 
 fn most_countable(series: &Series, units: &[usize]) -> usize {
@@ -76,7 +125,7 @@ fn bridged(counts: &[usize], t: usize) -> usize {
 
 /// The end of the spectrum where the `k` leading eigenvalues of the whole series lie, noise apart.
 pub(crate) fn leading_end(series: &Series, k: usize) -> Which {
-    end_of(&standing_out(series, &Vec::from_iter(0..series.unit_count()), k).values)
+    end_of(&standing_out(series, &Vec::from_iter(0..series.unit_count()), k).0.values)
 }
 
 /// Noise has both signs, so negative eigenvalues are let in only where some are known to be more than noise.
@@ -108,17 +157,16 @@ fn interleaved_pools(length: usize) -> Vec<Pool> {
     }
 }
 
-/// The eigenvalues of `Vᵀ L V` that are beyond noise, for directions `V` that were found without `L`.
-fn confirmed(laplacian: &Normalised, directions: MatRef<f32>, seed: Seed) -> Vec<f64> {
+/// The eigenvalues of `Vᵀ L V`, for directions `V` that were found without `L`.
+fn confirmed(laplacian: &Normalised, directions: MatRef<f32>, seed: Seed) -> Evidence {
     let projected = product(directions.transpose(), laplacian.times(directions).as_ref());
-    let mut values = symmetric_eigen(widen(projected.as_ref()).as_ref()).0;
+    let values = symmetric_eigen(widen(projected.as_ref()).as_ref()).0;
     let k = values.len() as f64;
     let leverage: Vec<f32> =
         directions.row_iter().map(|row| row.squared_norm_l2() / k.max(1.0) as f32).collect();
     let deviation = entry_variance(laplacian, directions, &leverage, seed).sqrt();
     // A k × k noise matrix has a norm near 2√k deviations; three more make a false count rare.
-    values.retain(|value| value.abs() > deviation * (2.0 * k.sqrt() + 3.0));
-    values
+    Evidence { values, limit: deviation * (2.0 * k.sqrt() + 3.0) }
 }
 
 /// The spectral norm of what lies outside the subspaces, by Wigner's law, averaged over the snapshots.

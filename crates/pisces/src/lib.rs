@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod chain;
+mod cloud;
 mod cluster;
 mod count;
 mod frames;
@@ -12,7 +13,7 @@ mod smoother;
 mod subspace;
 mod tracking;
 
-pub use cluster::{Communities, Smoothed, cluster};
+pub use cluster::{Communities, Smoothed, cluster, cluster_frames};
 pub use frames::frames;
 pub use holdout::Trial;
 pub use options::{PiscesError, PiscesOptions, Smoothing};

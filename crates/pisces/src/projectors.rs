@@ -44,7 +44,7 @@ impl<'a> Descent<'a> {
             let next = orthonormal(pulled.times(current.vectors.as_ref()));
             if next.ncols() == current.signs.len() { Subspace::positive(next) } else { current.clone() }
         };
-        round(&mut self.chain, &self.links, usize::MAX, power_step)
+        round(&mut self.chain, &self.links, usize::MAX, 0.0, power_step)
     }
 }
 

@@ -14,6 +14,8 @@ const FIRST_PRODUCTS: usize = 6;
 const LATER_PRODUCTS: usize = 3;
 /// Products spent on the start of a span, shared among its snapshots, and the least that any span gets.
 const START_PRODUCTS: (usize, usize) = (300, 12);
+/// Rounds are taken to shrink the movement at least to this share, which limits the overshoot to about a half.
+const SLOWEST_RATE: f64 = 0.9;
 
 /// What is the same for every α, and for the training and the full data.
 #[derive(Debug, Clone)]
@@ -67,6 +69,7 @@ impl<'a, O: Operator + Sync> Smoother<'a, O> {
         let links: Vec<f32> = shape.closeness.iter().map(|share| (alpha * share) as f32).collect();
         let settle = |(span, chain): &mut (Span, Vec<Subspace>)| {
             let first = span.covers.start;
+            let (mut last, mut overshoot) = (f64::INFINITY, 0.0);
             for rounds in 1..=MOST_ROUNDS {
                 run.report(stage, rounds as u64, MOST_ROUNDS as u64)?;
                 let (guards, max_products) =
@@ -78,9 +81,14 @@ impl<'a, O: Operator + Sync> Smoother<'a, O> {
                     let pulled = Pulled { own: &operators[first + t], pulls };
                     solver.solve_from(&pulled, current.vectors.as_ref()).into()
                 };
-                if round(chain, &links[first..], 1, update) < tolerance {
+                let movement = round(chain, &links[first..], 1, overshoot, update);
+                if movement < tolerance {
                     return Ok(Ending { rounds, converged: true });
                 }
+                if chain.len() > 1 {
+                    overshoot = best_overshoot(movement / last);
+                }
+                last = movement;
             }
             Ok(Ending { rounds: MOST_ROUNDS, converged: false })
         };
@@ -95,6 +103,12 @@ impl<'a, O: Operator + Sync> Smoother<'a, O> {
     pub fn subspaces(&self) -> Vec<&Subspace> {
         self.chains.iter().flat_map(|(span, chain)| &chain[span.keeps.clone()]).collect()
     }
+}
+
+/// A strong pull lets each snapshot move only a little before its neighbours follow, so plain rounds creep.
+/// This is Young's over-relaxation for rounds that shrink the movement at this `rate`.
+fn best_overshoot(rate: f64) -> f32 {
+    (2.0 / (1.0 + (1.0 - rate.min(SLOWEST_RATE)).sqrt()) - 1.0) as f32
 }
 
 /// The sum of at least one operator.

@@ -1,7 +1,7 @@
 //! Projectors kept as their factors.
 
 use blockshift_linalg::dense::{multiply_add, product};
-use blockshift_linalg::{Eigen, Operator, frobenius_distance};
+use blockshift_linalg::{Eigen, Operator, frobenius_distance, orthonormal};
 use faer::reborrow::ReborrowMut;
 use faer::{Mat, MatMut, MatRef};
 
@@ -25,6 +25,17 @@ impl Subspace {
     /// The plain projector on these orthonormal columns.
     pub fn positive(vectors: Mat<f32>) -> Self {
         Self { signs: vec![1.0; vectors.ncols()], vectors }
+    }
+
+    /// Goes on past this subspace, by a `share` of the step that led to it from `before`.
+    pub fn overshot(self, before: &Self, share: f32) -> Self {
+        if share == 0.0 || self.signs != before.signs {
+            return self;
+        }
+        let overlaps = product(before.vectors.transpose(), self.vectors.as_ref());
+        let mut further = self.vectors;
+        multiply_add(further.as_mut(), before.vectors.as_ref(), overlaps.as_ref(), -share / (1.0 + share));
+        Self { vectors: orthonormal(further), signs: self.signs }
     }
 
     /// The root mean square of the sines of the principal angles.

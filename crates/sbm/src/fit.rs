@@ -10,7 +10,7 @@ use blockshift_resample::Seed;
 use faer::Mat;
 
 use crate::likelihood::Tally;
-use crate::spectrum::Pooled;
+use crate::spectrum::{Counted, Pooled};
 
 /// The most blocks that are chosen from the data.
 pub const MOST_BLOCKS: usize = 30;
@@ -54,7 +54,10 @@ pub fn fit(series: &Series, units: &[usize], blocks: Blocks, seed: Seed) -> Part
         Blocks::Exactly(k) => {
             (possible(k), pooled.leading(possible(k), Mat::zeros(series.node_count(), 0).as_ref()))
         }
-        Blocks::AtLeast(k) => pooled.counted(possible(k), possible(MOST_BLOCKS.max(k))),
+        Blocks::AtLeast(k) => {
+            let Counted { count, eigen, .. } = pooled.counted(possible(k), possible(MOST_BLOCKS.max(k)));
+            (count, eigen)
+        }
     };
     let found = cluster(&embed(&eigen, k, &pooled.present), k, seed);
     let largest = (0..k as u32).max_by_key(|block| found.iter().filter(|&label| label == block).count());

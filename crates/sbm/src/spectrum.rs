@@ -22,12 +22,24 @@ const PROBES: usize = 16;
 /// The largest noise eigenvalue passes its limit by this times n^-⅔ in 1 case of 100 (Tracy and Widom).
 const EDGE_MARGIN: f64 = 1.2;
 
+/// The leading pairs of a pooled network.
+pub(crate) struct Counted {
+    pub count: usize,
+    /// At least `count` pairs.
+    pub eigen: Eigen,
+    /// The size that the last eigenvalue to stand out had to pass, or 0.
+    pub limit: f64,
+}
+
 /// Units summed, with square roots of their weights unless signed, and scaled by regularised degrees.
 pub(crate) struct Pooled<'a> {
     pub operator: Normalised<'a>,
     /// The nodes with a tie.
     pub present: Vec<usize>,
+    /// The edges that a product visits.
     edges: usize,
+    /// The pairs with a weight, once for each unit.
+    ties: u64,
     /// The samples behind a correlation network, or 0.
     samples: usize,
 }
@@ -45,11 +57,12 @@ impl<'a> Pooled<'a> {
                 Snapshot::Dense(_) => {}
             }
         }
+        let ties = units.iter().map(|&unit| series.unit(unit).edge_count(series.is_directed())).sum();
         let plain = matches!(series.weights(), Weights::Binary | Weights::Signed);
         let transform = if plain { Transform::Raw } else { Transform::Sqrt };
         let operator = Adjacency::sum(series, units, transform).normalised(1.0);
         let present = (0..series.node_count()).filter(|&node| operator.degrees[node] > 0.0).collect();
-        Self { operator, present, edges, samples }
+        Self { operator, present, edges, ties, samples }
     }
 
     pub fn leading(&self, count: usize, start: MatRef<f32>) -> Eigen {
@@ -59,31 +72,39 @@ impl<'a> Pooled<'a> {
         solver.solve_from(&self.operator, start)
     }
 
-    /// The number of pairs that stand out, kept within `least..=most`, and at least that many pairs.
-    pub fn counted(&self, least: usize, most: usize) -> (usize, Eigen) {
+    /// The pairs that stand out, with their count kept within `least..=most`.
+    pub fn counted(&self, least: usize, most: usize) -> Counted {
         // With the solver's two guards, these blocks fill whole vector registers.
-        let mut count = if self.present.len() <= EXACT_NOISE { 6 } else { 14 };
+        let mut count = 6;
         let mut start = Mat::zeros(self.operator.size(), 0);
         loop {
             count = count.min(most).max(least);
             let eigen = self.leading(count, start.as_ref());
-            let found = self.standing_out(&eigen);
+            let (found, limit) = self.standing_out(&eigen);
             if found < count || count >= most {
-                return (found.max(least), eigen);
+                return Counted { count: found.max(least), eigen, limit };
             }
             (count, start) = (2 * count + 2, eigen.vectors);
         }
     }
 
-    /// How many leading pairs make the Bethe Hessian `r² − r|L| + diag(v)` negative.
+    /// How many leading pairs make the Bethe Hessian `r² − w² − r|L| + diag(v)` negative, and the last one's limit.
     ///
     /// `v` is each row's observed sum of squares once the earlier pairs are taken out, and `r²` is its
-    /// size-biased mean. A vector that rests on a hub or one heavy edge has a large `v`, and fails.
-    fn standing_out(&self, eigen: &Eigen) -> usize {
+    /// size-biased mean. A vector that rests on a hub or one heavy edge has a large `v`, and fails. `w²` is the mean
+    /// square of one tie, the 1 in the usual `r² − 1`; it matters where nodes have few ties.
+    fn standing_out(&self, eigen: &Eigen) -> (usize, f64) {
         let nodes = self.present.len() as f64;
         let margin = 1.0 + EDGE_MARGIN * nodes.powf(-2.0 / 3.0);
         // Sample correlations are not independent: their spectrum reaches further (Marchenko and Pastur).
-        let skew = if self.samples > 0 { (nodes / self.samples as f64).sqrt() } else { 0.0 };
+        // The mean and each earlier pair use up a sample.
+        let skew = |pair: usize| match self.samples {
+            0 => 0.0,
+            samples => (nodes / samples.saturating_sub(pair + 1).max(1) as f64).sqrt(),
+        };
+        // Only ties that lead onwards earn the correction, or the short paths of a forest would stand out.
+        let ends = 2.0 * self.ties as f64;
+        let tie_share = (1.0 - nodes / ends) / ends;
         let shares = |pair| eigen.vectors.col_as_slice(pair).iter().map(|&entry| f64::from(entry).powi(2));
         let mut variances = self.unexplained(eigen.vectors.as_ref());
         for (pair, value) in eigen.values.iter().enumerate() {
@@ -93,7 +114,7 @@ impl<'a> Pooled<'a> {
                 .for_each(|(v, share)| *v = v.map(|v| v + value * value * share));
         }
         // A network has no loops, so what the earlier pairs put on the diagonal is missing from the noise.
-        let mut loops = vec![0.0; variances.len()];
+        let (mut loops, mut limit) = (vec![0.0; variances.len()], 0.0);
         for (pair, value) in eigen.values.iter().enumerate() {
             let (mut centred, mut local, mut total, mut squares) = (*value, 0.0, 0.0, 0.0);
             for ((variance, own), share) in variances.iter_mut().zip(&mut loops).zip(shares(pair)) {
@@ -106,12 +127,14 @@ impl<'a> Pooled<'a> {
                 *own += value * share;
             }
             let radius = (squares / total).sqrt();
-            let stands_out = centred.abs() > margin * (radius * (1.0 + skew) + local / radius);
+            let noise = margin * (radius * (1.0 + skew(pair)) + (local - tie_share * total) / radius);
+            let stands_out = centred.abs() > noise;
             if !stands_out || centred.abs() < NEGLIGIBLE * eigen.values[0].abs() {
-                return pair;
+                return (pair, limit);
             }
+            limit = noise * (value / centred).abs();
         }
-        eigen.values.len()
+        (eigen.values.len(), limit)
     }
 
     /// Two independent estimates of each row's sum of squares outside the span of `vectors`, so that their

@@ -107,3 +107,23 @@ fn a_run_can_be_cancelled() {
     let run = Run::default().on_progress(|_| ControlFlow::Break(()));
     assert!(matches!(cluster(&series, &PiscesOptions::default(), &run), Err(PiscesError::Cancelled(_))));
 }
+
+#[test]
+fn the_count_of_correlation_networks_is_steady_when_nothing_changes() {
+    // The small communities are near the limit of what one network can confirm.
+    let sizes = [60, 40, 25, 16, 12, 10, 8, 6];
+    let labels: Vec<u32> = (0..).zip(sizes).flat_map(|(label, size)| vec![label; size]).collect();
+    let units = (0..16).map(|t| correlations(&labels, 30, 0.3, t)).collect();
+    let counts =
+        counts(&found(&series_of(labels.len(), units, Layout::numbered(16)), PiscesOptions::default()));
+    assert!(counts[0] >= 5 && counts.windows(2).filter(|pair| pair[0] != pair[1]).count() <= 1, "{counts:?}");
+}
+
+#[test]
+fn a_clear_change_in_the_count_of_correlation_networks_is_kept_however_brief() {
+    let planted = [4, 4, 2, 4, 3, 3, 4, 2];
+    let unit =
+        |(t, k): (u64, u32)| correlations(&Vec::from_iter((0..120).map(|node| node % 4 % k)), 80, 0.5, t);
+    let series = series_of(120, (0..).zip(planted).map(unit).collect(), Layout::numbered(8));
+    assert_eq!(counts(&found(&series, PiscesOptions::default())), planted.map(|k| k as usize));
+}

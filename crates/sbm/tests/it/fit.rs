@@ -97,3 +97,18 @@ fn every_count_finds_the_blocks_of_one_sparse_graph() {
         assert_eq!((count(&series, &[0], 8), count(&series, &[0], 2)), (3, 2));
     }
 }
+
+#[test]
+fn small_sparse_graphs_show_their_blocks_and_no_others() {
+    let counts = |simulation: Simulation| {
+        let count = |seed| bethe_hessian(&planted(&simulation.clone().snapshots(1), seed).0, &[0], 8);
+        (0..100).map(count).collect::<Vec<_>>()
+    };
+    for (nodes, degree) in [(20, 4.0), (34, 2.0), (34, 4.6), (100, 1.0), (100, 3.0)] {
+        let rate = degree / nodes as f64;
+        let counts = counts(Simulation::default().nodes(nodes).k(1).within(rate).between(rate));
+        assert!(counts.iter().filter(|&&count| count > 1).count() <= 2, "{nodes} nodes: {counts:?}");
+    }
+    let counts = counts(Simulation::default().nodes(34).k(2).within(0.28).between(0.025));
+    assert!(counts.iter().filter(|&&count| count == 2).count() >= 70, "{counts:?}");
+}
