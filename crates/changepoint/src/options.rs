@@ -97,7 +97,7 @@ pub struct Detector {
     /// Compare only W snapshots on each side of a moving split; `auto` tries several widths
     #[cfg_attr(feature = "clap", arg(long, value_name = "W", conflicts_with = "search"))]
     pub window: Option<Window>,
-    /// The length of a cycle, such as 7 for days; only snapshots of the same phase are compared
+    /// The length of a cycle in time steps, such as 7 for days; only snapshots of the same phase are compared
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub period: Option<usize>,
     /// Look only for these kinds of change [default: all]

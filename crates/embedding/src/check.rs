@@ -28,7 +28,7 @@ pub enum EmbeddingError {
     NoEdges,
     /// The period does not fit the series.
     #[error(
-        "--period is {0}, but must be at least 2 and at most half the series\nhint: count it in snapshots"
+        "--period is {0}, but must be at least 2 and at most half the series\nhint: count it in time steps, empty ones included"
     )]
     Period(usize),
     /// Independent samples have no cycle.
@@ -45,11 +45,10 @@ pub fn check(series: &Series, k: Option<usize>, period: Option<usize>) -> Result
     if let Some(k) = k.filter(|k| !(1..=most).contains(k)) {
         return Err(EmbeddingError::Communities { k, nodes, most });
     }
+    let timeline = Timeline::new(series.layout(), None);
     match period {
-        Some(_) if !Timeline::new(series.layout(), None).is_serial() => Err(EmbeddingError::NoCycle),
-        Some(period) if !(2..=series.unit_count() / 2).contains(&period) => {
-            Err(EmbeddingError::Period(period))
-        }
+        Some(_) if !timeline.is_serial() => Err(EmbeddingError::NoCycle),
+        Some(period) if !(2..=timeline.ticks() / 2).contains(&period) => Err(EmbeddingError::Period(period)),
         _ => Ok(()),
     }
 }

@@ -115,6 +115,11 @@ impl Timeline {
         &self.atoms
     }
 
+    /// The regular time steps from the first atom to the last, with or without a snapshot.
+    pub fn ticks(&self) -> usize {
+        self.atoms.last().map_or(0, |atom| atom.tick + 1)
+    }
+
     /// The range of all atoms.
     pub fn whole(&self) -> Range<usize> {
         0..self.atoms.len()

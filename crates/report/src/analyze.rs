@@ -40,7 +40,7 @@ pub(crate) fn changes(analysis: &Analysis) -> Table {
             change.point.p_value.into(),
             interval(&change.point, &analysis.detection.times),
             change.point.shape.name().into(),
-            kinds.join(", ").into(),
+            (kinds.join(", ") + if change.is_explained() { "" } else { "?" }).into(),
             change.effect.into(),
             change.nodes.len().into(),
         ]

@@ -61,6 +61,13 @@ pub struct Change {
     pub portrait: Portrait,
 }
 
+impl Change {
+    /// Whether some kind is significant by itself. If not, `kinds` only has the likeliest.
+    pub fn is_explained(&self) -> bool {
+        self.tests.iter().any(|test| test.significant)
+    }
+}
+
 pub(super) struct Context<'a> {
     pub embedder: &'a Embedder<'a>,
     pub options: &'a Detector,

@@ -43,7 +43,11 @@ pub fn change(change: &Change, analysis: &Analysis) -> String {
         Shape::Abrupt => format!("At {}", time(change.point.index)),
         Shape::Gradual => format!("Gradually, around {}", time(change.point.index)),
     };
-    let what: Vec<String> = change.kinds.iter().flat_map(|&kind| clauses(change, kind, analysis)).collect();
+    let told = |&kind: &Kind| match change.is_explained() {
+        true => clauses(change, kind, analysis),
+        false => vec![format!("something changed, most likely {}", kind.name())],
+    };
+    let what: Vec<String> = change.kinds.iter().flat_map(told).collect();
 
     let back = change
         .returns_to

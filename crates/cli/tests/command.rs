@@ -1,0 +1,71 @@
+//! The command as users run it, on the simulated fixtures.
+
+use std::process::{Command, Output};
+
+fn blockshift(arguments: &str) -> Output {
+    let fixtures = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures");
+    Command::new(env!("CARGO_BIN_EXE_blockshift"))
+        .current_dir(fixtures)
+        .args(arguments.split(' '))
+        .output()
+        .unwrap()
+}
+
+fn printed(arguments: &str) -> String {
+    let output = blockshift(arguments);
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn json(arguments: &str) -> serde_json::Value {
+    serde_json::from_str(&printed(&format!("{arguments} --json"))).unwrap()
+}
+
+fn change_times(result: &serde_json::Value) -> Vec<&str> {
+    result["change_points"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|change| change["time"].as_str().unwrap())
+        .collect()
+}
+
+#[test]
+fn the_summary_tells_what_was_planted() {
+    insta::assert_snapshot!(printed("analyze contacts.csv"), @"");
+}
+
+#[test]
+fn the_summary_of_no_change_says_what_could_have_been_found() {
+    insta::assert_snapshot!(printed("analyze contacts.csv --from 2024-03-04 --to 2024-04-22"), @"");
+}
+
+#[test]
+fn every_kind_of_measurement_gives_its_planted_changes() {
+    assert_eq!(change_times(&json("detect recording.csv --samples")), ["150"]);
+    assert_eq!(change_times(&json("detect expression.csv --samples")), ["40", "70"]);
+    let cohort = json("detect cohort.csv --manifest --samples");
+    assert!(change_times(&cohort).iter().all(|age| (age.parse::<f64>().unwrap() - 19.0).abs() < 1.0));
+    assert_eq!(change_times(&cohort).len(), 1);
+}
+
+#[test]
+fn the_reported_settings_give_the_result_again() {
+    let first = json("detect contacts.csv --seed 5");
+    let settings = &first["settings"];
+    assert_eq!(
+        first,
+        json(&format!("detect contacts.csv --seed {} -k {} --threads 1", settings["seed"], settings["k"]))
+    );
+}
+
+#[test]
+fn bad_input_and_bad_usage_have_their_own_status() {
+    for (arguments, status) in
+        [("detect missing.csv", 1), ("detect contacts.csv -k 81", 1), ("detect contacts.csv --method x", 2)]
+    {
+        let output = blockshift(arguments);
+        assert_eq!((output.status.code(), output.stdout.len()), (Some(status), 0), "{arguments}");
+        assert!(String::from_utf8_lossy(&output.stderr).contains("error: "));
+    }
+}
