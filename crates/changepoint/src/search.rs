@@ -47,8 +47,8 @@ impl<G: Gauge> Examiner<'_, G> {
     /// Accepts the strongest proposal and tests the pieces it leaves, until none rejects.
     fn bisect(&self, whole: &Trial<G::Reading>, run: &Run) -> Result<Vec<Found>, DetectError> {
         let (most, test) = (self.options.max_changes.unwrap_or(usize::MAX), self.options.test);
-        let (mut proposals, mut changes) = (vec![self.propose(whole)?], Vec::new());
-        while let Some(Proposal { segment, changes: accepted, .. }) = proposals.pop() {
+        let (mut proposals, mut changes) = (vec![self.propose(whole, 0.0)?], Vec::new());
+        while let Some(Proposal { segment, changes: accepted, p_value, .. }) = proposals.pop() {
             let edges = accepted.iter().map(|change| change.place.atom);
             let edges: Vec<usize> = [segment.start].into_iter().chain(edges).chain([segment.end]).collect();
             changes.extend(accepted);
@@ -61,7 +61,7 @@ impl<G: Gauge> Examiner<'_, G> {
                     .max(test.least_p_value());
                 let trial = self.search(piece, &TestOptions { level, ..test }, run)?;
                 if let Some(trial) = trial.filter(|trial| trial.verdict.p_value <= level) {
-                    proposals.push(self.propose(&trial)?);
+                    proposals.push(self.propose(&trial, p_value)?);
                 }
             }
             proposals.sort_by(|a, b| b.p_value.total_cmp(&a.p_value).then(a.score.total_cmp(&b.score)));
@@ -69,8 +69,9 @@ impl<G: Gauge> Examiner<'_, G> {
         Ok(changes)
     }
 
-    fn propose(&self, trial: &Trial<G::Reading>) -> Result<Proposal, DetectError> {
-        let (segment, p_value) = (trial.frame.atoms.clone(), trial.verdict.p_value);
+    /// A piece is only tested because the segment around it rejected, so it cannot be surer than that one.
+    fn propose(&self, trial: &Trial<G::Reading>, outer_p_value: f64) -> Result<Proposal, DetectError> {
+        let (segment, p_value) = (trial.frame.atoms.clone(), trial.verdict.p_value.max(outer_p_value));
         let lead = trial.lead();
         let found =
             |place, confirmed| Found { place, p_value, families: lead.families(&trial.reading), confirmed };
