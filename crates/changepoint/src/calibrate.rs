@@ -35,9 +35,9 @@ impl Calibration {
         Self { scheme, cell_width: frame.width, block_length, dependence }
     }
 
-    pub(crate) fn null(&self, frame: &Frame) -> Box<dyn Null> {
+    pub(crate) fn null(&self, frame: &Frame, reading: &impl Reading) -> Box<dyn Null> {
         match self.scheme {
-            Resampling::Permutation => Box::new(frame.permutation()),
+            Resampling::Permutation => Box::new(reading.permutation(frame)),
             Resampling::Blocks => Box::new(BlockPermutation { length: self.block_length }),
             Resampling::Bootstrap => Box::new(StationaryBootstrap { length: self.block_length as f64 }),
         }

@@ -13,7 +13,7 @@ use crate::scan::Scan;
 use crate::search::Found;
 use crate::spectral::Spectral;
 use crate::trial::{Examiner, Trial};
-use crate::{DetectError, Detector, Method, Resampling, Shape};
+use crate::{DetectError, Detector, Method, Shape};
 
 /// A change.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -109,8 +109,8 @@ impl Detector {
             smoothing: self.smoothing,
             ..Settings::new(form, self.k.unwrap_or(embedder.k()))
         };
-        let blocks = self.null.is_some_and(|null| null != Resampling::Permutation);
-        Some(Spectral { embedder, settings, seed: run.seed.child("published"), blocks })
+
+        Some(Spectral { embedder, settings, seed: run.seed.child("published") })
     }
 
     pub(crate) fn too_short(&self, series: &Series) -> DetectError {
@@ -129,8 +129,9 @@ impl Detector {
         let timeline = embedder.timeline();
         let examiner = Examiner { gauge, timeline, options: self };
         let too_short = self.too_short(embedder.series());
-        let whole = examiner.search(timeline.whole(), &self.test, run)?.ok_or(too_short)?;
-        let found = examiner.changes(&whole, run)?;
+        let survey = examiner.survey(timeline.whole(), &self.test, run)?.ok_or(too_short)?;
+        let found = examiner.changes(&survey, run)?;
+        let whole = survey.overall;
         let atoms = found.iter().map(|change| change.place.atom);
         let edges: Vec<usize> = [0, 0].into_iter().chain(atoms).chain([timeline.whole().end; 2]).collect();
         let mut change_points = Vec::new();
@@ -142,7 +143,7 @@ impl Detector {
         let threshold = whole.table.threshold(whole.verdict.channel, self.test.level);
         let scores = scores(&whole, timeline, threshold);
         Ok(Detection {
-            p_value: whole.verdict.p_value,
+            p_value: survey.p_value,
             change_points: join_drifts(change_points),
             times: embedder.series().layout().times.iter().map(|time| time.label.clone()).collect(),
             curve: scores.clone(),

@@ -1,7 +1,9 @@
 //! What the search asks of a statistic.
 
+use std::ops::Range;
+
 use blockshift_embedding::{Class, Comparison, Family, Frame, Memory};
-use blockshift_resample::Statistic;
+use blockshift_resample::{Permutation, Statistic};
 
 /// A way to measure change. Implementing it gives a statistic the search, the calibration and the intervals.
 pub(crate) trait Gauge: Sync {
@@ -14,6 +16,11 @@ pub(crate) trait Gauge: Sync {
     /// Prepares to score the `classes` of comparisons. Channels go through the classes for each lens in turn,
     /// a lens being one of the gauge's ways to look.
     fn read(&self, frame: &Frame, classes: &[Class]) -> Self::Reading;
+
+    /// The atoms of the cell that is least like the others, judged by the cells' sums alone.
+    fn most_unusual(&self, _windows: &Frame) -> Option<Range<usize>> {
+        None
+    }
 }
 
 /// A statistic on one frame.
@@ -29,6 +36,11 @@ pub(crate) trait Reading: Statistic {
 
     /// The dependence between cells that was found in the data.
     fn memory(&self) -> &Memory;
+
+    /// Which cells may trade places.
+    fn permutation(&self, frame: &Frame) -> Permutation {
+        frame.permutation()
+    }
 
     /// Whether some of that dependence is still in the cells.
     fn needs_blocks(&self) -> bool {

@@ -14,6 +14,7 @@ mod scores;
 mod search;
 mod shape;
 mod spectral;
+mod survey;
 mod trial;
 
 // A crate that depends on this one alone can still name its inputs.

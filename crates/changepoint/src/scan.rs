@@ -1,7 +1,9 @@
 //! The scan: differences of mean features, summed over all nodes and over those that stand out.
 
+use std::ops::Range;
+
 use blockshift_embedding::{
-    Class, Comparison, Contrasts, Embedder, Embedding, Family, Frame, Memory, Request, apply,
+    Class, Comparison, Contrasts, Embedder, Embedding, Family, Frame, Memory, Request, apply, median,
 };
 use blockshift_resample::{Arrangement, Statistic};
 
@@ -19,6 +21,23 @@ impl Gauge for Scan<'_> {
     fn read(&self, frame: &Frame, classes: &[Class]) -> ScanReading {
         let embedding = self.embedder.embed(frame, Request::of(&self.families));
         ScanReading { contrasts: Contrasts::new(&embedding.families, frame.cells.len(), classes), embedding }
+    }
+
+    fn most_unusual(&self, windows: &Frame) -> Option<Range<usize>> {
+        let mut scores = vec![0.0_f64; windows.cells.len()];
+        for mut features in
+            self.embedder.residuals(windows, &self.families, &self.embedder.watched_in(windows), &[])
+        {
+            features.balance_rows();
+            let energies = features.cell_energies();
+            let usual = median(energies.iter().copied()).max(f64::EPSILON);
+            // Cube roots of sums of squares are nearly normal, with variance 2 / 9d (Wilson and Hilferty).
+            let standard =
+                |energy: f64| ((energy / usual).cbrt() - 1.0) * (4.5 * features.values.nrows() as f64).sqrt();
+            scores.iter_mut().zip(energies).for_each(|(score, energy)| *score = score.max(standard(energy)));
+        }
+        let (cell, _) = windows.cells.iter().zip(scores).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        Some(*cell.atoms.first()?..cell.atoms.last()? + 1)
     }
 }
 

@@ -1,4 +1,5 @@
-//! The whole series' test in parts, so that machines can share its permutations.
+//! The whole series' test in parts, so that machines can share its permutations. The scan's closer looks at
+//! a long series are no part of it.
 
 use std::ops::Range;
 

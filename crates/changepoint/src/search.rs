@@ -10,7 +10,8 @@ use blockshift_resample::{Run, TestOptions};
 
 use crate::DetectError;
 use crate::gauge::Gauge;
-use crate::trial::{Examiner, Place, Trial};
+use crate::survey::Survey;
+use crate::trial::{Examiner, Place};
 
 /// A change while the search goes on.
 #[derive(Debug, Clone)]
@@ -34,8 +35,8 @@ struct Proposal {
 
 impl<G: Gauge> Examiner<'_, G> {
     /// All changes, in order, given the whole series' trial.
-    pub fn changes(&self, whole: &Trial<G::Reading>, run: &Run) -> Result<Vec<Found>, DetectError> {
-        if whole.verdict.p_value > self.options.test.level {
+    pub fn changes(&self, whole: &Survey<G::Reading>, run: &Run) -> Result<Vec<Found>, DetectError> {
+        if whole.p_value > self.options.test.level {
             return Ok(Vec::new());
         }
         let mut changes = self.bisect(whole, &run.child("bisection"))?;
@@ -45,7 +46,7 @@ impl<G: Gauge> Examiner<'_, G> {
     }
 
     /// Accepts the strongest proposal and tests the pieces it leaves, until none rejects.
-    fn bisect(&self, whole: &Trial<G::Reading>, run: &Run) -> Result<Vec<Found>, DetectError> {
+    fn bisect(&self, whole: &Survey<G::Reading>, run: &Run) -> Result<Vec<Found>, DetectError> {
         let (most, test) = (self.options.max_changes.unwrap_or(usize::MAX), self.options.test);
         let (mut proposals, mut changes) = (vec![self.propose(whole, 0.0)?], Vec::new());
         while let Some(Proposal { segment, changes: accepted, p_value, .. }) = proposals.pop() {
@@ -59,9 +60,9 @@ impl<G: Gauge> Examiner<'_, G> {
             for piece in edges.windows(2).map(|edge| edge[0]..edge[1]).filter(|piece| *piece != segment) {
                 let level = (test.level * piece.len() as f64 / self.timeline.whole().len() as f64)
                     .max(test.least_p_value());
-                let trial = self.search(piece, &TestOptions { level, ..test }, run)?;
-                if let Some(trial) = trial.filter(|trial| trial.verdict.p_value <= level) {
-                    proposals.push(self.propose(&trial, p_value)?);
+                let survey = self.survey(piece, &TestOptions { level, ..test }, run)?;
+                if let Some(survey) = survey.filter(|survey| survey.p_value <= level) {
+                    proposals.push(self.propose(&survey, p_value)?);
                 }
             }
             proposals.sort_by(|a, b| b.p_value.total_cmp(&a.p_value).then(a.score.total_cmp(&b.score)));
@@ -70,14 +71,15 @@ impl<G: Gauge> Examiner<'_, G> {
     }
 
     /// A piece is only tested because the segment around it rejected, so it cannot be surer than that one.
-    fn propose(&self, trial: &Trial<G::Reading>, outer_p_value: f64) -> Result<Proposal, DetectError> {
-        let (segment, p_value) = (trial.frame.atoms.clone(), trial.verdict.p_value.max(outer_p_value));
+    fn propose(&self, survey: &Survey<G::Reading>, outer_p_value: f64) -> Result<Proposal, DetectError> {
+        let (segment, p_value) = (survey.overall.frame.atoms.clone(), survey.p_value.max(outer_p_value));
+        let trial = survey.decisive();
         let lead = trial.lead();
         let found =
             |place, confirmed| Found { place, p_value, families: lead.families(&trial.reading), confirmed };
         let changes = match lead.comparison {
             Comparison::Split { start: 0, end, .. } if end == trial.frame.cells.len() => {
-                vec![found(self.place(trial, &lead)?, Some((segment.clone(), 0.0)))]
+                vec![found(self.place(trial, &lead)?, Some((trial.frame.atoms.clone(), 0.0)))]
             }
             _ => self
                 .edges(trial, &lead)

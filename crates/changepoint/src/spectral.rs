@@ -1,8 +1,10 @@
 //! The published statistics as gauges, with dependence in time filtered out of the snapshots themselves.
 
-use blockshift_embedding::{Class, Comparison, Embedder, Family, Frame, Kernel, Memory, dot};
+use std::collections::HashMap;
+
+use blockshift_embedding::{Cell, Class, Comparison, Embedder, Family, Frame, Kernel, Memory, dot, median};
 use blockshift_network::{Edge, Layout, Series, Snapshot};
-use blockshift_resample::{Arrangement, Seed, Statistic};
+use blockshift_resample::{Arrangement, Permutation, Seed, Statistic};
 
 use crate::gauge::{Gauge, Reading};
 use crate::published::{Form, Published, Settings, Split};
@@ -18,8 +20,6 @@ pub(crate) struct Spectral<'a> {
     pub embedder: &'a Embedder<'a>,
     pub settings: Settings,
     pub seed: Seed,
-    /// Whether blocks were asked for, which make filtering needless.
-    pub blocks: bool,
 }
 
 self_cell::self_cell!(
@@ -38,6 +38,8 @@ pub(crate) struct SpectralReading {
     families: &'static [Family],
     memory: Memory,
     needs_blocks: bool,
+    /// The class of each cell's number of samples, by its first unit.
+    lengths: HashMap<usize, i32>,
 }
 
 impl Spectral<'_> {
@@ -72,9 +74,10 @@ impl Gauge for Spectral<'_> {
         let (series, memory) = (self.embedder.series(), self.embedder.memory(frame));
         let coefficient = filter_coefficient(memory.beyond_doubt(self.families()), frame);
         // A difference of correlation networks is no longer made of samples.
-        let can_filter = !self.blocks && !matches!(series.unit(0), Snapshot::LowRank(_));
+        let can_filter = !matches!(series.unit(0), Snapshot::LowRank(_));
         let filtered =
             (coefficient > 0.0 && can_filter).then(|| filter(series, frame, coefficient)).flatten();
+        let lengths = length_classes(series, frame);
         let needs_blocks = coefficient > 0.0 && filtered.is_none();
         let (series, cells) = filtered.unwrap_or_else(|| select(series, frame));
         let prepared = Prepared::new(series, |series| Published::new(series, self.settings, self.seed));
@@ -85,6 +88,7 @@ impl Gauge for Spectral<'_> {
             families: self.families(),
             memory,
             needs_blocks,
+            lengths,
         }
     }
 }
@@ -159,6 +163,11 @@ impl Reading for SpectralReading {
         &self.memory
     }
 
+    /// A short scan is noisier than a long one, so only those of about the same length trade places.
+    fn permutation(&self, frame: &Frame) -> Permutation {
+        frame.permutation_among(|cell| self.lengths[&cell.units[0]])
+    }
+
     fn needs_blocks(&self) -> bool {
         self.needs_blocks
     }
@@ -180,15 +189,36 @@ fn filter_coefficient(kernel: &Kernel, frame: &Frame) -> f64 {
         .unwrap_or(STRONGEST_FILTER)
 }
 
-/// One snapshot per cell: its mean less ρ times the one before, scaled to keep the expected network. The
-/// first cell looks forwards instead. None if that takes weights out of range.
+/// Half octaves of the mean number of samples behind a cell's units, around the usual number.
+fn length_classes(series: &Series, frame: &Frame) -> HashMap<usize, i32> {
+    let samples =
+        |&unit: &usize| if let Snapshot::LowRank(factor) = series.unit(unit) { factor.ncols() } else { 1 };
+    let length = |cell: &Cell| cell.units.iter().map(samples).sum::<usize>() as f64 / cell.units.len() as f64;
+    let usual = median(frame.cells.iter().map(length));
+    frame
+        .cells
+        .iter()
+        .map(|cell| (cell.units[0], (2.0 * (length(cell) / usual).log2()).round() as i32))
+        .collect()
+}
+
+/// One snapshot per cell: its innovation under an AR(1), scaled so that all have the same variance and a
+/// lasting change keeps its size, plus the mean network. None if that takes weights out of range.
 fn filter(series: &Series, frame: &Frame, coefficient: f64) -> Option<(Series, Vec<Vec<u32>>)> {
-    let (count, directed) = (frame.cells.len(), series.is_directed());
+    let (count, directed, all) = (frame.cells.len(), series.is_directed(), frame.units());
     let snapshot = |cell: usize| {
+        let before = cell.saturating_sub(1);
+        let kept = if cell == 0 { 0.0 } else { coefficient.powf(frame.gaps[before]) };
+        let scale = ((1.0 + coefficient) / (1.0 - coefficient) / (1.0 - kept * kept)).sqrt();
+        let terms = [
+            (&frame.cells[cell].units, scale),
+            (&frame.cells[before].units, -scale * kept),
+            (&all, 1.0 - scale * (1.0 - kept)),
+        ];
         let mut edges = Vec::new();
-        for (cell, factor) in [(cell, 1.0), (cell.abs_diff(1), -coefficient)] {
-            let units = &frame.cells[cell].units;
-            let factor = (factor / (1.0 - coefficient) / units.len() as f64) as f32;
+        // After a usual gap the mean cancels.
+        for (units, factor) in terms.into_iter().filter(|term| term.1.abs() > 1e-6) {
+            let factor = (factor / units.len() as f64) as f32;
             for &unit in units {
                 series.unit(unit).for_each_edge(directed, |edge| {
                     edges.push(Edge { weight: factor * edge.weight, ..edge })

@@ -125,7 +125,7 @@ impl<G: Gauge> Examiner<'_, G> {
         Grid::new(frame, self.timeline, self.options.min_segment)
     }
 
-    /// Tests a segment for any change, as the options ask. None if it is too short to split.
+    /// Tests a segment for any change at the scale of its cells. None if it is too short to split.
     pub fn search(
         &self,
         atoms: Range<usize>,
@@ -161,7 +161,7 @@ impl<G: Gauge> Examiner<'_, G> {
         test: &TestOptions,
         run: &Run,
     ) -> Result<Option<Trial<G::Reading>>, DetectError> {
-        let frame = Frame::new(self.timeline, atoms)?;
+        let frame = Frame::new(self.timeline, Frame::split_at(self.timeline, atoms, atom)?.atoms)?;
         let classes = Class::only(self.grid(&frame).split_near(atom).into_iter().collect());
         self.test(frame, classes, test, run)
     }
@@ -173,7 +173,7 @@ impl<G: Gauge> Examiner<'_, G> {
         }
         let reading = self.gauge.read(frame, classes);
         let calibration = Calibration::choose(self.options.null, frame, &reading);
-        let (observed, null) = (frame.observed(), calibration.null(frame));
+        let (observed, null) = (frame.observed(), calibration.null(frame, &reading));
         let run = run.nth(frame.atoms.start as u64).nth(frame.atoms.end as u64);
         Some(Setup { reading, calibration, observed, null, run })
     }

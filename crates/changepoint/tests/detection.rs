@@ -2,9 +2,10 @@
 
 use blockshift_changepoint::published::{Form, Published, Settings, Split};
 use blockshift_changepoint::{Detection, Detector, Method, Resampling, Search, Shape, Window};
-use blockshift_network::{Edge, Layout, Series, Snapshot};
+use blockshift_network::{Edge, Layout, Nodes, Series, Snapshot};
 use blockshift_resample::{Run, Seed};
 use blockshift_sbm::simulate::Simulation;
+use rand::RngExt;
 
 const METHODS: [Method; 4] = [Method::Scan, Method::Et, Method::Lrt, Method::Ncpd];
 
@@ -116,6 +117,50 @@ fn a_change_in_a_long_series_is_placed_on_its_snapshot() {
     let series = draw(&small().snapshots(1000).moves(333, 10).activity_at(777, 1.4), 1);
     let found = detect(&quick().level(0.01), &series).change_points;
     assert_eq!(found.iter().map(|change| change.interval).collect::<Vec<_>>(), [[333, 333], [777, 777]]);
+}
+
+#[test]
+fn a_long_series_shows_a_brief_episode_and_a_last_minute_change() {
+    let long = small().nodes(40).snapshots(500);
+    let episode = draw(&long.clone().within_at(203, 0.15).within_at(209, 0.5), 1);
+    assert_eq!(changes(&Detector::default(), &episode), [203, 209]);
+    assert_eq!(changes(&Detector::default(), &draw(&long.moves(494, 20), 1)), [494]);
+}
+
+#[test]
+fn an_outage_is_no_change_when_edges_last() {
+    let recorded =
+        |seed| draw(&small().nodes(40).snapshots(60).persistence(0.9), seed).select((0..15).chain(45..60));
+    assert!((0..40).filter(|&seed| !changes(&quick(), &recorded(seed)).is_empty()).count() <= 6);
+}
+
+#[test]
+fn days_that_stop_being_recorded_are_no_change_in_a_cycle() {
+    let week = |simulation: Simulation, week: usize| {
+        simulation.activity_at(7 * week + 1, 0.2).activity_at(7 * week + 2, 1.0)
+    };
+    let weekly = (0..28).fold(small().nodes(30).snapshots(200), week);
+    let recorded = |seed| draw(&weekly, seed).select((0..200).filter(|day| *day < 100 || day % 7 != 1));
+    let detector = Detector { period: Some(7), ..quick() };
+    assert!((0..40).filter(|&seed| !changes(&detector, &recorded(seed)).is_empty()).count() <= 6);
+}
+
+#[test]
+fn more_noise_is_no_change() {
+    let noisy = |seed: u64| {
+        let snapshot = |t: u64| {
+            let mut generator = Seed(seed).generator(t);
+            let pairs = (0..30).flat_map(|target| (0..target).map(move |source| (source, target)));
+            let edge = |(source, target): (u32, u32)| {
+                let noise = if t < 15 { 3.0 } else { 1.0 } * generator.random_range(-1.0..1.0);
+                Edge { source, target, weight: f32::from(source % 2 == target % 2) + noise }
+            };
+            Snapshot::from_edges(pairs.map(edge).collect(), false)
+        };
+        Series::new(Nodes::numbered(30), (0..30).map(snapshot).collect(), Layout::numbered(30), false)
+            .unwrap()
+    };
+    assert!((0..40).filter(|&seed| !changes(&quick(), &noisy(seed)).is_empty()).count() <= 6);
 }
 
 #[test]

@@ -138,7 +138,7 @@ impl<'a> Embedder<'a> {
         let dependent = frame.serial && request.whitening != Whitening::None;
         let needed = if dependent { Family::with_finer(request.families) } else { request.families.to_vec() };
         let mut families = self.residuals(frame, &needed, &self.watched_in(frame), request.without);
-        families.par_iter_mut().for_each(standardise);
+        families.par_iter_mut().for_each(|features| standardise(features, frame));
         let memory = if dependent { Memory::fit(&families, frame) } else { Memory::default() };
         families.retain(|features| request.families.contains(&features.family));
         families.par_iter_mut().for_each(|features| whiten(features, frame, &memory, request.whitening));
@@ -151,7 +151,7 @@ impl<'a> Embedder<'a> {
             return Memory::default();
         }
         let mut families = self.residuals(frame, &Family::ALL, &self.watched_in(frame), &[]);
-        families.par_iter_mut().for_each(standardise);
+        families.par_iter_mut().for_each(|features| standardise(features, frame));
         Memory::fit(&families, frame)
     }
 
@@ -169,10 +169,12 @@ impl<'a> Embedder<'a> {
         let whole = (!families.contains(&Family::Ties)).then(|| Buckets::whole(self.communities()));
         let counter =
             Counter::new(self.series, self.weighing, whole.as_ref().unwrap_or(&self.buckets), nodes, without);
-        let tables: Vec<Table> = frame.cells.par_iter().map(|cell| counter.count(&cell.units)).collect();
-        let baseline = self.baseline(&counter, pool(&tables), frame);
-        let cells: Vec<Sums> = (tables.into_par_iter().zip(&frame.cells))
-            .map(|(table, cell)| Sums::new(table, cell.units.len(), &counter, self.k()))
+        let mut tables: Vec<Table> = frame.cells.par_iter().map(|cell| counter.count(&cell.units)).collect();
+        frame.padding.fill(&mut tables, &counter);
+        let size = |cell: usize| frame.cells[cell].units.len() + frame.padding.lacking(cell).len();
+        let baseline = self.baseline(&counter, pool(&tables), (0..tables.len()).map(size).sum());
+        let cells: Vec<Sums> = (tables.into_par_iter().enumerate())
+            .map(|(cell, table)| Sums::new(table, size(cell), &counter, self.k()))
             .collect();
         let features = |&family: &Family| {
             let (rows, width) = baseline.shape(family);
@@ -228,7 +230,7 @@ impl<'a> Embedder<'a> {
     fn variations(&self, frame: &Frame, nodes: &[u32]) -> Vec<f32> {
         let counter =
             Counter::new(self.series, self.weighing, &Buckets::whole(self.communities()), nodes, &[]);
-        let baseline = self.baseline(&counter, counter.count(&frame.units()), frame);
+        let baseline = self.baseline(&counter, counter.count(&frame.units()), frame.units().len());
         let of_cell = |cell: &Cell| {
             let sums = Sums::new(counter.count(&cell.units), cell.units.len(), &counter, self.k());
             let mut squares = vec![0.0; nodes.len()];
@@ -246,15 +248,15 @@ impl<'a> Embedder<'a> {
         (0..nodes.len()).map(|node| cells.iter().map(|cell| cell[node]).sum()).collect()
     }
 
-    fn baseline<'c>(&self, counter: &'c Counter, pooled: Table, frame: &Frame) -> Baseline<'c> {
-        let (k, units) = (self.k(), frame.units().len());
+    fn baseline<'c>(&self, counter: &'c Counter, pooled: Table, units: usize) -> Baseline<'c> {
+        let k = self.k();
         let watched = counter.community_of_row.len() - k;
         Baseline { link: self.link(), counter, watched, k, pooled: Sums::new(pooled, units, counter, k) }
     }
 }
 
-pub(crate) fn standardise(features: &mut Features) {
-    features.equalise_cells();
+pub(crate) fn standardise(features: &mut Features, frame: &Frame) {
+    features.equalise_cells(&frame.strata());
     features.balance_rows();
 }
 
@@ -266,8 +268,8 @@ pub(crate) fn whiten(features: &mut Features, frame: &Frame, memory: &Memory, wh
         (_, family) => memory.of(family),
     };
     if !kernel.is_white() {
-        features.mix_cells(kernel.whitener(&frame.projector).as_ref());
-        features.equalise_cells();
+        features.mix_cells(kernel.whitener(frame).as_ref());
+        features.equalise_cells(&frame.strata());
     }
     features.mix_cells(frame.projector.as_ref());
 }

@@ -95,14 +95,30 @@ impl Features {
 
     /// Gives the cells about equal norms, so that busy days count like quiet ones. With few features the
     /// norm is most of the signal, so then only the extremes are pulled in.
-    pub(crate) fn equalise_cells(&mut self) {
+    ///
+    /// Each stratum is centred again, by precision. Quiet cells would otherwise share the noisy cells' error
+    /// in the mean, magnified, and a change of noise would look like a change of network.
+    pub(crate) fn equalise_cells(&mut self, strata: &[Vec<usize>]) {
         let energies = self.cell_energies();
         let mean = energies.iter().sum::<f64>() / energies.len() as f64;
         let typical = median(energies.iter().copied()).max(mean / 10.0);
         let softness = (0.25 + 16.0 / self.values.nrows() as f64) * typical;
-        for (cell, energy) in energies.into_iter().enumerate().filter(|_| mean > 0.0) {
-            let factor = (energy + softness).sqrt().recip() as f32;
-            self.values.col_as_slice_mut(cell).iter_mut().for_each(|value| *value *= factor);
+        let precision = |cell: usize| (energies[cell] + softness).recip();
+        for cells in strata.iter().filter(|_| mean > 0.0) {
+            let total: f64 = cells.iter().map(|&cell| precision(cell)).sum();
+            let mut centre = vec![0.0; self.values.nrows()];
+            for &cell in cells {
+                let share = (precision(cell) / total) as f32;
+                centre
+                    .iter_mut()
+                    .zip(self.values.col_as_slice(cell))
+                    .for_each(|(sum, value)| *sum += share * value);
+            }
+            for &cell in cells {
+                let factor = precision(cell).sqrt() as f32;
+                let values = self.values.col_as_slice_mut(cell).iter_mut();
+                values.zip(&centre).for_each(|(value, centre)| *value = factor * (*value - centre));
+            }
         }
     }
 
@@ -111,7 +127,8 @@ impl Features {
         self.values = product(self.values.as_ref(), narrow(combinations).as_ref());
     }
 
-    fn cell_energies(&self) -> Vec<f64> {
+    /// Each cell's sum of squares.
+    pub fn cell_energies(&self) -> Vec<f64> {
         self.values.col_iter().map(|cell| f64::from(cell.squared_norm_l2())).collect()
     }
 }

@@ -6,8 +6,9 @@ use blockshift_linalg::dense::{least_squares, multiply_add_f64};
 use blockshift_resample::{Arrangement, Permutation, members};
 use faer::Mat;
 
-use crate::Timeline;
+use crate::padding::Padding;
 use crate::timeline::mean;
+use crate::{Timeline, median};
 
 /// A permutation costs the square of the number of cells, and finer ones add little power.
 const USUAL_CELLS: usize = 64;
@@ -66,6 +67,9 @@ pub struct Frame {
     pub serial: bool,
     /// Removes each stratum's mean and the covariates from a vector over cells.
     pub projector: Mat<f64>,
+    /// The time from each cell to the next, in usual cells. Missing snapshots make it longer.
+    pub gaps: Vec<f64>,
+    pub(crate) padding: Padding,
 }
 
 impl Frame {
@@ -80,7 +84,14 @@ impl Frame {
         Self::from_cells(timeline, atoms.clone(), gather(timeline, atoms, width), width)
     }
 
-    /// The segment with a cut exactly at `atom`, and a few cells on even the shorter side.
+    /// The segment in even cells of about `length` atoms, or the next whole number of cycles.
+    pub fn in_windows(timeline: &Timeline, atoms: Range<usize>, length: usize) -> Result<Self, TooManyCells> {
+        let count = (atoms.len() / length).clamp(1, MOST_CELLS / 4);
+        let width = atoms.len().div_ceil(count).next_multiple_of(timeline.period.unwrap_or(1));
+        Self::from_cells(timeline, atoms.clone(), gather(timeline, atoms, width), width)
+    }
+
+    /// The segment with a cut exactly at `atom`. The longer side is shortened until the shorter has a few cells.
     pub fn split_at(timeline: &Timeline, atoms: Range<usize>, atom: usize) -> Result<Self, TooManyCells> {
         Self::split_coarsely(timeline, atoms, atom, USUAL_CELLS)
     }
@@ -93,8 +104,9 @@ impl Frame {
         cells: usize,
     ) -> Result<Self, TooManyCells> {
         let side = (atom - atoms.start).min(atoms.end - atom);
-        let widest = (side / LEAST_SIDE).max(atoms.len().div_ceil(4 * cells));
-        let width = width_for(timeline, &atoms, cells, widest);
+        let reach = (side * USUAL_CELLS / LEAST_SIDE).max(USUAL_CELLS).max(4 * timeline.period.unwrap_or(1));
+        let atoms = atoms.start.max(atom.saturating_sub(reach))..atoms.end.min(atom + reach);
+        let width = width_for(timeline, &atoms, cells, side / LEAST_SIDE);
         let mut cells = gather(timeline, atoms.start..atom, width);
         let cut = Cut { cell: cells.len(), atom };
         cells.extend(gather(timeline, atom..atoms.end, width));
@@ -130,7 +142,24 @@ impl Frame {
             return Err(TooManyCells(cells.len()));
         }
         let (cuts, projector) = (cuts(timeline, &atoms, &cells), projector(timeline, &cells));
-        Ok(Self { atoms, cells, cuts, width, serial: timeline.serial, projector })
+        let time = |cell: &Cell| {
+            cell.atoms.iter().map(|&atom| timeline.atoms[atom].tick as f64).sum::<f64>()
+                / cell.atoms.len() as f64
+        };
+        let gaps: Vec<f64> = cells.windows(2).map(|pair| time(&pair[1]) - time(&pair[0])).collect();
+        let usual = median(gaps.iter().copied()).max(1.0);
+        let gaps = gaps.into_iter().map(|gap| (gap / usual).max(0.5)).collect();
+        let frame = Self {
+            atoms,
+            cells,
+            cuts,
+            width,
+            serial: timeline.serial,
+            projector,
+            gaps,
+            padding: Padding::default(),
+        };
+        Ok(Self { padding: Padding::new(timeline, &frame), ..frame })
     }
 
     /// Whether a cell only anchors a zoomed frame.
@@ -156,6 +185,21 @@ impl Frame {
     /// Permutation of the cells within their strata.
     pub fn permutation(&self) -> Permutation {
         Permutation::within(&strata(&self.cells))
+    }
+
+    /// Permutation within strata, and among cells that lack the same phases and have the same `class`. It is for
+    /// statistics that take the snapshots as they are.
+    pub fn permutation_among(&self, class: impl Fn(&Cell) -> i32) -> Permutation {
+        let key =
+            |cell: usize| (self.cells[cell].stratum, class(&self.cells[cell]), self.padding.lacking(cell));
+        let keys: Vec<_> = (0..self.cells.len()).map(key).collect();
+        let first_alike = |key| keys.iter().position(|other| other == key).unwrap_or(0) as u32;
+        Permutation::within(&keys.iter().map(first_alike).collect::<Vec<_>>())
+    }
+
+    /// The cells of each stratum.
+    pub(crate) fn strata(&self) -> Vec<Vec<usize>> {
+        members(&strata(&self.cells))
     }
 
     /// The indicator of some cells, with the strata and covariates removed.
@@ -202,12 +246,11 @@ fn gather(timeline: &Timeline, atoms: Range<usize>, width: usize) -> Vec<Cell> {
     cells
 }
 
-/// Cells that hold every phase alike. An unfinished last one would not, and is left out.
+/// Cells that hold every phase alike, once they are padded.
 fn whole_cycles(timeline: &Timeline, atoms: Range<usize>, width: usize) -> Vec<Cell> {
-    let tick = |atom: usize| timeline.atoms[atom].tick - timeline.atoms[atoms.start].tick;
-    let finished = ((tick(atoms.end - 1) + 1) / width).max(1);
-    let kept: Vec<usize> = atoms.clone().filter(|&atom| tick(atom) / width < finished).collect();
-    kept.chunk_by(|&a, &b| tick(a) / width == tick(b) / width).map(|atoms| cell(timeline, atoms, 0)).collect()
+    let cycle = |atom: usize| (timeline.atoms[atom].tick - timeline.atoms[atoms.start].tick) / width;
+    let all: Vec<usize> = atoms.clone().collect();
+    all.chunk_by(|&a, &b| cycle(a) == cycle(b)).map(|atoms| cell(timeline, atoms, 0)).collect()
 }
 
 /// Packs of about `width` atoms, each part of one time or made of whole times.

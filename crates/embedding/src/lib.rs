@@ -11,6 +11,7 @@ mod frame;
 mod lanes;
 mod memory;
 mod naming;
+mod padding;
 mod residuals;
 mod spectrum;
 mod steps;

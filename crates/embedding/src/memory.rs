@@ -55,15 +55,40 @@ impl Kernel {
         self.at(1) == 0.0
     }
 
-    /// The variance of a combination of consecutive cells.
+    /// The variance of a combination of evenly spaced cells.
     pub fn variance_along(&self, weights: &[f64]) -> f64 {
-        let term = |&(share, coefficient): &(f64, f64)| {
-            let step = |(sum, past): (f64, f64), weight: &f64| {
-                (sum + weight * (weight + 2.0 * past), coefficient * (past + weight))
+        self.variances_along(&[weights], &vec![1.0; weights.len()])[0]
+    }
+
+    /// The variances of combinations of cells that have these gaps between them.
+    pub(crate) fn variances_along(&self, combinations: &[&[f64]], gaps: &[f64]) -> Vec<f64> {
+        let mut variances = vec![0.0; combinations.len()];
+        for &(share, coefficient) in &self.0 {
+            let decays: Vec<f64> = gaps.iter().map(|&gap| coefficient.powf(gap)).chain([0.0]).collect();
+            let step = |(sum, past): (f64, f64), (weight, decay): (&f64, &f64)| {
+                (sum + weight * (weight + 2.0 * past), decay * (past + weight))
             };
-            share * weights.iter().fold((0.0, 0.0), step).0
-        };
-        self.0.iter().map(term).sum()
+            for (variance, weights) in variances.iter_mut().zip(combinations) {
+                *variance += share * weights.iter().zip(&decays).fold((0.0, 0.0), step).0;
+            }
+        }
+        variances
+    }
+
+    fn correlations(&self, gaps: &[f64]) -> Mat<f64> {
+        let mut correlations = Mat::identity(gaps.len() + 1, gaps.len() + 1);
+        for &(share, coefficient) in &self.0 {
+            let decays: Vec<f64> = gaps.iter().map(|&gap| coefficient.powf(gap)).collect();
+            for s in 0..gaps.len() {
+                let mut correlation = share;
+                for t in s + 1..=gaps.len() {
+                    correlation *= decays[t - 1];
+                    correlations[(s, t)] += correlation;
+                    correlations[(t, s)] += correlation;
+                }
+            }
+        }
+        correlations
     }
 
     /// The one under which the mean of a dozen cells is less certain.
@@ -73,10 +98,9 @@ impl Kernel {
     }
 
     /// The combinations of a frame's centred cells that are uncorrelated and closest to the cells themselves.
-    pub fn whitener(&self, projector: &Mat<f64>) -> Mat<f64> {
-        let cells = projector.nrows();
-        let by_lag: Vec<f64> = (0..cells).map(|lag| self.at(lag)).collect();
-        let correlation = Mat::from_fn(cells, cells, |s, t| by_lag[s.abs_diff(t)]);
+    pub fn whitener(&self, frame: &Frame) -> Mat<f64> {
+        let (cells, projector, correlation) =
+            (frame.cells.len(), &frame.projector, self.correlations(&frame.gaps));
         let half = product_f64(projector.as_ref(), correlation.as_ref());
         let (values, vectors) = symmetric_eigen(product_f64(half.as_ref(), projector.as_ref()).as_ref());
         let inverse_root = |value: f64| if value > 1e-8 { value.sqrt().recip() } else { 0.0 };

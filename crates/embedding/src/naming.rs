@@ -45,7 +45,7 @@ impl Embedder<'_> {
         for (done, batch) in batches.iter().enumerate() {
             run.report("naming nodes", done as u64, batches.len() as u64)?;
             for mut features in self.residuals(frame, &[family], batch, without) {
-                standardise(&mut features);
+                standardise(&mut features, frame);
                 whiten(&mut features, frame, memory, Whitening::Full);
                 let scores = row_scores(&features, &contrasts, parts.len());
                 for (&node, scores) in batch.iter().zip(scores.chunks_exact(count + 1)) {

@@ -15,7 +15,10 @@ struct Wave {
 }
 
 /// The periodogram of the stretches between steps.
-pub(crate) struct Spectrum(Vec<Wave>);
+pub(crate) struct Spectrum<'a> {
+    waves: Vec<Wave>,
+    gaps: &'a [f64],
+}
 
 /// A mixture, and how well it fits.
 pub(crate) struct Fit {
@@ -26,8 +29,8 @@ pub(crate) struct Fit {
     pub scatter: f64,
 }
 
-impl Spectrum {
-    pub fn new(gram: &Mat<f64>, frame: &Frame, edges: &[usize]) -> Self {
+impl<'a> Spectrum<'a> {
+    pub fn new(gram: &Mat<f64>, frame: &'a Frame, edges: &[usize]) -> Self {
         let cells = gram.nrows();
         let mut waves = Vec::new();
         for (start, length) in edges.windows(2).map(|edge| (edge[0], edge[1] - edge[0])) {
@@ -43,28 +46,29 @@ impl Spectrum {
         }
         // Strata can leave nothing of a wave.
         waves.retain(|wave| dot(&wave.shape, &wave.shape) > 0.05);
-        Self(waves)
+        Self { waves, gaps: &frame.gaps }
     }
 
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.waves.len()
     }
 
     /// The variance of a cell within its stretch.
     pub fn variance(&self) -> f64 {
-        let lengths: f64 = self.0.iter().map(|wave| dot(&wave.shape, &wave.shape)).sum();
-        self.0.iter().map(|wave| wave.energy).sum::<f64>() / lengths.max(f64::MIN_POSITIVE)
+        let lengths: f64 = self.waves.iter().map(|wave| dot(&wave.shape, &wave.shape)).sum();
+        self.waves.iter().map(|wave| wave.energy).sum::<f64>() / lengths.max(f64::MIN_POSITIVE)
     }
 
     /// The nonnegative mixture of `kernels` that fits best, after raising the slowest wave's energy by the
     /// share `margin`, and faster ones' by less.
     pub fn fit(&self, kernels: &[Kernel], margin: f64) -> Fit {
-        let slowest = self.0.iter().map(|wave| wave.frequency).fold(f64::INFINITY, f64::min);
+        let slowest = self.waves.iter().map(|wave| wave.frequency).fold(f64::INFINITY, f64::min);
         let scale = self.variance();
         let raised = |wave: &Wave| (1.0 + margin * slowest / wave.frequency) * wave.energy / scale;
-        let energies: Vec<f64> = self.0.iter().map(raised).collect();
-        let expect = |kernel: &Kernel| self.0.iter().map(|wave| kernel.variance_along(&wave.shape)).collect();
-        let bases: Vec<Vec<f64>> = kernels.iter().map(expect).collect();
+        let energies: Vec<f64> = self.waves.iter().map(raised).collect();
+        let shapes: Vec<&[f64]> = self.waves.iter().map(|wave| &wave.shape[..]).collect();
+        let bases: Vec<Vec<f64>> =
+            kernels.iter().map(|kernel| kernel.variances_along(&shapes, self.gaps)).collect();
         let (mut shares, mut fitted) = (vec![0.0; kernels.len()], vec![1.0; energies.len()]);
         for _ in 0..REWEIGHTINGS {
             descend(&bases, &energies, &fitted, &mut shares);

@@ -51,7 +51,7 @@ pub(super) fn test(
 
 /// The combinations of cells that have the pooled mean, but no lasting edges, strata or covariates.
 fn exchangeable(memory: &Memory, frame: &Frame) -> Mat<f64> {
-    let (cells, whitener) = (frame.cells.len(), memory.of(Family::Ties).whitener(&frame.projector));
+    let (cells, whitener) = (frame.cells.len(), memory.of(Family::Ties).whitener(frame));
     Mat::from_fn(cells, cells, |s, t| whitener[(s, t)] + 1.0 / cells as f64)
 }
 
