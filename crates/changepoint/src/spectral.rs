@@ -173,20 +173,21 @@ impl Reading for SpectralReading {
     }
 }
 
-/// The least ρ for which `x(t) − ρ x(t−1)` differs between the frame's halves no more than independent cells would.
+/// The least ρ for which `x(t) − ρ x(t−1)` differs between the frame's halves less than independent cells would.
 fn filter_coefficient(kernel: &Kernel, frame: &Frame) -> f64 {
     let halves = frame.contrast(0..frame.cells.len() / 2);
-    let is_enough = |&coefficient: &f64| {
+    let excess = |coefficient: f64| {
         let padded = [&[0.0], &halves[..], &[0.0]].concat();
         let filtered: Vec<f64> = padded.windows(2).map(|pair| pair[0] - coefficient * pair[1]).collect();
-        let if_independent = dot(&halves, &halves) * kernel.variance_along(&[-coefficient, 1.0]);
-        kernel.variance_along(&filtered) <= HARMLESS_EXCESS * if_independent
+        kernel.variance_along(&filtered)
+            / (dot(&halves, &halves) * kernel.variance_along(&[-coefficient, 1.0])).max(f64::EPSILON)
     };
-    let steps = (0..).map(|step| f64::from(step) * FILTER_STEP);
-    steps
-        .take_while(|&coefficient| coefficient < STRONGEST_FILTER)
-        .find(is_enough)
-        .unwrap_or(STRONGEST_FILTER)
+    if excess(0.0) <= HARMLESS_EXCESS {
+        return 0.0;
+    }
+    let mut steps =
+        (1..).map(|step| f64::from(step) * FILTER_STEP).take_while(|&step| step < STRONGEST_FILTER);
+    steps.find(|&coefficient| excess(coefficient) <= 1.0 / HARMLESS_EXCESS).unwrap_or(STRONGEST_FILTER)
 }
 
 /// Half octaves of the mean number of samples behind a cell's units, around the usual number.

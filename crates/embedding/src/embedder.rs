@@ -1,5 +1,7 @@
 //! From a series and a frame to features that may be permuted.
 
+use std::ops::Range;
+
 use blockshift_network::{Series, Snapshot, Weights};
 use blockshift_resample::{Seed, members};
 use blockshift_sbm::fit::{Blocks, fit};
@@ -64,6 +66,7 @@ pub struct Embedder<'a> {
     series: &'a Series,
     timeline: &'a Timeline,
     buckets: Buckets,
+    degrees: Vec<f64>,
     weighing: Weighing,
     watched: Vec<u32>,
 }
@@ -75,7 +78,7 @@ impl<'a> Embedder<'a> {
         let labels = fit(series, &units, Blocks::given_or_at_least(k, 2), seed).labels;
         let (weighing, degrees) = weigh(series);
         let buckets = Buckets::deal(&labels, &degrees);
-        let mut embedder = Self { series, timeline, buckets, weighing, watched: Vec::new() };
+        let mut embedder = Self { series, timeline, buckets, degrees, weighing, watched: Vec::new() };
         embedder.watched = embedder.most_varied();
         embedder
     }
@@ -86,9 +89,23 @@ impl<'a> Embedder<'a> {
             series,
             timeline,
             buckets: self.buckets.clone(),
+            degrees: self.degrees.clone(),
             weighing: self.weighing,
             watched: self.watched.clone(),
         }
+    }
+
+    /// The model fitted again to a segment alone. After many changes, that of the whole series fits no part of it.
+    #[must_use]
+    pub fn fitted_to(&self, atoms: Range<usize>, k: Option<usize>, seed: Seed) -> Self {
+        let same = self.with_units(self.series, self.timeline);
+        if atoms == self.timeline.whole() {
+            return same;
+        }
+        let mut units = self.timeline.units(atoms);
+        units.sort_unstable();
+        let labels = fit(self.series, &units, Blocks::given_or_at_least(k, 2), seed).labels;
+        Self { buckets: Buckets::deal(&labels, &self.degrees), ..same }
     }
 
     /// The same model on the weights as they are. Roots bend small counts less than large ones, so a rise

@@ -8,6 +8,11 @@ use crate::{Family, median};
 /// Residuals have about unit variance, so a family that stays below this holds only rounding error.
 const ROUNDING: f32 = 1e-3;
 
+/// A cell's norm says as much about its noise as this many features' worth of the typical norm.
+const CHANCE_IN_NORM: f64 = 16.0;
+/// Keeps a nearly empty cell from being blown up to full size.
+const SOFTNESS: f64 = 0.25;
+
 /// A matrix with a column per cell. Each row of the family, such as a node, has `width` of its rows.
 #[derive(Debug, Clone)]
 pub struct Features {
@@ -102,8 +107,8 @@ impl Features {
         let energies = self.cell_energies();
         let mean = energies.iter().sum::<f64>() / energies.len() as f64;
         let typical = median(energies.iter().copied()).max(mean / 10.0);
-        let softness = (0.25 + 16.0 / self.values.nrows() as f64) * typical;
-        let precision = |cell: usize| (energies[cell] + softness).recip();
+        let chance = CHANCE_IN_NORM / self.values.nrows() as f64 * typical;
+        let precision = |cell: usize| (energies[cell] + chance).recip();
         for cells in strata.iter().filter(|_| mean > 0.0) {
             let total: f64 = cells.iter().map(|&cell| precision(cell)).sum();
             let mut centre = vec![0.0; self.values.nrows()];
@@ -115,7 +120,7 @@ impl Features {
                     .for_each(|(sum, value)| *sum += share * value);
             }
             for &cell in cells {
-                let factor = precision(cell).sqrt() as f32;
+                let factor = (energies[cell] + chance + SOFTNESS * typical).sqrt().recip() as f32;
                 let values = self.values.col_as_slice_mut(cell).iter_mut();
                 values.zip(&centre).for_each(|(value, centre)| *value = factor * (*value - centre));
             }

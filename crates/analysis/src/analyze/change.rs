@@ -88,10 +88,10 @@ impl Context<'_> {
         )?;
         let Difference { tests, turnover } =
             self.difference(step, &frame, &run.child("kinds").nth(step as u64))?;
-        let likeliest =
-            tests.iter().min_by(|a, b| a.p_value.total_cmp(&b.p_value).then(b.effect.total_cmp(&a.effect)));
-        let found: Vec<&KindTest> =
-            tests.iter().filter(|test| test.significant || Some(*test) == likeliest).collect();
+        let mut found: Vec<&KindTest> = tests.iter().filter(|test| test.significant).collect();
+        if found.is_empty() {
+            found.extend(likeliest(&tests));
+        }
         let name = |node: &u32| self.embedder.series().nodes().names()[*node as usize].clone();
         let mut listed = HashSet::new();
         let named = [Kind::Membership, Kind::Activity, Kind::Ties]
@@ -125,6 +125,7 @@ impl Context<'_> {
     /// rates then change. If nothing else is left of that change of connectivity, it is one of membership.
     fn difference(&self, step: usize, frame: &Frame, run: &Run) -> Result<Difference, Cancelled> {
         let at = frame.cuts[0].cell;
+        let embedder = self.embedder.fitted_to(frame.atoms.clone(), self.options.k, run.seed);
         let moved = self.movers(step, |_, _| true);
         let question = Question {
             frame,
@@ -134,13 +135,13 @@ impl Context<'_> {
             regrouped: &[],
             test: self.options.test,
         };
-        let plain = self.embedder.difference(&question, run)?;
+        let plain = embedder.difference(&question, run)?;
         let regrouped =
             self.movers(step, |from, to| self.events.iter().any(|event| regroups(event, step, from, to)));
         let Some(blocks) = plain.significant(Kind::Connectivity).filter(|_| !regrouped.is_empty()) else {
             return Ok(plain);
         };
-        let mut without = self.embedder.difference(&Question { regrouped: &regrouped, ..question }, run)?;
+        let mut without = embedder.difference(&Question { regrouped: &regrouped, ..question }, run)?;
         if without.significant(Kind::Connectivity).is_some() {
             return Ok(plain);
         }
@@ -165,6 +166,13 @@ impl Context<'_> {
         };
         (0..).zip(labels).filter(|(_, labels)| moved(*labels)).map(|(node, _)| node).collect()
     }
+}
+
+/// Among kinds with about the least p-value, the one that could account for the others.
+fn likeliest(tests: &[KindTest]) -> Option<&KindTest> {
+    let least = tests.iter().map(|test| test.p_value).fold(1.0, f64::min);
+    let near_least = |kind: Kind| tests.iter().find(|test| test.kind == kind && test.p_value <= 2.0 * least);
+    [Kind::Membership, Kind::Activity, Kind::Connectivity, Kind::Ties].into_iter().find_map(near_least)
 }
 
 fn regroups(event: &Event, step: usize, from: u32, to: u32) -> bool {
