@@ -6,9 +6,9 @@ use faer::Mat;
 use serde::Serialize;
 
 /// Standard errors by which a slope or a step must show. Pairs share cells, so the bar is high.
-const CLEAR: f64 = 3.5;
+const CLEAR: f64 = 3.0;
 /// A jump is worth at least this many cells of drift.
-const LEAST_JUMP: f64 = 5.0;
+const LEAST_JUMP: f64 = 6.0;
 
 /// How much the errors of pairs overlap, per cell and feature; a block table has fewer freedoms than entries.
 const SHARED_ERROR: f64 = 2.0;
@@ -42,11 +42,8 @@ impl Shape {
             embedder.embed(frame, Request { whitening: Whitening::Edges, ..Request::of(families) });
         let fits: Vec<Growth> =
             embedding.families.iter().filter_map(|features| Growth::fit(features, frame, &cuts)).collect();
-        if fits.iter().any(Growth::drifts) && !fits.iter().any(Growth::jumps) {
-            Self::Gradual
-        } else {
-            Self::Abrupt
-        }
+        let drift = fits.iter().map(|fit| fit.slope.score()).fold(0.0, f64::max);
+        if drift > CLEAR && !fits.iter().any(|fit| fit.jumps(drift)) { Self::Gradual } else { Self::Abrupt }
     }
 }
 
@@ -98,13 +95,12 @@ impl Growth {
         Some(Self { slope: estimate(1), step: estimate(2) })
     }
 
-    fn drifts(&self) -> bool {
-        self.slope.score() > CLEAR
-    }
-
-    /// The cut was put where the step looks largest, so the step is taken at its lower bound.
-    fn jumps(&self) -> bool {
-        self.step.score() > CLEAR && self.step.value - 2.0 * self.step.error > LEAST_JUMP * self.slope.value
+    /// Whether a step stands out from this family's own drift, and from the clearest `drift` of any: a few
+    /// drifting nodes can make a block table jump. The cut was put where the step looks largest, so the step
+    /// is taken at its lower bound.
+    fn jumps(&self, drift: f64) -> bool {
+        let bar = if self.slope.score() > CLEAR { CLEAR } else { drift };
+        self.step.score() > bar && self.step.value - 2.0 * self.step.error > LEAST_JUMP * self.slope.value
     }
 }
 

@@ -153,9 +153,7 @@ impl<'a> Embedder<'a> {
     /// The frame's features, ready for permutation.
     pub fn embed(&self, frame: &Frame, request: Request) -> Embedding {
         let dependent = frame.serial && request.whitening != Whitening::None;
-        let needed = if dependent { Family::with_finer(request.families) } else { request.families.to_vec() };
-        let mut families = self.residuals(frame, &needed, &self.watched_in(frame), request.without);
-        families.par_iter_mut().for_each(|features| standardise(features, frame));
+        let mut families = self.standardised(frame, &Family::with_finer(request.families), request.without);
         let memory = if dependent { Memory::fit(&families, frame) } else { Memory::default() };
         families.retain(|features| request.families.contains(&features.family));
         families.par_iter_mut().for_each(|features| whiten(features, frame, &memory, request.whitening));
@@ -164,12 +162,25 @@ impl<'a> Embedder<'a> {
 
     /// The dependence between a frame's cells, in every family.
     pub fn memory(&self, frame: &Frame) -> Memory {
-        if !frame.serial {
-            return Memory::default();
+        if frame.serial {
+            Memory::fit(&self.standardised(frame, &Family::ALL, &[]), frame)
+        } else {
+            Memory::default()
         }
-        let mut families = self.residuals(frame, &Family::ALL, &self.watched_in(frame), &[]);
-        families.par_iter_mut().for_each(|features| standardise(features, frame));
-        Memory::fit(&families, frame)
+    }
+
+    /// Signed weights have no variance that follows from their mean, so the noise of a cell's total and block
+    /// table is read from its ties, which come last.
+    fn standardised(&self, frame: &Frame, families: &[Family], without: &[u32]) -> Vec<Features> {
+        let mut families = self.residuals(frame, families, &self.watched_in(frame), without);
+        let noise = families.last().filter(|_| self.link() == Link::Additive).map(Features::cell_energies);
+        families.par_iter_mut().for_each(|features| {
+            if let Some(noise) = noise.as_ref().filter(|_| !features.family.is_per_node()) {
+                features.divide_by_noise(noise, 0.0, &frame.strata());
+            }
+            standardise(features, frame);
+        });
+        families
     }
 
     /// Centred residuals of the `nodes` against the frame's pooled cells, neither scaled nor whitened.

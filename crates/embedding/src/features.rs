@@ -8,10 +8,12 @@ use crate::{Family, median};
 /// Residuals have about unit variance, so a family that stays below this holds only rounding error.
 const ROUNDING: f32 = 1e-3;
 
-/// A cell's norm says as much about its noise as this many features' worth of the typical norm.
-const CHANCE_IN_NORM: f64 = 16.0;
+/// A cell's norm is shrunk towards the typical one by this many features' worth.
+const DOUBT_PER_NODE: f64 = 2.0;
+/// Caps a single feature at about 4.5 standard deviations.
+const DOUBT_OVERALL: f64 = 48.0;
 /// Keeps a nearly empty cell from being blown up to full size.
-const SOFTNESS: f64 = 0.25;
+const LEAST_DOUBT: f64 = 0.04;
 
 /// A matrix with a column per cell. Each row of the family, such as a node, has `width` of its rows.
 #[derive(Debug, Clone)]
@@ -98,17 +100,26 @@ impl Features {
         }
     }
 
-    /// Gives the cells about equal norms, so that busy days count like quiet ones. With few features the
-    /// norm is most of the signal, so then only the extremes are pulled in.
+    /// Gives the cells about equal norms, so that busy days count like quiet ones. The norm of a total or a
+    /// block table is mostly its signal, so there only the extremes are pulled in.
+    pub(crate) fn equalise_cells(&mut self, strata: &[Vec<usize>]) {
+        let features = self.values.nrows() as f64;
+        let doubt = if self.family.is_per_node() {
+            DOUBT_PER_NODE / features
+        } else {
+            DOUBT_OVERALL / features.sqrt()
+        };
+        self.divide_by_noise(&self.cell_energies(), doubt, strata);
+    }
+
+    /// Divides each cell by the root of its energy, to which a share `doubt` of the typical one is added.
     ///
     /// Each stratum is centred again, by precision. Quiet cells would otherwise share the noisy cells' error
     /// in the mean, magnified, and a change of noise would look like a change of network.
-    pub(crate) fn equalise_cells(&mut self, strata: &[Vec<usize>]) {
-        let energies = self.cell_energies();
+    pub(crate) fn divide_by_noise(&mut self, energies: &[f64], doubt: f64, strata: &[Vec<usize>]) {
         let mean = energies.iter().sum::<f64>() / energies.len() as f64;
         let typical = median(energies.iter().copied()).max(mean / 10.0);
-        let chance = CHANCE_IN_NORM / self.values.nrows() as f64 * typical;
-        let precision = |cell: usize| (energies[cell] + chance).recip();
+        let precision = |cell: usize| typical / (energies[cell] + (doubt + LEAST_DOUBT) * typical);
         for cells in strata.iter().filter(|_| mean > 0.0) {
             let total: f64 = cells.iter().map(|&cell| precision(cell)).sum();
             let mut centre = vec![0.0; self.values.nrows()];
@@ -120,7 +131,7 @@ impl Features {
                     .for_each(|(sum, value)| *sum += share * value);
             }
             for &cell in cells {
-                let factor = (energies[cell] + chance + SOFTNESS * typical).sqrt().recip() as f32;
+                let factor = precision(cell).sqrt() as f32;
                 let values = self.values.col_as_slice_mut(cell).iter_mut();
                 values.zip(&centre).for_each(|(value, centre)| *value = factor * (*value - centre));
             }
