@@ -32,12 +32,26 @@ fn change_times(result: &serde_json::Value) -> Vec<&str> {
 
 #[test]
 fn the_summary_tells_what_was_planted() {
-    insta::assert_snapshot!(printed("analyze contacts.csv"), @"");
+    insta::assert_snapshot!(printed("analyze contacts.csv"), @r"
+    80 nodes, 24 snapshots and 12,682 edges (undirected, binary).
+    Found 2 changes (any change at all: p = 0.001).
+    At 2024-03-04, 8 nodes changed community (44, 53, 25, 40, 45 and 3 more); p = 0.001.
+    At 2024-04-29, overall activity rose by 25% and the rates within and between communities changed; p = 0.001.
+    Set aside 1 outlier: 2024-01-29.
+
+     time        index  p-value  95% interval  shape   kinds                   effect  nodes
+     2024-03-04  9      0.001    2024-03-04    abrupt  membership              0.13    8
+     2024-04-29  17     0.001    2024-04-29    abrupt  activity, connectivity  0.87    0
+    ");
 }
 
 #[test]
 fn the_summary_of_no_change_says_what_could_have_been_found() {
-    insta::assert_snapshot!(printed("analyze contacts.csv --from 2024-03-04 --to 2024-04-22"), @"");
+    insta::assert_snapshot!(printed("analyze contacts.csv --from 2024-03-04 --to 2024-04-22"), @r"
+    80 nodes, 8 snapshots and 3,933 edges (undirected, binary).
+    No change was found (p = 0.84).
+    Roughly, a 26% rise in activity or 1 node changing community in mid-series would probably have been found.
+    ");
 }
 
 #[test]
