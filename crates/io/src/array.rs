@@ -195,7 +195,14 @@ impl Stack<'_> {
         let [by_time, by_row, by_column] = self.strides;
         let mut cells = Vec::with_capacity(self.nodes * self.nodes);
         for start in (0..self.nodes).map(|row| time * by_time + row * by_row) {
-            cells.extend((0..self.nodes).map(|column| self.values.get(start + column * by_column) as f32));
+            match (self.values, by_column) {
+                (Values::U8(values), 1) => {
+                    cells.extend(values[start..][..self.nodes].iter().map(|&x| f32::from(x)))
+                }
+                (values, _) => {
+                    cells.extend((0..self.nodes).map(|column| values.get(start + column * by_column) as f32))
+                }
+            }
         }
         cells
     }

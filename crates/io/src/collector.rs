@@ -43,6 +43,19 @@ struct Block {
 }
 
 impl Block {
+    /// Every cell is written and only ties are kept, since a branch on each would often be mispredicted.
+    fn list_into(&self, edges: &mut Vec<Edge>) {
+        let mut ties = vec![Edge { source: 0, target: 0, weight: 0.0 }; self.nodes.len()];
+        for (&source, row) in self.nodes.iter().zip(self.cells.chunks(self.nodes.len().max(1))) {
+            let mut count = 0;
+            for (&target, &weight) in self.nodes.iter().zip(row) {
+                ties[count] = Edge { source, target, weight };
+                count += usize::from(weight != 0.0);
+            }
+            edges.extend_from_slice(&ties[..count]);
+        }
+    }
+
     fn edges(&self) -> impl Iterator<Item = Edge> {
         let rows = self.nodes.iter().zip(self.cells.chunks(self.nodes.len().max(1)));
         rows.flat_map(|(&source, row)| {
@@ -137,14 +150,15 @@ impl Collector {
     pub fn push_matrix(&mut self, nodes: &[u32], mut cells: Vec<f32>) -> Result<()> {
         let n = nodes.len();
         cells.iter_mut().step_by(n + 1).for_each(|own| *own = f32::from(*own != 0.0 && !own.is_nan()));
-        if cells.iter().any(|cell| cell.is_nan()) {
+        // Counting has no early exit, so it runs in vector registers. NaN is not usable either.
+        if cells.iter().filter(|cell| cell.abs() <= LARGEST_WEIGHT).count() < cells.len() {
             self.clear_missing(nodes, &mut cells)?;
+            cells.iter().try_for_each(|&cell| usable(cell.into()).map(drop))?;
         }
-        cells.iter().try_for_each(|&cell| usable(cell.into()).map(drop))?;
         let ties = cells.iter().filter(|&&cell| cell != 0.0).count();
         let block = Block { stamp: self.runs.last().map_or(0, |run| run.0), nodes: nodes.to_vec(), cells };
         if ties * size_of::<Edge>() < size_of_val(&block.cells[..]) {
-            block.edges().for_each(|edge| self.edges.push(edge));
+            block.list_into(&mut self.edges);
         } else {
             self.blocks.push(block);
         }

@@ -30,7 +30,7 @@ impl Layer {
 
     fn folded(self, place_of: &[u32], nodes: usize, directed: bool) -> (Vec<Edge>, Tally) {
         let mut edges = self.edges;
-        self.blocks.into_iter().for_each(|block| block.edges().for_each(|edge| edges.push(edge)));
+        self.blocks.into_iter().for_each(|block| block.list_into(&mut edges));
         edges.retain_mut(|edge| {
             (edge.source, edge.target) = (place_of[edge.source as usize], place_of[edge.target as usize]);
             edge.source.max(edge.target) != DROPPED && edge.weight != 0.0
