@@ -49,6 +49,9 @@ pub struct Options {
     /// How communities are found
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
     pub method: Method,
+    /// Find one partition that all the networks share, such as those of a segment or of a population
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub shared: bool,
     /// K and the smoothing.
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
@@ -70,6 +73,11 @@ pub enum Error {
         /// A method that has it.
         method: &'static str,
     },
+    /// Smoothing was asked for with a shared partition.
+    #[error(
+        "--shared: one partition for all times leaves nothing to smooth\nhint: leave out --shared, or the smoothing options"
+    )]
+    NothingToSmooth,
     /// The spectral methods refused.
     #[error(transparent)]
     Pisces(#[from] PiscesError),
@@ -81,24 +89,37 @@ pub enum Error {
 /// Finds the communities of each network of a series, and follows them through time.
 pub fn communities(input: &Input, options: &Options, run: &Run) -> Result<Outcome<Options, Findings>, Error> {
     options.check()?;
+    let series = &input.series;
+    let all = 0..series.unit_count();
+    let frames = if options.shared { vec![all] } else { pisces::frames(series) };
     let findings = match options.method {
-        Method::Pisces => spectral(&input.series, &options.pisces, run)?,
-        Method::Spectral => spectral(&input.series, &options.pisces.smoothing(0.0), run)?,
-        Method::Mfm => bayesian(&input.series, &options.mfm, run)?,
+        Method::Pisces => spectral(series, frames, &options.pisces, run)?,
+        Method::Spectral => spectral(series, frames, &options.pisces.smoothing(0.0), run)?,
+        Method::Mfm => bayesian(series, &frames, &options.mfm, run)?,
     };
+    let findings = if options.shared { findings.for_all_times() } else { findings };
     Ok(Outcome::new(input, options.clone(), run, findings))
 }
 
-fn spectral(series: &Series, options: &PiscesOptions, run: &Run) -> Result<Findings, PiscesError> {
-    let found = pisces::cluster(series, options, run)?;
+fn spectral(
+    series: &Series,
+    frames: Vec<Range<usize>>,
+    options: &PiscesOptions,
+    run: &Run,
+) -> Result<Findings, PiscesError> {
+    let found = pisces::cluster_frames(series, frames, options, run)?;
     Ok(Findings {
         smoothing: Some(found.smoothed),
         ..Findings::tracked(series, &found.frames, &found.labels)
     })
 }
 
-fn bayesian(series: &Series, options: &MfmOptions, run: &Run) -> Result<Findings, MfmError> {
-    let frames = pisces::frames(series);
+fn bayesian(
+    series: &Series,
+    frames: &[Range<usize>],
+    options: &MfmOptions,
+    run: &Run,
+) -> Result<Findings, MfmError> {
     let fit = |units: &Range<usize>| match mfm::fit(
         &series.select(units.clone()),
         options,
@@ -117,7 +138,7 @@ fn bayesian(series: &Series, options: &MfmOptions, run: &Run) -> Result<Findings
         }
         labels
     };
-    let mut findings = Findings::tracked(series, &frames, &fits.iter().map(labels).collect::<Vec<_>>());
+    let mut findings = Findings::tracked(series, frames, &fits.iter().map(labels).collect::<Vec<_>>());
     for (partition, fit) in findings.partitions.iter_mut().zip(fits) {
         partition.blocks = Some(fit.as_ref().map_or(0, |fit| fit.blocks.count));
         partition.posterior = fit;
@@ -130,6 +151,9 @@ impl Options {
     fn check(&self) -> Result<(), Error> {
         let (smooths, samples) = (self.method == Method::Pisces, self.method == Method::Mfm);
         let (PiscesOptions { k, smoothing }, mfm, usual) = (self.pisces, self.mfm, MfmOptions::default());
+        if self.shared && (smoothing.smoothing.is_some() || smoothing.smoothing_window.is_some()) {
+            return Err(Error::NothingToSmooth);
+        }
         let misplaced = [
             (k.is_some() && samples, "-k", "pisces"),
             (smoothing.smoothing.is_some() && !smooths, "--smoothing", "pisces"),

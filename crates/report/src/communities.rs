@@ -38,6 +38,7 @@ pub(crate) fn summary(findings: &Findings) -> String {
     let (least, most) = (counts().min().unwrap_or(0), counts().max().unwrap_or(0));
     let from = if least < most { format!("{least} to ") } else { String::new() };
     let place = match findings.partitions.len() {
+        1 if findings.shared => ", in one partition for all the networks".to_owned(),
         1 => String::new(),
         length => format!(" in each of {}", counted(length, "network", "networks")),
     };

@@ -17,6 +17,8 @@ use crate::pisces::{Event, Flow, Smoothed, track};
 pub struct Findings {
     /// One for each time, or for each window of a recording.
     pub partitions: Vec<Partition>,
+    /// Whether all the networks share one partition, whose time is then `all`.
+    pub shared: bool,
     /// Who went where. A `step` is a place in `partitions`.
     pub flows: Vec<Flow>,
     /// Births, deaths, splits and merges.
@@ -95,6 +97,19 @@ impl Findings {
             }
         };
         let partitions = frames.iter().zip(tracks.labels).map(partition).collect();
-        Self { partitions, flows: tracks.flows, events: tracks.events, smoothing: None, truth: None }
+        Self {
+            partitions,
+            shared: false,
+            flows: tracks.flows,
+            events: tracks.events,
+            smoothing: None,
+            truth: None,
+        }
+    }
+
+    /// Marks the partition as that of the whole series.
+    pub(super) fn for_all_times(mut self) -> Self {
+        self.partitions.iter_mut().for_each(|partition| partition.time = "all".to_owned());
+        Self { shared: true, ..self }
     }
 }

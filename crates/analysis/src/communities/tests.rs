@@ -1,5 +1,7 @@
 use super::*;
+use crate::linalg::adjusted_rand_index;
 use crate::network::{Edge, Layout, Nodes, Snapshot};
+use crate::sbm::simulate::Simulation;
 
 /// Two cliques of ten, nobody, and the two cliques again.
 fn cliques() -> Input {
@@ -57,4 +59,25 @@ fn an_option_of_another_method_is_refused() {
         Options { method: Method::Mfm, pisces: PiscesOptions::default().k(2), ..Options::default() };
     let outcome = communities(&cliques(), &options, &Run::default());
     assert!(matches!(outcome, Err(Error::Unused { option: "-k", .. })));
+}
+
+#[test]
+fn networks_too_weak_alone_give_their_shared_partition() {
+    let (series, truth) = Simulation::default().nodes(80).within(0.25).draw(&Run::default()).unwrap();
+    let input = series.into();
+    for method in [Method::Pisces, Method::Spectral, Method::Mfm] {
+        let options = Options { method, shared: true, ..Options::default() };
+        let found = communities(&input, &options, &Run::default()).unwrap().findings;
+        let [only] = &found.partitions[..] else { panic!("{method:?} gave several partitions") };
+        let labels: Vec<u32> = only.labels.iter().map(|(_, id)| id).collect();
+        assert_eq!((only.time.as_str(), only.k), ("all", 4), "{method:?}");
+        assert!(adjusted_rand_index(&labels, &truth.labels[0]) > 0.95, "{method:?}");
+    }
+}
+
+#[test]
+fn a_shared_partition_is_not_smoothed() {
+    let options =
+        Options { shared: true, pisces: PiscesOptions::default().smoothing(0.1), ..Options::default() };
+    assert!(matches!(communities(&cliques(), &options, &Run::default()), Err(Error::NothingToSmooth)));
 }

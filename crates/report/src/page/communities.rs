@@ -137,14 +137,18 @@ fn trials(smoothed: &Smoothed) -> Option<Figure<'static>> {
 
 fn describe(outcome: &Outcome<Options, Findings>) -> Methods {
     let (found, options, mut methods) = (&outcome.findings, &outcome.settings.options, Methods::default());
+    if found.shared {
+        methods.say("All the networks were pooled, and given one partition.");
+    }
     if options.method == Method::Mfm {
         mfm::describe(&mut methods, &found.partitions, &options.mfm);
     } else {
         let chosen =
             "chosen from the data, starting from a Bethe Hessian count (Saade et al., 2014)".to_owned();
         methods.say(format!(
-            "Communities were found by k-means on the leading eigenvectors of each network's regularised, \
+            "Communities were found by k-means on the leading eigenvectors of {} network's regularised, \
              degree-normalised adjacency matrix, with their number {}.",
+            if found.shared { "the pooled" } else { "each" },
             options.pisces.k.map_or(chosen, |k| format!("set to {k}"))
         ));
     }

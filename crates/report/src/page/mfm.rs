@@ -128,10 +128,12 @@ pub fn describe(methods: &mut Methods, partitions: &[Partition], options: &MfmOp
         Prior::Mfm => "a mixture-of-finite-mixtures prior (Geng et al., 2019)",
         Prior::Crp => "a Chinese restaurant prior",
     };
+    let together = partitions.len() == 1 && first.networks > 1;
+    let subject = if together { "The networks were jointly" } else { "Each network was" };
     let sweeps = || fits().map(|fit| fit.convergence.sweeps);
     let (least, most) = (sweeps().min().unwrap_or(0), sweeps().max().unwrap_or(0));
     methods.say(format!(
-        "Each network was fitted by a {model} with an unknown number of blocks under {prior}. Collapsed Gibbs \
+        "{subject} fitted by a {model} with an unknown number of blocks under {prior}. Collapsed Gibbs \
          sampling with split-merge moves ran {} of {}{} after a warm-up (split R-hat at most {:.2}).",
         counted(options.chains, "chain", "chains"),
         if least < most { format!("{least} to ") } else { String::new() },
