@@ -35,9 +35,11 @@ JOBS = [
 # The texts of figures that reach beyond their figure or run into another text.
 FAULTY_LABELS = """() => [...document.querySelectorAll("svg")].flatMap((svg) => {
   const frame = svg.getBoundingClientRect();
-  const labels = [...svg.querySelectorAll("text")].map((text) => [text.textContent, text.getBoundingClientRect()]);
+  const labels = [...svg.querySelectorAll("text")]
+    .map((text) => [text.textContent, text.getBoundingClientRect()]);
   const beyond = (box) =>
-    Math.max(frame.left - box.left, box.right - frame.right, frame.top - box.top, box.bottom - frame.bottom) > 1;
+    Math.max(frame.left - box.left, box.right - frame.right,
+      frame.top - box.top, box.bottom - frame.bottom) > 1;
   const meet = (a, b) =>
     Math.min(a.right - b.left, b.right - a.left) > 1 && Math.min(a.bottom - b.top, b.bottom - a.top) > 3;
   return labels
@@ -82,7 +84,9 @@ def check_layout(page: Page) -> None:
 def with_markup_as_a_name(path: Path) -> Path:
     """The contacts, with node 44 renamed. It changes community at 2024-03-04."""
     with open(CONTACTS, newline="") as source, path.open("w", newline="") as copy:
-        csv.writer(copy).writerows([MARKUP if cell == "44" else cell for cell in row] for row in csv.reader(source))
+        csv.writer(copy).writerows(
+            [MARKUP if cell == "44" else cell for cell in row] for row in csv.reader(source)
+        )
     return path
 
 
@@ -111,14 +115,18 @@ def check_command(program: str, page: Page, report: Path) -> None:
     """The command on the page gives the same result again."""
     command = shlex.split(page.locator(".command").inner_text())
     again = run(program, command[1:], report.parent / "again")
-    assert again.with_name("result.json").read_bytes() == report.with_name("result.json").read_bytes(), command
+    assert again.with_name("result.json").read_bytes() == report.with_name("result.json").read_bytes(), (
+        command
+    )
 
 
 def main(program: str) -> None:
     chromium = shutil.which("chromium") or sys.exit("chromium is not installed")
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         browser, folder = playwright.chromium.launch(executable_path=chromium), Path(scratch)
-        report = run(program, ["analyze", str(with_markup_as_a_name(folder / "a b.csv"))], folder / "contacts")
+        report = run(
+            program, ["analyze", str(with_markup_as_a_name(folder / "a b.csv"))], folder / "contacts"
+        )
         with opened(browser, report) as page:
             check_hovering_and_clicking(page)
             check_command(program, page, report)
