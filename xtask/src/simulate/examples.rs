@@ -52,14 +52,18 @@ pub fn bisection() -> Result<Sheet> {
             taken[..step].iter().map(|split| split.at).chain([0, observed.len()]).collect();
         edges.sort_unstable();
         for (&start, &end) in edges.iter().zip(&edges[1..]) {
-            let (splits, mut order) = (splits(start, end), observed.clone());
-            for curve in 0..=PERMUTED_CURVES {
-                let name = if curve == 0 { "observed".to_owned() } else { format!("permutation {curve}") };
+            let splits = splits(start, end);
+            // The observed curve comes last, to be drawn on top.
+            for curve in (0..=PERMUTED_CURVES).rev() {
+                let (mut order, mut name) = (observed.clone(), "observed".to_owned());
+                if curve > 0 {
+                    order[start..end].shuffle(&mut rng);
+                    name = format!("permutation {curve}");
+                }
                 let (panel, method) = (format!("Step {}", step + 1), format!("{name} of {start} to {end}"));
                 for (split, score) in splits.iter().zip(published.score(&order, &splits)) {
                     sheet.rows.push(Row::new(&panel, "LRT", &method, split.at as f64, score.published));
                 }
-                order[start..end].shuffle(&mut rng);
             }
         }
     }
