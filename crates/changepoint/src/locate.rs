@@ -7,6 +7,7 @@ use blockshift_network::Series;
 use blockshift_resample::Run;
 
 use crate::gauge::{Gauge, Reading};
+use crate::place::Profile;
 use crate::published::Split;
 use crate::trial::{Examiner, Lead};
 use crate::{DetectError, Detector};
@@ -62,7 +63,7 @@ impl<G: Gauge> Examiner<'_, G> {
     }
 
     /// Places the strongest split of a segment, or the one near an atom. With no permutations to judge them
-    /// by, the lenses count by their scores.
+    /// by, the lenses choose the split by their scores, and place it by how sharp a step each shows.
     fn best_split(&self, segment: Range<usize>, near: Option<usize>) -> Result<Best, DetectError> {
         let frame = Frame::new(self.timeline, segment.clone())?;
         let grid = self.grid(&frame);
@@ -79,9 +80,18 @@ impl<G: Gauge> Examiner<'_, G> {
             comparison: comparison.clone(),
             surprises: scores.iter().map(|lens| lens[index].max(0.0)).collect(),
         });
-        let Some(lead) = leads.max_by(|a, b| a.evidence().total_cmp(&b.evidence())) else { return Ok(None) };
+        let Some(mut lead) = leads.max_by(|a, b| a.evidence().total_cmp(&b.evidence())) else {
+            return Ok(None);
+        };
+        let strength = lead.evidence();
+        if scores.len() > 1 {
+            for (lens, weight) in lead.surprises.iter_mut().enumerate() {
+                let projections = reading.projections(&frame, lens, &lead.comparison);
+                *weight = Profile::new(&frame, &projections).sharpness(&grid.cuts);
+            }
+        }
         let at = self.place_in(&frame, &reading, &lead)?.atom;
-        Ok(Some((lead.evidence(), Split { start: segment.start, at, end: segment.end })))
+        Ok(Some((strength, Split { start: segment.start, at, end: segment.end })))
     }
 }
 

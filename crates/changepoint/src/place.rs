@@ -35,6 +35,14 @@ impl<'a> Profile<'a> {
         dot(&contrast, &self.heights).max(0.0).powi(2) / dot(&contrast, &contrast).max(1e-9)
     }
 
+    /// What the best step among the `cuts` explains, over what it leaves.
+    pub fn sharpness(&self, cuts: &[Cut]) -> f64 {
+        let total = dot(&self.heights, &self.heights);
+        let explained =
+            cuts.iter().map(|cut| self.explained(cut.cell, self.heights.len())).fold(0.0, f64::max);
+        explained / (total - explained).max(1e-9 * total).max(f64::MIN_POSITIVE)
+    }
+
     /// The step up among the `cuts`, of which there is at least one.
     pub fn step(&self, cuts: &[Cut]) -> Step {
         let total = dot(&self.heights, &self.heights);
