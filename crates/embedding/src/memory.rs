@@ -178,6 +178,8 @@ fn own_dependence(features: &Features, frame: &Frame, finer: Option<(&Kernel, f6
     if gain < LEAST_GAIN && !overdispersed && features.family != Family::Degree {
         return Finding { kernel: inherited, certain: false };
     }
-    let kernel = inherited.slower(&spectrum.fit(&kernels, MARGIN * own.scatter.sqrt()).kernel).clone();
+    // The upper bound on a variance lies further out the fewer its features, as an exponential's series does.
+    let margin = MARGIN * own.scatter.sqrt();
+    let kernel = inherited.slower(&spectrum.fit(&kernels, margin * (1.0 + margin / 2.0)).kernel).clone();
     Finding { kernel, certain: excess.map_or(gain > CERTAIN_GAIN, |excess| excess > CERTAIN_EXCESS) }
 }
