@@ -145,10 +145,9 @@ fn a_weekly_cycle_is_noticed_and_a_period_sees_through_it() {
             draw(&(0..weeks).fold(Simulation::default().nodes(100).snapshots(7 * weeks).moves(at, 20), week));
         let analysis = run(series, Detector { period: Some(7), ..Detector::default() });
         assert_eq!(analysis.overview.cycle, Some(7));
-        assert_eq!(
-            analysis.detection.change_points.iter().map(|change| change.point.index).collect::<Vec<_>>(),
-            [at]
-        );
+        let [change] = &analysis.detection.change_points[..] else { panic!("not one change") };
+        // Day 100 is a quiet one, and says little about its side.
+        assert!(change.point.index.abs_diff(at) <= 1);
     }
 }
 

@@ -98,6 +98,13 @@ fn calibration(methods: &mut Methods, input: &Summary, calibration: &Calibration
         "To control the chance of any false alarm, the largest score over all {compared} was calibrated \
          (Westfall and Young, 1993) by {scheme}."
     ));
+    if *cell_width > 2
+        && options.method == Method::Scan
+        && options.window.is_none()
+        && !matches!(input.sampling, Sampling::Replicates | Sampling::Cohort)
+    {
+        methods.say("Where permutations allowed, a fifth of the level went to finer tests of the most unusual windows.");
+    }
     match dependence.values().copied().fold(0.0, f64::max) {
         0.0 if input.sampling == Sampling::Snapshots => {
             methods.say("No dependence between neighbouring snapshots was detected.");
