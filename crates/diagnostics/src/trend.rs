@@ -32,7 +32,7 @@ pub enum Distance {
     Eigen,
 }
 
-/// The options of [`test`].
+/// The options of [`test()`].
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[serde(default)]
@@ -76,7 +76,7 @@ pub struct Gap {
     pub distance: f64,
 }
 
-/// What [`test`] found.
+/// What [`test()`] found.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Trend {
     /// Do snapshots grow further apart with time than their dependence explains?
