@@ -15,9 +15,6 @@ use crate::spectral::Spectral;
 use crate::trial::{Examiner, Trial};
 use crate::{DetectError, Detector, Method, Shape};
 
-/// The segments on each side of a change in which a drift is looked for.
-const SHAPE_REACH: usize = 3;
-
 /// A change.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct ChangePoint {
@@ -139,11 +136,7 @@ impl Detector {
         let edges: Vec<usize> = [0].into_iter().chain(atoms).chain([timeline.whole().end]).collect();
         let mut change_points = Vec::new();
         for (edge, change) in (1_usize..).zip(&found) {
-            let near = &edges[edge.saturating_sub(SHAPE_REACH)..edges.len().min(edge + SHAPE_REACH + 1)];
-            let frame = Frame::split_at(timeline, near[0]..near[near.len() - 1], edges[edge])?;
-            let others: Vec<usize> =
-                near[1..near.len() - 1].iter().copied().filter(|&atom| atom != edges[edge]).collect();
-            let shape = Shape::of(embedder, &frame, &others, &change.families);
+            let shape = Shape::at(embedder, &edges, edge, &change.families)?;
             change_points.push(change_point(embedder, change, shape));
         }
         let threshold = whole.table.threshold(whole.verdict.channel, self.test.level);

@@ -1,6 +1,8 @@
 //! Whether a change is a jump, or a piece of a smooth drift that bisection had to cut somewhere.
 
-use blockshift_embedding::{Embedder, Family, Features, Frame, Request, Whitening, squared_distance};
+use blockshift_embedding::{
+    Embedder, Family, Features, Frame, Request, TooManyCells, Whitening, squared_distance,
+};
 use blockshift_linalg::dense::{least_squares, product_f64};
 use faer::Mat;
 use serde::Serialize;
@@ -12,6 +14,9 @@ const LEAST_JUMP: f64 = 6.0;
 
 /// How much the errors of pairs overlap, per cell and feature; a block table has fewer freedoms than entries.
 const SHARED_ERROR: f64 = 2.0;
+
+/// The segments on each side in which a drift is looked for. More show it better, unless a jump lies among them.
+const REACHES: [usize; 2] = [1, 3];
 
 /// How a change came about.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -32,9 +37,30 @@ impl Shape {
         }
     }
 
-    /// The shape of the change at the frame's one cut, in the `families` that show it. Drift shows
-    /// better over a long frame, so it may reach over `others`, the first atoms of neighbouring changes.
-    pub(crate) fn of(embedder: &Embedder, frame: &Frame, others: &[usize], families: &[Family]) -> Self {
+    /// The shape of the change at one of the segments' `edges`, in the `families` that show it.
+    pub(crate) fn at(
+        embedder: &Embedder,
+        edges: &[usize],
+        edge: usize,
+        families: &[Family],
+    ) -> Result<Self, TooManyCells> {
+        let mut contexts = REACHES
+            .map(|reach| &edges[edge.saturating_sub(reach)..edges.len().min(edge + reach + 1)])
+            .to_vec();
+        contexts.dedup();
+        for near in contexts {
+            let frame = Frame::split_at(embedder.timeline(), near[0]..near[near.len() - 1], edges[edge])?;
+            let others: Vec<usize> =
+                near[1..near.len() - 1].iter().copied().filter(|&atom| atom != edges[edge]).collect();
+            if Self::of(embedder, &frame, &others, families) == Self::Gradual {
+                return Ok(Self::Gradual);
+            }
+        }
+        Ok(Self::Abrupt)
+    }
+
+    /// The shape at the frame's one cut. The frame may reach over `others`, the first atoms of other changes.
+    fn of(embedder: &Embedder, frame: &Frame, others: &[usize], families: &[Family]) -> Self {
         let cell =
             |&atom: &usize| frame.cells.partition_point(|cell| cell.atoms[cell.atoms.len() / 2] < atom);
         let cuts: Vec<usize> = [frame.cuts[0].cell].into_iter().chain(others.iter().map(cell)).collect();
