@@ -59,6 +59,9 @@ pub fn narrow(matrix: MatRef<f64>) -> Mat<f32> {
 /// Every eigenvalue, in ascending order, and the eigenvectors in columns. Reads the lower triangle.
 pub fn symmetric_eigen(matrix: MatRef<f64>) -> (Vec<f64>, Mat<f64>) {
     let n = matrix.nrows();
+    if n == 0 {
+        return (Vec::new(), Mat::new());
+    }
     let (mut values, mut vectors) = (Diag::zeros(n), Mat::zeros(n, n));
     let scratch =
         evd::self_adjoint_evd_scratch::<f64>(n, evd::ComputeEigenvectors::Yes, Par::Seq, Default::default());
