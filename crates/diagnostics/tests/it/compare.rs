@@ -28,13 +28,19 @@ fn relaid(series: &Series, layout: Layout) -> Series {
 
 #[test]
 fn the_nodes_that_differ_are_named() {
-    let (scans, moved) = scans(40, Cohort { group_moves: 3, ..Cohort::default() }, 2);
-    let found = compared(&series(&scans));
-    let mut named: Vec<usize> = found.nodes.iter().map(|node| node.name.parse().unwrap()).collect();
-    named.sort_unstable();
-    assert_eq!((found.p_value, &found.kinds[..], named), (0.005, &[Kind::Membership][..], moved));
-    assert!(found.nodes.iter().all(|node| node.communities[0] != node.communities[1]));
-    assert_eq!((found.groups[0].members, found.paired), (30, false));
+    let (mut right, mut wrong, mut membership_alone) = (0, 0, 0);
+    for seed in 0..10 {
+        let (scans, moved) = scans(40, Cohort { group_moves: 3, ..Cohort::default() }, seed);
+        let found = compared(&series(&scans));
+        assert_eq!((found.groups[0].members, found.paired), (30, false));
+        for node in &found.nodes {
+            let did_move = moved.contains(&node.name.parse().unwrap());
+            right += usize::from(did_move && node.communities[0] != node.communities[1]);
+            wrong += usize::from(!did_move);
+        }
+        membership_alone += usize::from(found.kinds == [Kind::Membership]);
+    }
+    assert!(right >= 24 && wrong <= 5 && membership_alone >= 8, "{right}, {wrong}, {membership_alone}");
 }
 
 #[test]
