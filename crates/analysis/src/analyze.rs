@@ -77,7 +77,7 @@ pub fn analyze(
     let series = &input.series;
     options.check(series)?;
     let every_unit = Timeline::of_units(series.layout(), options.period);
-    let everything = Embedder::new(series, &every_unit, options.k, run.seed.child("fit"));
+    let everything = Embedder::new(series, &every_unit, options.k, run);
     let mut outliers = find_outliers(&everything, options, run)?;
     let mut kept = series
         .select((0..series.unit_count()).filter(|&unit| outliers.iter().all(|outlier| outlier.unit != unit)));

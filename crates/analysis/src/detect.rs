@@ -27,7 +27,7 @@ pub fn detect(
 ) -> Result<Outcome<Detector, Detected>, DetectError> {
     options.check(&input.series)?;
     let timeline = Timeline::new(input.series.layout(), options.period);
-    let embedder = Embedder::new(&input.series, &timeline, options.k, run.seed.child("fit"));
+    let embedder = Embedder::new(&input.series, &timeline, options.k, run);
     let detected =
         Detected { detection: options.detect_embedded(&embedder, run)?, overview: Overview::new(&embedder)? };
     let k = options.k.or(Some(embedder.k()));

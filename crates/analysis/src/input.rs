@@ -116,7 +116,7 @@ pub fn inspect(input: &Input, run: &Run) -> Outcome<InspectOptions, Inspection> 
         index: layout.time_of[unit] as usize,
         time: layout.time(unit).label.clone(),
         nodes: snapshot.presence(series.node_count(), directed).into_iter().filter(|&here| here).count(),
-        edges: snapshot.edge_count(directed),
+        edges: series.sums(unit).edges,
     });
     let inspection = Inspection { names: series.nodes().names().to_vec(), sizes: sizes.collect() };
     Outcome::new(input, InspectOptions {}, run, inspection)

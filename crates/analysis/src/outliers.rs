@@ -40,7 +40,7 @@ pub fn outliers(
         return Err(DiagnosticError::TooShort { task: "finding outliers", found, needed });
     }
     let timeline = Timeline::of_units(series.layout(), period);
-    let embedder = Embedder::new(series, &timeline, k, run.seed.child("fit"));
+    let embedder = Embedder::new(series, &timeline, k, run);
     let outliers = find(&embedder, &options.outliers, run)?;
     let pooling = Pooling { k: k.or(Some(embedder.k())), period };
     Ok(Outcome::new(input, Options { pooling, ..*options }, run, outliers))

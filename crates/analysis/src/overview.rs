@@ -7,7 +7,7 @@ use crate::Series;
 use crate::changepoint::DetectError;
 use crate::cycle;
 use crate::embedding::{Embedder, Family, Frame, Request, Whitening, squared_distance};
-use crate::network::{Snapshot, Weights};
+use crate::network::Weights;
 
 /// How active one unit was.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -50,13 +50,7 @@ impl Overview {
 pub(crate) fn activity(series: &Series) -> Vec<Activity> {
     let (nodes, directed) = (series.node_count(), series.is_directed());
     let of_unit = |unit: usize| {
-        let (snapshot, mut total) = (series.unit(unit), 0.0);
-        if let Snapshot::LowRank(factor) = snapshot {
-            let sums = (0..factor.ncols()).map(|sample| factor.col_as_slice(sample).iter().sum::<f32>());
-            total = f64::from(sums.map(|sum| sum * sum).sum::<f32>() - factor.squared_norm_l2()) / 2.0;
-        } else {
-            snapshot.for_each_edge(directed, |edge| total += f64::from(edge.weight));
-        }
+        let (snapshot, mut total) = (series.unit(unit), series.sums(unit).total);
         if series.weights() == Weights::Signed {
             let present = snapshot.presence(nodes, directed).into_iter().filter(|&here| here).count() as f64;
             total /= (present * (present - 1.0) / if directed { 1.0 } else { 2.0 }).max(1.0);

@@ -35,7 +35,7 @@ pub fn trend(
     let timeline = Timeline::new(series.layout(), period);
     let found = timeline.atoms().chunk_by(|a, b| a.index == b.index).count();
     let too_short = DiagnosticError::TooShort { task: "testing for trend", found, needed: LEAST_SNAPSHOTS };
-    let embedder = Embedder::new(series, &timeline, k, run.seed.child("fit"));
+    let embedder = Embedder::new(series, &timeline, k, run);
     let findings = test(&embedder, timeline.whole(), &options.trend, run)?.ok_or(too_short)?;
     let used = Options {
         trend: TrendOptions { distance: options.trend.distance(), ..options.trend },

@@ -79,7 +79,7 @@ impl Detector {
     pub fn detect(&self, series: &Series, run: &Run) -> Result<Detection, DetectError> {
         self.check(series)?;
         let timeline = Timeline::new(series.layout(), self.period);
-        self.detect_embedded(&Embedder::new(series, &timeline, self.k, run.seed.child("fit")), run)
+        self.detect_embedded(&Embedder::new(series, &timeline, self.k, run), run)
     }
 
     /// Finds the changes in a series whose pooled model is already fitted. [`check`](Self::check) comes first.
@@ -92,8 +92,11 @@ impl Detector {
         Ok(Detection { curve: interpolate(&gauge.curve(&whole), detection.times.len()), ..detection })
     }
 
-    pub(crate) fn scan<'a>(&self, embedder: &'a Embedder) -> Scan<'a> {
-        Scan { embedder, families: Family::seeing(&self.kinds) }
+    pub(crate) fn scan<'a>(&self, embedder: &Embedder<'a>) -> Scan<'a> {
+        let families = Family::seeing(&self.kinds);
+        let embedder =
+            if families.contains(&Family::Total) { embedder.clone() } else { embedder.without_roots() };
+        Scan { embedder, families }
     }
 
     /// The published statistic, if the method is one.

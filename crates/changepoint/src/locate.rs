@@ -34,7 +34,7 @@ impl Detector {
     pub fn locate(&self, series: &Series, count: usize, run: &Run) -> Result<Vec<usize>, DetectError> {
         self.check(series)?;
         let timeline = &Timeline::new(series.layout(), self.period);
-        let embedder = Embedder::new(series, timeline, self.k, run.seed.child("fit"));
+        let embedder = Embedder::new(series, timeline, self.k, run);
         match self.spectral(&embedder, run) {
             Some(gauge) => Examiner { gauge: &gauge, timeline, options: self }.locate(count, run),
             None => Examiner { gauge: &self.scan(&embedder), timeline, options: self }.locate(count, run),

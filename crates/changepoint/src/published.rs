@@ -17,6 +17,7 @@ use blockshift_network::Series;
 use blockshift_network::operator::{Adjacency, Transform};
 use blockshift_pisces::Smoothing;
 use blockshift_resample::Seed;
+use blockshift_sbm::likelihood::Family;
 use faer::Mat;
 
 use crate::locate;
@@ -48,12 +49,14 @@ pub struct Settings {
     /// With an α, the units' eigenvectors are smoothed along each order. The likelihood then takes its labels
     /// from them, and its weights from the units as they are.
     pub smoothing: Smoothing,
+    /// The likelihood's distribution, if not the one that suits the weights.
+    pub family: Option<Family>,
 }
 
 impl Settings {
     /// The plain form, without degree correction or smoothing.
     pub fn new(form: Form, k: usize) -> Self {
-        Self { form, k, degree_corrected: false, smoothing: Smoothing::default() }
+        Self { form, k, degree_corrected: false, smoothing: Smoothing::default(), family: None }
     }
 }
 

@@ -93,7 +93,7 @@ impl Detector {
             return Err(error.into());
         }
         let timeline = Timeline::new(series.layout(), self.period);
-        let embedder = Embedder::new(series, &timeline, self.k, run.seed.child("fit"));
+        let embedder = Embedder::new(series, &timeline, self.k, run);
         match self.spectral(&embedder, run) {
             Some(gauge) => self.score_with(&gauge, &embedder, permutations, run),
             None => self.score_with(&self.scan(&embedder), &embedder, permutations, run),

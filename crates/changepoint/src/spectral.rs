@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use blockshift_embedding::{Cell, Class, Comparison, Embedder, Family, Frame, Kernel, Memory, dot, median};
 use blockshift_network::{Edge, Layout, Series, Snapshot};
 use blockshift_resample::{Arrangement, Permutation, Seed, Statistic};
+use blockshift_sbm::likelihood;
 
 use crate::gauge::{Gauge, Reading};
 use crate::published::{Form, Published, Settings, Split};
@@ -79,8 +80,10 @@ impl Gauge for Spectral<'_> {
             (coefficient > 0.0 && can_filter).then(|| filter(series, frame, coefficient)).flatten();
         let lengths = length_classes(series, frame);
         let needs_blocks = coefficient > 0.0 && filtered.is_none();
+        // Filtered weights are real numbers, but a Gaussian model would compare their squares, which stay dependent.
+        let settings = Settings { family: Some(likelihood::Family::of(series)), ..self.settings };
         let (series, cells) = filtered.unwrap_or_else(|| select(series, frame));
-        let prepared = Prepared::new(series, |series| Published::new(series, self.settings, self.seed));
+        let prepared = Prepared::new(series, |series| Published::new(series, settings, self.seed));
         SpectralReading {
             prepared,
             cells,

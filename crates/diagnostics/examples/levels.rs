@@ -49,7 +49,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             let (_, design, period) = designs(&run).swap_remove(row);
             let (series, truth) = design.draw(&run)?;
             let timeline = Timeline::of_units(series.layout(), period);
-            let embedder = Embedder::new(&series, &timeline, None, run.seed);
+            let embedder = Embedder::new(&series, &timeline, None, &run);
             let found = outliers::find(&embedder, &OutlierOptions::default(), &run)?.outliers;
             let trend = trend::test(&embedder, timeline.whole(), &TrendOptions::default(), &run)?;
             let trend = trend.ok_or("too short")?;

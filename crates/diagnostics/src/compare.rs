@@ -83,7 +83,7 @@ pub fn compare(
     blockshift_embedding::check(series, k, None)?;
     let timeline = Timeline::of_groups(series.layout(), group);
     let groups = Groups::new(&timeline, group, test.level)?;
-    let embedder = Embedder::new(series, &timeline, k, run.seed.child("fit"));
+    let embedder = Embedder::new(series, &timeline, k, run);
     let verdict = any_difference(&embedder, &groups, options, run)?;
     let (tests, nodes) = if verdict.p_value <= test.level {
         nodes::explain(&embedder, &groups, options, run)?

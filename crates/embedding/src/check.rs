@@ -38,7 +38,7 @@ pub enum EmbeddingError {
 
 /// Fails unless the series can be embedded with `k` communities and this `period`.
 pub fn check(series: &Series, k: Option<usize>, period: Option<usize>) -> Result<(), EmbeddingError> {
-    if series.units().all(|unit| unit.edge_count(series.is_directed()) == 0) {
+    if series.edge_count() == 0 {
         return Err(EmbeddingError::NoEdges);
     }
     let (nodes, most) = (series.node_count(), series.node_count().min(MOST_COMMUNITIES));

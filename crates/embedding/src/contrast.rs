@@ -79,28 +79,6 @@ impl Class {
     }
 }
 
-/// How many of a family's rows a change touches.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Spread {
-    /// Many, each a little: all rows are summed.
-    Broad,
-    /// A few: only rows that stand out are summed.
-    Focused,
-}
-
-/// One of the numbers that an arrangement is scored by: the maximum over a class of comparisons.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Channel {
-    /// The place of the family among those embedded.
-    pub features: usize,
-    /// The family.
-    pub family: Family,
-    /// How its rows are summed.
-    pub spread: Spread,
-    /// The class of comparisons.
-    pub class: usize,
-}
-
 struct Lens {
     features: usize,
     family: Family,
@@ -159,18 +137,8 @@ impl Contrasts {
         Self { cells, longest, broad, lenses: lenses.collect(), comparisons, terms, classes }
     }
 
-    /// What each of the statistic's numbers means.
-    pub fn channels(&self) -> Vec<Channel> {
-        let of_lens = |lens: &Lens| {
-            let (features, family) = (lens.features, lens.family);
-            let spread = if lens.focus.is_some() { Spread::Focused } else { Spread::Broad };
-            (0..self.classes.len()).map(move |class| Channel { features, family, spread, class })
-        };
-        self.lenses.iter().flat_map(of_lens).collect()
-    }
-
     /// Every comparison's score for the cells as observed, class after class, through each lens.
-    /// A lens is a family and a spread; the channels go through the classes for each lens in turn.
+    /// A lens sums all rows of a family, or those that stand out. The channels go through the classes for each lens in turn.
     pub fn observed(&self) -> Vec<Vec<f64>> {
         let mut scratch = Scratch::default();
         self.score_comparisons(&Arrangement::in_order(self.cells, Vec::new()), &mut scratch);
@@ -270,10 +238,11 @@ impl Statistic for Contrasts {
 
     fn weights(&self) -> Vec<f64> {
         // The families that have only a broad channel get the weight of two.
-        let weight = |channel: Channel| {
-            self.classes[channel.class].0 * if channel.family.is_per_node() { 1.0 } else { 2.0 }
+        let weights = |lens: &Lens| {
+            let factor = if lens.family.is_per_node() { 1.0 } else { 2.0 };
+            self.classes.iter().map(move |class| factor * class.0)
         };
-        self.channels().into_iter().map(weight).collect()
+        self.lenses.iter().flat_map(weights).collect()
     }
 
     fn score(&self, arrangement: &Arrangement, scratch: &mut Scratch, channels: &mut [f64]) {

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use blockshift_network::Weights;
 use blockshift_resample::{Cancelled, Run, Test, TestOptions};
 use serde::Serialize;
 
@@ -15,6 +16,9 @@ use crate::{
 
 /// If more than this share of the nodes moved, the rest cannot say what else changed.
 const MOST_SET_ASIDE: f64 = 0.75;
+
+/// Up to this ratio of activity, roots shift no share noticeably.
+const BENDING_RATIO: f64 = 1.25;
 
 /// The test of one kind of difference.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -95,6 +99,17 @@ impl Embedder<'_> {
         Ok(Difference { tests, turnover })
     }
 
+    /// Whether one part's snapshots weigh so much more than another's that roots would bend them differently.
+    fn activity_differs(&self, frame: &Frame, parts: &[Range<usize>]) -> bool {
+        let mean = |part: &Range<usize>| {
+            let units = frame.cells[part.clone()].iter().flat_map(|cell| &cell.units);
+            units.clone().map(|&unit| self.series().sums(unit).total).sum::<f64>() / units.count() as f64
+        };
+        let means: Vec<f64> = parts.iter().map(mean).collect();
+        self.series().weights() != Weights::Signed
+            && means.iter().any(|high| means.iter().any(|low| *high > BENDING_RATIO * low))
+    }
+
     fn test_kind(
         &self,
         question: &Question,
@@ -106,11 +121,10 @@ impl Embedder<'_> {
         let Question { frame, parts, .. } = *question;
         let families = Family::seeing(&[kind]);
         let request = Request { without, ..Request::of(&families) };
-        let embedding = if kind == Kind::Connectivity {
-            self.without_roots().embed(frame, request)
-        } else {
-            self.embed(frame, request)
-        };
+        let as_they_are =
+            kind == Kind::Connectivity || kind != Kind::Activity && self.activity_differs(frame, parts);
+        let embedding =
+            if as_they_are { self.without_roots().embed(frame, request) } else { self.embed(frame, request) };
         // With two parts, each against the rest is the same comparison.
         let parts = if parts.len() == 2 { &parts[..1] } else { parts };
         let classes = Class::only(parts.iter().cloned().map(Comparison::Episode).collect());

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use blockshift_network::{Series, Snapshot, Weights};
-use blockshift_resample::{Seed, members};
+use blockshift_resample::{Run, Seed, members};
 use blockshift_sbm::fit::{Blocks, fit};
 use faer::Mat;
 use rayon::prelude::*;
@@ -62,6 +62,7 @@ pub struct Embedding {
 }
 
 /// A series with its pooled block model. The fit ignores order, so it does not disturb a permutation test.
+#[derive(Clone)]
 pub struct Embedder<'a> {
     series: &'a Series,
     timeline: &'a Timeline,
@@ -73,9 +74,9 @@ pub struct Embedder<'a> {
 
 impl<'a> Embedder<'a> {
     /// Fits `k` communities to the pooled network, or as many as it shows, and at least two.
-    pub fn new(series: &'a Series, timeline: &'a Timeline, k: Option<usize>, seed: Seed) -> Self {
+    pub fn new(series: &'a Series, timeline: &'a Timeline, k: Option<usize>, run: &Run) -> Self {
         let units: Vec<usize> = (0..series.unit_count()).collect();
-        let labels = fit(series, &units, Blocks::given_or_at_least(k, 2), seed).labels;
+        let labels = fit(series, &units, Blocks::given_or_at_least(k, 2), run.seed.child("fit")).labels;
         let (weighing, degrees) = weigh(series);
         let buckets = Buckets::deal(&labels, &degrees);
         let mut embedder = Self { series, timeline, buckets, degrees, weighing, watched: Vec::new() };
@@ -110,12 +111,10 @@ impl<'a> Embedder<'a> {
 
     /// The same model on the weights as they are. Roots bend small counts less than large ones, so a rise
     /// in all rates alike would look like a change in their proportions.
-    pub(crate) fn without_roots(&self) -> Self {
+    #[must_use]
+    pub fn without_roots(&self) -> Self {
         let factor = if self.weighing.root { self.weighing.factor.powi(2) } else { self.weighing.factor };
-        Self {
-            weighing: Weighing { root: false, factor: factor.min(f32::MAX) },
-            ..self.with_units(self.series, self.timeline)
-        }
+        Self { weighing: Weighing { root: false, factor: factor.min(f32::MAX) }, ..self.clone() }
     }
 
     /// The series.
@@ -191,9 +190,6 @@ impl<'a> Embedder<'a> {
         nodes: &[u32],
         without: &[u32],
     ) -> Vec<Features> {
-        if families.is_empty() {
-            return Vec::new();
-        }
         let whole = (!families.contains(&Family::Ties)).then(|| Buckets::whole(self.communities()));
         let counter =
             Counter::new(self.series, self.weighing, whole.as_ref().unwrap_or(&self.buckets), nodes, without);

@@ -148,7 +148,7 @@ impl Frame {
         };
         let gaps: Vec<f64> = cells.windows(2).map(|pair| time(&pair[1]) - time(&pair[0])).collect();
         let usual = median(gaps.iter().copied()).max(1.0);
-        let gaps = gaps.into_iter().map(|gap| (gap / usual).max(0.5)).collect();
+        let gaps = gaps.into_iter().map(|gap| (gap / usual).max(1.0)).collect();
         let frame = Self {
             atoms,
             cells,

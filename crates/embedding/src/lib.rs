@@ -21,7 +21,7 @@ mod timeline;
 mod turnover;
 
 pub use check::{EmbeddingError, check};
-pub use contrast::{Channel, Class, Comparison, Contrasts, Spread};
+pub use contrast::{Class, Comparison, Contrasts};
 pub use difference::{Difference, KindTest, Question};
 pub use embedder::{Embedder, Embedding, Request, Whitening};
 pub use family::{Family, Kind};

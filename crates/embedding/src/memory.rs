@@ -4,7 +4,8 @@ use blockshift_linalg::dense::{product_f64, symmetric_eigen};
 use faer::Mat;
 
 use crate::spectrum::Spectrum;
-use crate::{Family, Features, Frame, steps};
+use crate::steps::Steps;
+use crate::{Family, Features, Frame};
 
 /// With fewer waves than this, dependence cannot be told from chance.
 const LEAST_WAVES: usize = 4;
@@ -20,6 +21,8 @@ const MARGIN: f64 = 1.5;
 const HORIZON_SHARE: f64 = 0.25;
 /// The correlation time of AR(0.8), which even a short series is protected against.
 const LEAST_HORIZON: f64 = 4.5;
+/// A shorter correlation time, in snapshots, is all but white noise.
+const BRIEFEST: f64 = 0.4;
 
 /// A correlation function: a mixture of AR(1) terms, each a share of the variance and a coefficient.
 #[derive(Debug, Clone, PartialEq)]
@@ -27,21 +30,29 @@ pub struct Kernel(Vec<(f64, f64)>);
 
 impl Default for Kernel {
     fn default() -> Self {
-        Self::autoregressive(0.0)
+        Self(vec![(1.0, 0.0)])
     }
 }
 
 impl Kernel {
-    fn autoregressive(coefficient: f64) -> Self {
-        Self(vec![(1.0, coefficient)])
+    /// That of sums of `width` steps of an AR(1), whose correlation `time` is in such sums. Summing smooths
+    /// the series, which takes a negative share of white noise.
+    fn autoregressive(time: f64, width: usize) -> Self {
+        let (step, coefficient) = ((-1.0 / (time * width as f64)).exp(), (-1.0 / time).exp());
+        let variance = Self(vec![(1.0, step)]).variance_along(&vec![1.0; width]);
+        let share = step * ((1.0 - coefficient) / (1.0 - step)).powi(2) / (variance * coefficient);
+        Self(vec![(share, coefficient), (1.0 - share, 0.0)])
     }
 
     pub(crate) fn mixture(kernels: &[Self], shares: &[f64]) -> Self {
         let total: f64 = shares.iter().sum();
         let used = kernels.iter().zip(shares).filter(|(_, share)| **share > 0.0);
-        let terms: Vec<_> = used
+        let mut terms: Vec<_> = used
             .flat_map(|(kernel, share)| kernel.0.iter().map(move |term| (term.0 * share / total, term.1)))
             .collect();
+        terms.sort_by(|a, b| a.1.total_cmp(&b.1));
+        let alike = terms.chunk_by(|a, b| a.1 == b.1);
+        let terms: Vec<_> = alike.map(|alike| (alike.iter().map(|term| term.0).sum(), alike[0].1)).collect();
         if terms.is_empty() { Self::default() } else { Self(terms) }
     }
 
@@ -154,32 +165,55 @@ impl Memory {
 
 fn own_dependence(features: &Features, frame: &Frame, finer: Option<(&Kernel, f64)>) -> Finding {
     let inherited = finer.map(|(kernel, _)| kernel.clone()).unwrap_or_default();
-    let gram = features.gram();
-    let spectrum =
-        Spectrum::new(&gram, frame, &steps::edges(&gram, &frame.projector, features.values.nrows()));
+    let (gram, per_node) = (features.gram(), features.family.is_per_node());
+    // The entries of a block table may well move as one.
+    let steps = Steps::find(&gram, &frame.projector, if per_node { features.values.nrows() } else { 1 });
+    let spectrum = Spectrum::new(&gram, frame, &steps.likely);
     let cells = gram.nrows() as f64;
     let unexplained = spectrum.variance() * cells / gram.diagonal().column_vector().sum();
     if spectrum.len() < LEAST_WAVES || unexplained.is_nan() || unexplained < 1e-6 {
         return Finding { kernel: inherited, certain: false };
     }
     let horizon = if finer.is_some() { (HORIZON_SHARE * cells).max(LEAST_HORIZON) } else { cells };
-    let times = std::iter::successors(Some(horizon), |time| Some(time / 2.0)).take_while(|&time| time > 0.4);
+    let briefest = (BRIEFEST / frame.width as f64).max(BRIEFEST / 2.0);
+    let times =
+        std::iter::successors(Some(horizon), |time| Some(time / 2.0)).take_while(|&time| time > briefest);
     let mut kernels = vec![inherited.clone(), Kernel::default()];
-    kernels.extend(times.map(|time| Kernel::autoregressive((-1.0 / time).exp())));
+    kernels.extend(times.map(|time| Kernel::autoregressive(time, frame.width)));
     let own = spectrum.fit(&kernels, 0.0);
     let gain = (spectrum.fit(&kernels[..1], 0.0).deviance - own.deviance) / own.scatter;
     // A handful of features cannot show dependence reliably, but they can show that there is more to them
     // than sampling noise. Whatever that is may well last.
     let allowance = 1.0 + 3.0 * (own.scatter / spectrum.len() as f64).sqrt();
-    let floor = finer.filter(|_| !features.family.is_per_node()).map(|(_, floor)| allowance * floor);
+    let floor = finer.filter(|_| !per_node).map(|(_, floor)| allowance * floor);
     let excess = floor.map(|floor| features.dispersion * unexplained / floor.max(f64::MIN_POSITIVE));
     let overdispersed = excess.is_some_and(|excess| excess > 1.0);
     // The activity of real nodes nearly always wanders, often too little to prove but enough to mislead.
     if gain < LEAST_GAIN && !overdispersed && features.family != Family::Degree {
         return Finding { kernel: inherited, certain: false };
     }
+    // In a family with more than sampling noise, the likeliest step may be the wandering itself.
+    let spectrum = if overdispersed { Spectrum::new(&gram, frame, &steps.proven) } else { spectrum };
     // The upper bound on a variance lies further out the fewer its features, as an exponential's series does.
     let margin = MARGIN * own.scatter.sqrt();
     let kernel = inherited.slower(&spectrum.fit(&kernels, margin * (1.0 + margin / 2.0)).kernel).clone();
     Finding { kernel, certain: excess.map_or(gain > CERTAIN_GAIN, |excess| excess > CERTAIN_EXCESS) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Kernel;
+
+    #[test]
+    fn the_kernel_of_pooled_cells_is_that_of_sums_of_the_steps() {
+        let (coefficient, width) = (0.6_f64, 3_i32);
+        let covariance = |lag: i32| -> f64 {
+            let pairs = (0..width).flat_map(|s| (0..width).map(move |t| lag * width + t - s));
+            pairs.map(|apart| coefficient.powi(apart.abs())).sum()
+        };
+        let kernel = Kernel::autoregressive(-1.0 / coefficient.ln() / f64::from(width), width as usize);
+        for lag in 0..4 {
+            assert!((kernel.at(lag as usize) - covariance(lag) / covariance(0)).abs() < 1e-12);
+        }
+    }
 }

@@ -17,20 +17,31 @@ const HEIGHT_PRICE: f64 = 3.0;
 const PLACE_PRICE: f64 = 2.8;
 
 /// The edges of the stretches between steps, the two ends included.
-pub(crate) fn edges(gram: &Mat<f64>, projector: &Mat<f64>, features: usize) -> Vec<usize> {
-    let (cells, sums) = (gram.nrows(), Sums::new(gram));
-    let price = HEIGHT_PRICE + PLACE_PRICE * (cells as f64).ln() / (features as f64).sqrt();
-    let mut edges = [vec![0], jumps(gram, projector), vec![cells]].concat();
-    let mut best = (f64::INFINITY, edges.clone());
-    for added in 1..=(cells / LEAST_MEAN_LENGTH).max(1) {
-        let Some(at) = sums.likeliest_step(&edges) else { break };
-        edges.insert(edges.partition_point(|&edge| edge < at), at);
-        let cost = cells as f64 * sums.innovations(&edges).ln() + price * added as f64;
-        if cost < best.0 {
-            best = (cost, edges.clone());
+pub(crate) struct Steps {
+    /// With the likeliest step in any case.
+    pub likely: Vec<usize>,
+    /// With it only if it pays its price too.
+    pub proven: Vec<usize>,
+}
+
+impl Steps {
+    /// Finds them among cells of so many independent `features`.
+    pub fn find(gram: &Mat<f64>, projector: &Mat<f64>, features: usize) -> Self {
+        let (cells, sums) = (gram.nrows(), Sums::new(gram));
+        let price = HEIGHT_PRICE + PLACE_PRICE * (cells as f64).ln() / (features as f64).sqrt();
+        let mut edges = [vec![0], jumps(gram, projector), vec![cells]].concat();
+        let (mut best, plain) = ((f64::INFINITY, edges.clone()), edges.clone());
+        for added in 1..=(cells / LEAST_MEAN_LENGTH).max(1) {
+            let Some(at) = sums.likeliest_step(&edges) else { break };
+            edges.insert(edges.partition_point(|&edge| edge < at), at);
+            let cost = cells as f64 * sums.innovations(&edges).ln() + price * added as f64;
+            if cost < best.0 {
+                best = (cost, edges.clone());
+            }
         }
+        let pays = best.0 < cells as f64 * sums.innovations(&plain).ln();
+        Self { proven: if pays { best.1.clone() } else { plain }, likely: best.1 }
     }
-    best.1
 }
 
 /// The cells that are much further from the one before than neighbours usually are.

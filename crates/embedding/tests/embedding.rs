@@ -15,7 +15,7 @@ fn draw(simulation: &Simulation) -> Series {
 fn with_frame<T>(series: &Series, work: impl FnOnce(&Embedder, &Frame) -> T) -> T {
     let timeline = Timeline::new(series.layout(), None);
     work(
-        &Embedder::new(series, &timeline, Some(2), Seed(0)),
+        &Embedder::new(series, &timeline, Some(2), &Run::default()),
         &Frame::new(&timeline, timeline.whole()).unwrap(),
     )
 }

@@ -1,6 +1,6 @@
 //! From the records of one time to a snapshot: repeats add up, loops go, and directions fold.
 
-use blockshift_network::{Edge, Snapshot};
+use blockshift_network::{Edge, Snapshot, for_each_pair};
 use faer::Mat;
 
 use crate::ReadOptions;
@@ -24,6 +24,17 @@ impl Tally {
     /// Whether every tie was given twice, once in each direction.
     pub fn is_mirrored(&self) -> bool {
         self.imbalance <= ROUNDING * self.largest
+    }
+
+    /// Notes the sum and the difference of a pair's two directions.
+    #[inline]
+    fn see(&mut self, sum: f64, difference: f64) {
+        if difference.abs() > self.imbalance {
+            self.imbalance = difference.abs();
+        }
+        if sum.abs() > self.largest {
+            self.largest = sum.abs();
+        }
     }
 }
 
@@ -52,6 +63,31 @@ pub fn fold(edges: &mut Vec<Edge>, nodes: usize, directed: bool) -> Tally {
     tally
 }
 
+/// The same for one full matrix, given row by row with each row's place among the nodes.
+pub fn fold_matrix(cells: &[f32], places: &[u32], directed: bool) -> (Snapshot, Tally) {
+    let nodes = places.len();
+    let mut matrix = Mat::<f32>::zeros(nodes, nodes);
+    let mut tally = Tally::default();
+    for_each_pair(nodes, |i, j| {
+        let (forward, back) = (cells[i * nodes + j], cells[j * nodes + i]);
+        let (sum, difference) = (f64::from(forward) + f64::from(back), f64::from(forward) - f64::from(back));
+        tally.records += u64::from(forward != 0.0) + u64::from(back != 0.0);
+        let (i, j) = (places[i] as usize, places[j] as usize);
+        if directed {
+            (matrix[(i, j)], matrix[(j, i)]) = (forward, back);
+            let size = f64::from(forward.abs().max(back.abs()));
+            tally.see(size, size);
+        } else {
+            (matrix[(i, j)], matrix[(j, i)]) = (sum as f32, sum as f32);
+            tally.folded += u64::from((forward != 0.0) & (back != 0.0));
+            tally.see(sum, difference);
+        }
+    });
+    tally.self_loops = cells.iter().step_by(nodes + 1).filter(|&&own| own != 0.0).count() as u64;
+    tally.records += tally.self_loops;
+    (Snapshot::Dense(matrix), tally)
+}
+
 #[inline]
 fn add_up(records: &mut [Edge], tally: &mut Tally) -> f32 {
     let (sum, difference) = if let [only] = records {
@@ -66,8 +102,7 @@ fn add_up(records: &mut [Edge], tally: &mut Tally) -> f32 {
         let [forward, back] = [forward, back].map(|way| way.iter().map(|e| f64::from(e.weight)).sum::<f64>());
         (forward + back, forward - back)
     };
-    tally.imbalance = tally.imbalance.max(difference.abs());
-    tally.largest = tally.largest.max(sum.abs());
+    tally.see(sum, difference);
     sum as f32
 }
 
@@ -95,29 +130,62 @@ fn scatter(from: &[Edge], to: &mut [Edge], nodes: usize, node: impl Fn(&Edge) ->
     }
 }
 
-/// Scales and transforms folded edges, and stores them in whichever form is smaller.
-pub fn snapshot(mut edges: Vec<Edge>, scale: f32, nodes: usize, options: &ReadOptions) -> Snapshot {
-    edges.retain_mut(|edge| {
-        edge.weight *= scale;
-        if options.weights.changes_weights() {
-            edge.weight = options.weights.transform(edge.weight);
+/// Scales and transforms folded weights, and stores them in whichever form is smaller.
+pub fn snapshot(mut folded: Snapshot, scale: f32, nodes: usize, options: &ReadOptions) -> Snapshot {
+    let (transforms, binary) = (options.weights.changes_weights(), options.binary);
+    let mut ties = 0;
+    let mut adjust = |weight: &mut f32| {
+        *weight *= scale;
+        if transforms && *weight != 0.0 {
+            *weight = options.weights.transform(*weight);
         }
-        let is_tie = edge.weight != 0.0;
-        if options.binary {
-            edge.weight = 1.0;
+        if binary {
+            *weight = f32::from(*weight != 0.0);
         }
-        is_tie
-    });
-    if size_of_val(&edges[..]) <= nodes * nodes * size_of::<f32>() {
-        edges.shrink_to_fit();
-        return Snapshot::Sparse(edges);
+        ties += usize::from(*weight != 0.0);
+    };
+    match &mut folded {
+        Snapshot::Sparse(edges) => edges.iter_mut().for_each(|edge| adjust(&mut edge.weight)),
+        Snapshot::Dense(matrix) | Snapshot::LowRank(matrix) => {
+            (0..matrix.ncols()).for_each(|j| matrix.col_as_slice_mut(j).iter_mut().for_each(&mut adjust));
+            ties /= if options.directed { 1 } else { 2 };
+        }
     }
+    let is_sparse = ties * size_of::<Edge>() <= nodes * nodes * size_of::<f32>();
+    match folded {
+        Snapshot::Sparse(mut edges) if is_sparse => {
+            edges.retain(|edge| edge.weight != 0.0);
+            edges.shrink_to_fit();
+            Snapshot::Sparse(edges)
+        }
+        Snapshot::Sparse(edges) => Snapshot::Dense(spread_out(&edges, nodes, options.directed)),
+        Snapshot::Dense(matrix) if is_sparse => Snapshot::Sparse(list(&matrix, ties, options.directed)),
+        full => full,
+    }
+}
+
+fn spread_out(edges: &[Edge], nodes: usize, directed: bool) -> Mat<f32> {
     let mut matrix = Mat::zeros(nodes, nodes);
-    for Edge { source, target, weight } in edges {
+    for &Edge { source, target, weight } in edges {
         matrix[(source as usize, target as usize)] = weight;
-        if !options.directed {
+        if !directed {
             matrix[(target as usize, source as usize)] = weight;
         }
     }
-    Snapshot::Dense(matrix)
+    matrix
+}
+
+/// Every cell is written and only ties are kept, since a branch on each would often be mispredicted.
+fn list(matrix: &Mat<f32>, ties: usize, directed: bool) -> Vec<Edge> {
+    let (mut edges, mut count) = (vec![Edge { source: 0, target: 0, weight: 0.0 }; ties + 1], 0);
+    for source in 0..matrix.nrows() {
+        let (first, row) =
+            if directed { (0, matrix.row(source).transpose()) } else { (source, matrix.col(source)) };
+        for (target, &weight) in row.iter().enumerate().skip(first) {
+            edges[count] = Edge { source: source as u32, target: target as u32, weight };
+            count += usize::from(weight != 0.0);
+        }
+    }
+    edges.truncate(count);
+    edges
 }

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use blockshift_network::{Edge, Sampling, Series, Snapshot, Weights};
+use blockshift_network::{Edge, Sampling, Series, Weights};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
@@ -109,15 +109,10 @@ fn stack(series: &Series) -> Result<Array> {
 fn edge_list(series: &Series, delimiter: u8, out: &mut dyn Write) -> io::Result<()> {
     limits::EDGES.check(series.edge_count()).map_err(io::Error::other)?;
     let (names, directed) = (series.nodes().names(), series.is_directed());
-    let mut is_tied = vec![false; names.len()];
-    for snapshot in series.units() {
-        snapshot.for_each_edge(directed, |edge| {
-            [edge.source, edge.target].into_iter().for_each(|end| is_tied[end as usize] = true)
-        });
-    }
-    let is_empty = |snapshot: &Snapshot| snapshot.edge_count(directed) == 0;
+    let units: Vec<usize> = (0..series.unit_count()).collect();
+    let (is_tied, is_empty) = (series.presence(&units), |unit: usize| series.sums(unit).edges == 0);
     let has_weights =
-        series.weights() != Weights::Binary || is_tied.contains(&false) || series.units().any(is_empty);
+        series.weights() != Weights::Binary || is_tied.contains(&false) || units.into_iter().any(&is_empty);
     let width = 3 + usize::from(has_weights);
     let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(out);
     writer.write_record(&["time", "source", "target", "weight"][..width])?;
@@ -132,7 +127,7 @@ fn edge_list(series: &Series, delimiter: u8, out: &mut dyn Write) -> io::Result<
             }
         };
         let untied = (0..if unit == 0 { names.len() } else { 0 }).filter(|&node| !is_tied[node]);
-        let placeholders = untied.chain((is_empty(snapshot) && !names.is_empty()).then_some(0));
+        let placeholders = untied.chain((is_empty(unit) && !names.is_empty()).then_some(0));
         placeholders.for_each(|node| row(Edge { source: node as u32, target: node as u32, weight: 0.0 }));
         snapshot.for_each_edge(directed, row);
         outcome?;

@@ -7,8 +7,10 @@ mod nodes;
 pub mod operator;
 mod series;
 mod snapshot;
+mod sums;
 
 pub use layout::{Covariate, Factor, Layout, Sampling, Time};
 pub use nodes::{Nodes, natural_order};
-pub use series::{LARGEST_WEIGHT, Series, SeriesError, Weights};
-pub use snapshot::{Edge, Snapshot};
+pub use series::{Series, SeriesError};
+pub use snapshot::{Edge, Snapshot, for_each_pair};
+pub use sums::{LARGEST_WEIGHT, Sums, Weights};

@@ -3,26 +3,8 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use serde::Serialize;
 
-use crate::{Edge, Layout, Nodes, Snapshot};
-
-/// Beyond this, squares and sums of weights leave the range of `f32`.
-pub const LARGEST_WEIGHT: f32 = 1e15;
-
-/// The narrowest family that holds every weight of a series.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Weights {
-    /// 0 or 1.
-    Binary,
-    /// Whole numbers, none negative.
-    Counts,
-    /// Any numbers, none negative.
-    Positive,
-    /// Some are negative, or could be: correlations.
-    Signed,
-}
+use crate::{Edge, LARGEST_WEIGHT, Layout, Nodes, Snapshot, Sums, Weights, for_each_pair};
 
 /// The parts do not make a series.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -62,10 +44,16 @@ pub enum SeriesError {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Series {
     nodes: Arc<Nodes>,
-    units: Vec<Arc<Snapshot>>,
+    units: Vec<Arc<Unit>>,
     layout: Layout,
     directed: bool,
     weights: Weights,
+}
+
+#[derive(Debug, PartialEq)]
+struct Unit {
+    snapshot: Snapshot,
+    sums: Sums,
 }
 
 impl Series {
@@ -82,11 +70,11 @@ impl Series {
         if !layout.fits(units.len()) {
             return Err(SeriesError::Layout(units.len()));
         }
-        let checks: Vec<_> = (units.par_iter().enumerate())
+        let checks: Vec<_> = (units.into_par_iter().enumerate())
             .map(|(unit, snapshot)| check(snapshot, nodes.len(), directed, &layout.time(unit).label))
             .collect();
-        let weights = checks.into_iter().try_fold(Weights::Binary, |widest, next| Ok(widest.max(next?)))?;
-        let units = units.into_iter().map(Arc::new).collect();
+        let units = checks.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let weights = units.iter().fold(Weights::Binary, |widest, unit| widest.max(unit.sums.weights));
         Ok(Self { nodes: Arc::new(nodes), units, layout, directed, weights })
     }
 
@@ -107,12 +95,17 @@ impl Series {
 
     /// One unit's network.
     pub fn unit(&self, unit: usize) -> &Snapshot {
-        &self.units[unit]
+        &self.units[unit].snapshot
+    }
+
+    /// One unit's count and sums of weights.
+    pub fn sums(&self, unit: usize) -> Sums {
+        self.units[unit].sums
     }
 
     /// Every unit's network, in time order.
     pub fn units(&self) -> impl ExactSizeIterator<Item = &Snapshot> + Clone {
-        self.units.iter().map(|unit| &**unit)
+        self.units.iter().map(|unit| &unit.snapshot)
     }
 
     /// The times, and what is known about each unit.
@@ -132,7 +125,7 @@ impl Series {
 
     /// Distinct pairs, summed over units.
     pub fn edge_count(&self) -> u64 {
-        self.units().map(|unit| unit.edge_count(self.directed)).sum()
+        self.units.iter().map(|unit| unit.sums.edges).sum()
     }
 
     /// Which nodes have a tie in any of the `units`.
@@ -142,7 +135,7 @@ impl Series {
             if !present.contains(&false) {
                 break;
             }
-            let here = self.units[unit].presence(present.len(), self.directed);
+            let here = self.unit(unit).presence(present.len(), self.directed);
             present.iter_mut().zip(here).for_each(|(present, here)| *present |= here);
         }
         present
@@ -161,19 +154,13 @@ impl Series {
     }
 }
 
-fn check(snapshot: &Snapshot, nodes: usize, directed: bool, time: &str) -> Result<Weights, SeriesError> {
-    if !is_well_formed(snapshot, nodes, directed) {
+fn check(snapshot: Snapshot, nodes: usize, directed: bool, time: &str) -> Result<Arc<Unit>, SeriesError> {
+    if !is_well_formed(&snapshot, nodes, directed) {
         return Err(SeriesError::Shape { time: time.to_owned(), nodes });
     }
-    let weights = match snapshot {
-        Snapshot::Sparse(edges) => classify(edges.iter().map(|edge| edge.weight)),
-        Snapshot::Dense(matrix) => classify((0..nodes).flat_map(|j| matrix.col_as_slice(j)).copied()),
-        Snapshot::LowRank(factor) => {
-            classify((0..factor.ncols()).flat_map(|j| factor.col_as_slice(j)).copied())
-                .map(|_| Weights::Signed)
-        }
-    };
-    weights.map_err(|weight| SeriesError::Weight { time: time.to_owned(), weight })
+    let sums = Sums::of(&snapshot, directed)
+        .map_err(|weight| SeriesError::Weight { time: time.to_owned(), weight })?;
+    Ok(Arc::new(Unit { snapshot, sums }))
 }
 
 fn is_well_formed(snapshot: &Snapshot, nodes: usize, directed: bool) -> bool {
@@ -185,24 +172,15 @@ fn is_well_formed(snapshot: &Snapshot, nodes: usize, directed: bool) -> bool {
             edges.iter().all(fits) && edges.is_sorted_by(|a, b| (a.source, a.target) < (b.source, b.target))
         }
         Snapshot::Dense(matrix) => {
-            let mirrored = |j: usize| (0..j).all(|i| matrix[(i, j)].total_cmp(&matrix[(j, i)]).is_eq());
+            let is_symmetric = || {
+                let mut alike = true;
+                for_each_pair(nodes, |i, j| alike &= matrix[(i, j)].total_cmp(&matrix[(j, i)]).is_eq());
+                alike
+            };
             matrix.shape() == (nodes, nodes)
-                && (0..nodes).all(|j| matrix[(j, j)] == 0.0 && (directed || mirrored(j)))
+                && (0..nodes).all(|j| matrix[(j, j)] == 0.0)
+                && (directed || is_symmetric())
         }
         Snapshot::LowRank(factor) => factor.nrows() == nodes && !directed,
     }
-}
-
-/// The narrowest family that holds the weights, or the first that cannot be used.
-fn classify(mut weights: impl Iterator<Item = f32>) -> Result<Weights, f32> {
-    weights.try_fold(Weights::Binary, |widest, weight| {
-        let family = match weight {
-            0.0 | 1.0 => Weights::Binary,
-            _ if weight.is_nan() || weight.abs() > LARGEST_WEIGHT => return Err(weight),
-            ..0.0 => Weights::Signed,
-            _ if weight == (weight as u64) as f32 => Weights::Counts,
-            _ => Weights::Positive,
-        };
-        Ok(widest.max(family))
-    })
 }

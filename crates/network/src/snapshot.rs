@@ -92,20 +92,16 @@ impl Snapshot {
         }
         present
     }
+}
 
-    /// The number of pairs with a weight.
-    pub fn edge_count(&self, directed: bool) -> u64 {
-        match self {
-            Self::Sparse(edges) => edges.len() as u64,
-            Self::Dense(_) => {
-                let mut count = 0;
-                self.for_each_edge(directed, |_| count += 1);
-                count
-            }
-            Self::LowRank(factor) => {
-                let present =
-                    self.presence(factor.nrows(), false).iter().filter(|&&here| here).count() as u64;
-                present * present.saturating_sub(1) / 2
+/// Visits every `i < j` below `nodes`, in square tiles, so that a matrix and its transpose both stay in cache.
+#[inline]
+pub fn for_each_pair(nodes: usize, mut visit: impl FnMut(usize, usize)) {
+    const TILE: usize = 32;
+    for first_j in (0..nodes).step_by(TILE) {
+        for first_i in (0..=first_j).step_by(TILE) {
+            for j in first_j..nodes.min(first_j + TILE) {
+                (first_i..j.min(first_i + TILE)).for_each(|i| visit(i, j));
             }
         }
     }

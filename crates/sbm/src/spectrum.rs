@@ -57,7 +57,7 @@ impl<'a> Pooled<'a> {
                 Snapshot::Dense(_) => {}
             }
         }
-        let ties = units.iter().map(|&unit| series.unit(unit).edge_count(series.is_directed())).sum();
+        let ties = units.iter().map(|&unit| series.sums(unit).edges).sum();
         let plain = matches!(series.weights(), Weights::Binary | Weights::Signed);
         let transform = if plain { Transform::Raw } else { Transform::Sqrt };
         let operator = Adjacency::sum(series, units, transform).normalised(1.0);

@@ -62,7 +62,7 @@ fn published_p_value(sample: &Sample, form: Form, permutations: usize) -> f64 {
 
 fn trend_alarms(sample: &Sample, name: &str, distance: trend::Distance) -> Result<Vec<Reading>> {
     let timeline = Timeline::new(sample.series.layout(), None);
-    let embedder = Embedder::new(&sample.series, &timeline, Some(sample.k), sample.run.seed);
+    let embedder = Embedder::new(&sample.series, &timeline, Some(sample.k), &sample.run);
     let options = trend::TrendOptions { distance, ..Default::default() };
     let found = trend::test(&embedder, timeline.whole(), &options, &sample.run)?.context("too short")?;
     let mut readings = vec![Reading::new(name, MEASURE, found.p_value <= options.test.level)];
@@ -75,7 +75,7 @@ fn trend_alarms(sample: &Sample, name: &str, distance: trend::Distance) -> Resul
 
 fn outlier_alarms(sample: &Sample, name: &str, distance: outliers::Distance) -> Result<Vec<Reading>> {
     let timeline = Timeline::of_units(sample.series.layout(), None);
-    let embedder = Embedder::new(&sample.series, &timeline, Some(sample.k), sample.run.seed);
+    let embedder = Embedder::new(&sample.series, &timeline, Some(sample.k), &sample.run);
     let options = outliers::OutlierOptions { distance, ..Default::default() };
     let found = outliers::find(&embedder, &options, &sample.run)?;
     let mut readings = vec![Reading::new(name, MEASURE, !found.outliers.is_empty())];

@@ -5,7 +5,7 @@ use blockshift_linalg::{Eigen, EigenSolver, KMeans, Operator, Which};
 use blockshift_network::operator::{Adjacency, Transform};
 use blockshift_network::{Series, Snapshot};
 use blockshift_resample::Seed;
-use blockshift_sbm::likelihood::{Model, Tally, Totals};
+use blockshift_sbm::likelihood::{Family, Model, Tally, Totals};
 use faer::Mat;
 use rand::RngExt;
 
@@ -81,7 +81,10 @@ impl<'a> Fitter<'a> {
         Self {
             series,
             form: settings.form,
-            model: Model::of(series, settings.degree_corrected),
+            model: Model {
+                family: settings.family.unwrap_or_else(|| Family::of(series)),
+                degree_corrected: settings.degree_corrected,
+            },
             solver: EigenSolver { guards, ..solver },
             kmeans: kmeans.starts(STARTS.1),
             start: Mat::from_fn(series.node_count(), k + guards, jittered),

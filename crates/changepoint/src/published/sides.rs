@@ -78,13 +78,7 @@ impl<'a> Sides<'a> {
 
 /// Whether every sum of units, repeats included, is a whole number that `f32` holds exactly.
 fn sums_are_exact(series: &Series) -> bool {
-    let mut largest = 1.0_f32;
-    if series.weights() == Weights::Counts {
-        let directed = series.is_directed();
-        series
-            .units()
-            .for_each(|unit| unit.for_each_edge(directed, |edge| largest = largest.max(edge.weight)));
-    }
+    let largest = (0..series.unit_count()).map(|unit| series.sums(unit).largest).fold(1.0, f32::max);
     series.weights() <= Weights::Counts && 2.0 * largest * series.unit_count() as f32 <= 2.0 / f32::EPSILON
 }
 

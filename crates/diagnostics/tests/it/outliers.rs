@@ -12,7 +12,7 @@ use crate::{design, draw, out_of_forty, rearranged};
 fn found(series: &Series, distance: Distance, period: Option<usize>) -> Outliers {
     let timeline = Timeline::of_units(series.layout(), period);
     let options = OutlierOptions { distance, ..OutlierOptions::default() };
-    find(&Embedder::new(series, &timeline, Some(2), Seed(0)), &options, &Run::default()).unwrap()
+    find(&Embedder::new(series, &timeline, Some(2), &Run::default()), &options, &Run::default()).unwrap()
 }
 
 fn indices(series: &Series, distance: Distance, period: Option<usize>) -> Vec<usize> {

@@ -9,8 +9,13 @@ use crate::{design, draw, out_of_forty, rearranged};
 fn tested(series: &Series, options: TrendOptions) -> Option<Trend> {
     let timeline = Timeline::new(series.layout(), None);
     let options = TrendOptions { test: TestOptions { permutations: 99, ..options.test }, ..options };
-    test(&Embedder::new(series, &timeline, Some(2), Seed(0)), timeline.whole(), &options, &Run::default())
-        .unwrap()
+    test(
+        &Embedder::new(series, &timeline, Some(2), &Run::default()),
+        timeline.whole(),
+        &options,
+        &Run::default(),
+    )
+    .unwrap()
 }
 
 fn scan(series: &Series) -> Trend {

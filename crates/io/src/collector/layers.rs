@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::{Block, Collector};
 use crate::error::{ErrorKind, Result, quoted};
-use crate::fold::{Tally, fold, snapshot};
+use crate::fold::{Tally, fold, fold_matrix, snapshot};
 use crate::{Account, ReadOptions};
 
 const DROPPED: u32 = u32::MAX;
@@ -28,8 +28,15 @@ impl Layer {
         self.blocks.iter().flat_map(Block::edges).for_each(visit);
     }
 
-    fn folded(self, place_of: &[u32], nodes: usize, directed: bool) -> (Vec<Edge>, Tally) {
+    fn folded(self, place_of: &[u32], nodes: usize, directed: bool) -> (Snapshot, Tally) {
         let mut edges = self.edges;
+        if let ([block], []) = (&self.blocks[..], &edges[..])
+            && block.nodes.len() == nodes
+            && place_of.len() == nodes
+        {
+            let places: Vec<u32> = block.nodes.iter().map(|&node| place_of[node as usize]).collect();
+            return fold_matrix(&block.cells, &places, directed);
+        }
         self.blocks.into_iter().for_each(|block| block.list_into(&mut edges));
         edges.retain_mut(|edge| {
             (edge.source, edge.target) = (place_of[edge.source as usize], place_of[edge.target as usize]);
@@ -37,7 +44,7 @@ impl Layer {
         });
         let tally = fold(&mut edges, nodes, directed);
         edges.shrink_to_fit();
-        (edges, tally)
+        (Snapshot::Sparse(edges), tally)
     }
 }
 
@@ -76,7 +83,7 @@ impl Collector {
         let units: Vec<Snapshot> = folded
             .into_par_iter()
             .zip(scales)
-            .map(|(edges, scale)| snapshot(edges, scale, nodes.len(), options))
+            .map(|(folded, scale)| snapshot(folded, scale, nodes.len(), options))
             .collect();
         Ok((Series::new(nodes, units, layout, options.directed)?, account))
     }
