@@ -79,13 +79,14 @@ pub fn analyze(
     let every_unit = Timeline::of_units(series.layout(), options.period);
     let everything = Embedder::new(series, &every_unit, options.k, run);
     let mut outliers = find_outliers(&everything, options, run)?;
-    let mut kept = series
-        .select((0..series.unit_count()).filter(|&unit| outliers.iter().all(|outlier| outlier.unit != unit)));
-    if options.check(&kept).is_err() {
-        (outliers, kept) = (Vec::new(), series.clone());
+    let mut units: Vec<usize> = (0..series.unit_count()).collect();
+    units.retain(|&unit| outliers.iter().all(|outlier| outlier.unit != unit));
+    if options.check(&series.select(units.iter().copied())).is_err() {
+        (outliers, units) = (Vec::new(), (0..series.unit_count()).collect());
     }
+    let kept = series.select(units.iter().copied());
     let timeline = Timeline::new(kept.layout(), options.period);
-    let embedder = everything.with_units(&kept, &timeline);
+    let embedder = everything.with_units(&units, &kept, &timeline);
     let detection = options.detect_embedded(&embedder, run)?;
 
     let edges = detection.change_points.iter().map(|change| change.atom);

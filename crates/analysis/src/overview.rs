@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::Series;
 use crate::changepoint::DetectError;
 use crate::cycle;
-use crate::embedding::{Embedder, Family, Frame, Request, Whitening, squared_distance};
+use crate::embedding::{Embedder, Family, Frame, Whitening, squared_distance};
 use crate::network::Weights;
 
 /// How active one unit was.
@@ -65,9 +65,7 @@ fn distances(embedder: &Embedder, frame: &Frame) -> Distances {
     const FAMILIES: [Family; 3] = [Family::Degree, Family::Membership, Family::Ties];
     let cells = frame.cells.len();
     let mut squares = vec![vec![0.0; cells]; cells];
-    for features in
-        embedder.embed(frame, Request { whitening: Whitening::None, ..Request::of(&FAMILIES) }).families
-    {
+    for features in embedder.embed(frame, &FAMILIES, Whitening::None).families {
         let gram = features.gram();
         let usual = 2.0 * FAMILIES.len() as f64 * gram.diagonal().column_vector().sum() / cells as f64;
         for (s, row) in squares.iter_mut().enumerate().filter(|_| usual > 0.0) {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use blockshift_embedding::{
-    Class, Comparison, Contrasts, Embedder, Embedding, Family, Frame, Memory, Request, apply, median,
+    Class, Comparison, Contrasts, Embedder, Embedding, Family, Frame, Memory, Whitening, apply, median,
 };
 use blockshift_resample::{Arrangement, Statistic};
 
@@ -22,7 +22,7 @@ impl Gauge for Scan<'_> {
     type Reading = ScanReading;
 
     fn read(&self, frame: &Frame, classes: &[Class]) -> ScanReading {
-        let embedding = self.embedder.embed(frame, Request::of(&self.families));
+        let embedding = self.embedder.embed(frame, &self.families, Whitening::Full);
         let cells = frame.cells.len();
         let is_local = |comparison: &Comparison| matches!(*comparison, Comparison::Split { start, end, .. } if end - start < cells);
         let needs_blocks = embedding.memory.of(Family::Ties).at(1) > LASTING
@@ -38,7 +38,7 @@ impl Gauge for Scan<'_> {
     fn most_unusual(&self, windows: &Frame) -> Option<Range<usize>> {
         let mut scores = vec![0.0_f64; windows.cells.len()];
         for mut features in
-            self.embedder.residuals(windows, &self.families, &self.embedder.watched_in(windows), &[])
+            self.embedder.residuals(windows, &self.families, &self.embedder.watched_in(windows))
         {
             features.balance_rows();
             let energies = features.cell_energies();

@@ -1,8 +1,6 @@
 //! Whether a change is a jump, or a piece of a smooth drift that bisection had to cut somewhere.
 
-use blockshift_embedding::{
-    Embedder, Family, Features, Frame, Request, TooManyCells, Whitening, squared_distance,
-};
+use blockshift_embedding::{Embedder, Family, Features, Frame, TooManyCells, Whitening, squared_distance};
 use blockshift_linalg::dense::{least_squares, product_f64};
 use faer::Mat;
 use serde::Serialize;
@@ -64,8 +62,7 @@ impl Shape {
         let cell =
             |&atom: &usize| frame.cells.partition_point(|cell| cell.atoms[cell.atoms.len() / 2] < atom);
         let cuts: Vec<usize> = [frame.cuts[0].cell].into_iter().chain(others.iter().map(cell)).collect();
-        let embedding =
-            embedder.embed(frame, Request { whitening: Whitening::Edges, ..Request::of(families) });
+        let embedding = embedder.embed(frame, families, Whitening::Edges);
         let fits: Vec<Growth> =
             embedding.families.iter().filter_map(|features| Growth::fit(features, frame, &cuts)).collect();
         let drift = fits.iter().map(|fit| fit.slope.score()).fold(0.0, f64::max);

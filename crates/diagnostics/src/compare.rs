@@ -5,7 +5,7 @@ mod groups;
 mod nodes;
 
 use blockshift_embedding::{
-    Class, Comparison, Contrasts, Embedder, Family, Kind, KindTest, Request, Timeline,
+    Class, Comparison, Contrasts, Embedder, Family, Kind, KindTest, Timeline, Whitening,
 };
 use blockshift_network::Series;
 use blockshift_resample::{Cancelled, Run, Test, TestOptions, Verdict, members};
@@ -116,7 +116,7 @@ fn any_difference(
     options: &CompareOptions,
     run: &Run,
 ) -> Result<Verdict, Cancelled> {
-    let families = embedder.embed(frame, Request::of(&Family::seeing(&options.kinds))).families;
+    let families = embedder.embed(frame, &Family::seeing(&options.kinds), Whitening::Full).families;
     let classes = Class::only(parts.iter().cloned().map(Comparison::Episode).collect());
     let statistic = Contrasts::new(&families, frame.cells.len(), &classes);
     let test = Test { statistic: &statistic, observed: &frame.observed(), null: &frame.permutation() };

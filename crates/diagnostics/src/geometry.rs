@@ -25,7 +25,7 @@ pub(crate) fn scan_products(embedder: &Embedder, frame: &Frame, families: &[Fami
         let scale = energy / gram.diagonal().column_vector().sum().max(f64::MIN_POSITIVE);
         Products { gram: gram * faer::Scale(scale), features }
     };
-    embedder.residuals(frame, families, embedder.watched(), &[]).into_iter().map(products).collect()
+    embedder.residuals(frame, families, embedder.watched()).into_iter().map(products).collect()
 }
 
 /// Finds the K leading eigenvectors of parts of a series, starting from those of the whole.

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::turnover::Turnover;
 use crate::{
-    Class, Comparison, Contrasts, Embedder, Family, Features, Frame, Kind, NamedNode, Request, apply, dot,
+    Class, Comparison, Contrasts, Embedder, Family, Features, Frame, Kind, NamedNode, Whitening, apply, dot,
 };
 
 /// If more than this share of the nodes moved, the rest cannot say what else changed.
@@ -75,7 +75,7 @@ impl Embedder<'_> {
         let asked = |kind: &Kind| question.kinds.is_empty() || question.kinds.contains(kind);
         let level = question.test.level / Kind::ALL.into_iter().filter(asked).count() as f64;
         let turnover = Turnover::new(self.series(), question.frame, question.parts, question.test.level);
-        let (mut tests, mut moved) = (Vec::new(), question.regrouped.to_vec());
+        let (mut tests, mut moved, mut rest) = (Vec::new(), question.regrouped.to_vec(), self.clone());
         for kind in
             [Kind::Membership, Kind::Activity, Kind::Connectivity, Kind::Ties].into_iter().filter(asked)
         {
@@ -89,7 +89,8 @@ impl Embedder<'_> {
                 without.clone_from(&turnover.missing);
                 without.retain(|_| kind != Kind::Activity);
             }
-            let test = self.test_kind(question, kind, &without, level, &run.child(kind.name()))?;
+            rest = rest.without(&without);
+            let test = rest.test_kind(question, kind, &without, level, &run.child(kind.name()))?;
             if kind == Kind::Membership && test.significant {
                 moved.extend(test.nodes.iter().map(|named| named.node).chain(question.moved.iter().copied()));
             }
@@ -120,11 +121,14 @@ impl Embedder<'_> {
     ) -> Result<KindTest, Cancelled> {
         let Question { frame, parts, .. } = *question;
         let families = Family::seeing(&[kind]);
-        let request = Request { without, ..Request::of(&families) };
+
         let as_they_are =
             kind == Kind::Connectivity || kind != Kind::Activity && self.activity_differs(frame, parts);
-        let embedding =
-            if as_they_are { self.without_roots().embed(frame, request) } else { self.embed(frame, request) };
+        let embedding = if as_they_are {
+            self.without_roots().embed(frame, &families, Whitening::Full)
+        } else {
+            self.embed(frame, &families, Whitening::Full)
+        };
         // With two parts, each against the rest is the same comparison.
         let parts = if parts.len() == 2 { &parts[..1] } else { parts };
         let classes = Class::only(parts.iter().cloned().map(Comparison::Episode).collect());
@@ -136,10 +140,10 @@ impl Embedder<'_> {
         let significant = verdict.p_value <= options.level;
         let family = families.iter().copied().find(|family| significant && family.is_per_node());
         let name = |without: &[u32]| match family {
-            Some(family) => self.differing_nodes(
+            Some(family) => self.without(without).differing_nodes(
                 frame,
                 parts,
-                (family, without),
+                family,
                 &embedding.memory,
                 question.test.level,
                 run,

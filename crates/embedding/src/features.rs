@@ -1,9 +1,9 @@
 //! One family's features over the cells of a frame, and how they are made comparable.
 
-use blockshift_linalg::dense::{narrow, product, widen};
+use blockshift_linalg::dense::{gram, multiply_add, narrow, product, widen};
 use faer::{Mat, MatRef};
 
-use crate::{Family, median};
+use crate::{Family, Frame, median};
 
 /// Residuals have about unit variance, so a family that stays below this holds only rounding error.
 const ROUNDING: f32 = 1e-3;
@@ -15,7 +15,8 @@ const DOUBT_OVERALL: f64 = 48.0;
 /// Keeps a nearly empty cell from being blown up to full size.
 const LEAST_DOUBT: f64 = 0.04;
 
-/// A matrix with a column per cell. Each row of the family, such as a node, has `width` of its rows.
+/// A matrix with a column per cell. Each row of the family, such as a node, has `width` features: first come
+/// the first ones of all rows, then the second ones, and so on.
 #[derive(Debug, Clone)]
 pub struct Features {
     /// What they measure.
@@ -30,9 +31,9 @@ pub struct Features {
 
 impl Features {
     /// Residuals with the strata's means and the covariates removed.
-    pub(crate) fn centred(family: Family, width: usize, residuals: Mat<f32>, projector: &Mat<f64>) -> Self {
+    pub(crate) fn centred(family: Family, width: usize, residuals: Mat<f32>, frame: &Frame) -> Self {
         let mut features = Self { family, width, values: residuals, dispersion: 0.0 };
-        features.mix_cells(projector.as_ref());
+        features.centre(frame);
         if features.cells().flatten().all(|value| value.abs() < ROUNDING) {
             features.values.fill(0.0);
         }
@@ -53,32 +54,31 @@ impl Features {
 
     /// The inner products of the cells.
     pub fn gram(&self) -> Mat<f64> {
-        widen(product(self.values.transpose(), self.values.as_ref()).as_ref())
+        widen(gram(self.values.as_ref()).as_ref())
     }
 
     /// Each row's sum of squares.
     pub fn row_energies(&self) -> Vec<f64> {
-        let mut squares = vec![0.0_f32; self.values.nrows()];
-        for cell in self.cells() {
-            squares.iter_mut().zip(cell).for_each(|(sum, value)| *sum += value * value);
+        let mut squares = vec![0.0_f32; self.rows()];
+        for feature in self.cells().flat_map(|cell| cell.chunks_exact(self.rows())) {
+            squares.iter_mut().zip(feature).for_each(|(sum, value)| *sum += value * value);
         }
-        squares.chunks_exact(self.width).map(|row| f64::from(row.iter().sum::<f32>())).collect()
+        squares.into_iter().map(f64::from).collect()
     }
 
     /// Some of the rows, each counting by its weight in inner products.
     #[must_use]
     pub fn weighted_rows(&self, rows: &[(usize, f64)]) -> Self {
         let values = Mat::from_fn(rows.len() * self.width, self.values.ncols(), |feature, cell| {
-            let (row, weight) = rows[feature / self.width];
-            weight.sqrt() as f32 * self.values[(row * self.width + feature % self.width, cell)]
+            let (row, weight) = rows[feature % rows.len()];
+            weight.sqrt() as f32 * self.values[(feature / rows.len() * self.rows() + row, cell)]
         });
         Self { values, ..*self }
     }
 
     /// Multiplies each row by its factor.
     fn scale_rows(&mut self, factors: &[f64]) {
-        let spread = |&factor: &f64| std::iter::repeat_n(factor as f32, self.width);
-        let factors: Vec<f32> = factors.iter().flat_map(spread).collect();
+        let factors = factors.iter().map(|&factor| factor as f32).collect::<Vec<_>>().repeat(self.width);
         for cell in 0..self.values.ncols() {
             self.values
                 .col_as_slice_mut(cell)
@@ -136,6 +136,12 @@ impl Features {
                 values.zip(&centre).for_each(|(value, centre)| *value = factor * (*value - centre));
             }
         }
+    }
+
+    /// Removes the strata's means and the covariates.
+    pub(crate) fn centre(&mut self, frame: &Frame) {
+        let along = product(self.values.as_ref(), frame.nuisance.as_ref());
+        multiply_add(self.values.as_mut(), along.as_ref(), frame.nuisance.transpose(), -1.0);
     }
 
     /// Replaces the cells by these combinations of them.

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use blockshift_linalg::dense::{least_squares, multiply_add_f64};
+use blockshift_linalg::dense::{multiply_add_f64, narrow};
 use blockshift_resample::{Arrangement, Permutation, members};
 use faer::Mat;
 
 use crate::padding::Padding;
-use crate::timeline::mean;
-use crate::{Timeline, median};
+
+use crate::{Timeline, median, nuisance};
 
 /// A permutation costs the square of the number of cells, and finer ones add little power.
 const USUAL_CELLS: usize = 64;
@@ -67,6 +67,8 @@ pub struct Frame {
     pub serial: bool,
     /// Removes each stratum's mean and the covariates from a vector over cells.
     pub projector: Mat<f64>,
+    /// Orthonormal columns that span what it removes.
+    pub(crate) nuisance: Mat<f32>,
     /// The time from each cell to the next, in usual cells. Missing snapshots make it longer.
     pub gaps: Vec<f64>,
     pub(crate) padding: Padding,
@@ -141,7 +143,9 @@ impl Frame {
         if cells.len() > MOST_CELLS {
             return Err(TooManyCells(cells.len()));
         }
-        let (cuts, projector) = (cuts(timeline, &atoms, &cells), projector(timeline, &cells));
+        let (cuts, nuisance) = (cuts(timeline, &atoms, &cells), nuisance::basis(timeline, &cells));
+        let mut projector = Mat::identity(cells.len(), cells.len());
+        multiply_add_f64(projector.as_mut(), nuisance.as_ref(), nuisance.transpose(), -1.0);
         let time = |cell: &Cell| {
             cell.atoms.iter().map(|&atom| timeline.atoms[atom].tick as f64).sum::<f64>()
                 / cell.atoms.len() as f64
@@ -156,6 +160,7 @@ impl Frame {
             width,
             serial: timeline.serial,
             projector,
+            nuisance: narrow(nuisance.as_ref()),
             gaps,
             padding: Padding::default(),
         };
@@ -282,34 +287,4 @@ fn cuts(timeline: &Timeline, atoms: &Range<usize>, cells: &[Cell]) -> Vec<Cut> {
         cuts.extend((cut.atom < atoms.end).then_some(cut));
     }
     cuts
-}
-
-fn projector(timeline: &Timeline, cells: &[Cell]) -> Mat<f64> {
-    let mut projector = Mat::<f64>::identity(cells.len(), cells.len());
-    for stratum in members(&strata(cells)) {
-        for (&a, &b) in stratum.iter().flat_map(|a| stratum.iter().map(move |b| (a, b))) {
-            projector[(a, b)] -= 1.0 / stratum.len() as f64;
-        }
-    }
-    if !timeline.covariates.is_empty() {
-        let design = covariate_design(timeline, cells, &projector);
-        let slopes = least_squares(design.as_ref(), projector.as_ref());
-        multiply_add_f64(projector.as_mut(), design.as_ref(), slopes.as_ref(), -1.0);
-    }
-    projector
-}
-
-/// The covariates as they act on residuals, which grow with the root of a cell's size, within strata.
-fn covariate_design(timeline: &Timeline, cells: &[Cell], centring: &Mat<f64>) -> Mat<f64> {
-    let units: Vec<usize> = cells.iter().flat_map(|cell| cell.units.iter().copied()).collect();
-    let mut effects = Mat::zeros(cells.len(), timeline.covariates.len());
-    for (column, values) in timeline.covariates.iter().enumerate() {
-        let centre = mean(values, &units);
-        let range = units.iter().map(|&unit| (values[unit] - centre).abs()).fold(0.0, f64::max);
-        for (row, cell) in cells.iter().enumerate().filter(|_| range > 1e-12 * centre.abs()) {
-            effects[(row, column)] =
-                (mean(values, &cell.units) - centre) / range * (cell.units.len() as f64).sqrt();
-        }
-    }
-    blockshift_linalg::dense::product_f64(centring.as_ref(), effects.as_ref())
 }

@@ -68,19 +68,24 @@ impl Kernel {
 
     /// The variance of a combination of evenly spaced cells.
     pub fn variance_along(&self, weights: &[f64]) -> f64 {
-        self.variances_along(&[weights], &vec![1.0; weights.len()])[0]
+        self.variances_along(
+            &Mat::from_fn(1, weights.len(), |_, cell| weights[cell]),
+            &vec![1.0; weights.len()],
+        )[0]
     }
 
-    /// The variances of combinations of cells that have these gaps between them.
-    pub(crate) fn variances_along(&self, combinations: &[&[f64]], gaps: &[f64]) -> Vec<f64> {
-        let mut variances = vec![0.0; combinations.len()];
+    /// The variances of combinations of cells, one in each row, that have these gaps between them.
+    pub(crate) fn variances_along(&self, combinations: &Mat<f64>, gaps: &[f64]) -> Vec<f64> {
+        let mut variances = vec![0.0; combinations.nrows()];
         for &(share, coefficient) in &self.0 {
-            let decays: Vec<f64> = gaps.iter().map(|&gap| coefficient.powf(gap)).chain([0.0]).collect();
-            let step = |(sum, past): (f64, f64), (weight, decay): (&f64, &f64)| {
-                (sum + weight * (weight + 2.0 * past), decay * (past + weight))
-            };
-            for (variance, weights) in variances.iter_mut().zip(combinations) {
-                *variance += share * weights.iter().zip(&decays).fold((0.0, 0.0), step).0;
+            let mut pasts = vec![0.0; variances.len()];
+            for (cell, decay) in (0..combinations.ncols()).zip(decays(coefficient, gaps).chain([0.0])) {
+                for ((variance, past), weight) in
+                    variances.iter_mut().zip(&mut pasts).zip(combinations.col_as_slice(cell))
+                {
+                    *variance += share * weight * (weight + 2.0 * *past);
+                    *past = decay * (*past + weight);
+                }
             }
         }
         variances
@@ -89,7 +94,7 @@ impl Kernel {
     fn correlations(&self, gaps: &[f64]) -> Mat<f64> {
         let mut correlations = Mat::identity(gaps.len() + 1, gaps.len() + 1);
         for &(share, coefficient) in &self.0 {
-            let decays: Vec<f64> = gaps.iter().map(|&gap| coefficient.powf(gap)).collect();
+            let decays: Vec<f64> = decays(coefficient, gaps).collect();
             for s in 0..gaps.len() {
                 let mut correlation = share;
                 for t in s + 1..=gaps.len() {
@@ -119,6 +124,11 @@ impl Kernel {
             Mat::from_fn(cells, cells, |row, column| vectors[(row, column)] * inverse_root(values[column]));
         product_f64(scaled.as_ref(), vectors.transpose())
     }
+}
+
+/// The correlation of an AR(1) across each gap.
+fn decays(coefficient: f64, gaps: &[f64]) -> impl Iterator<Item = f64> {
+    gaps.iter().map(move |&gap| if gap == 1.0 { coefficient } else { coefficient.powf(gap) })
 }
 
 /// The correlation function of each family.

@@ -6,7 +6,7 @@ use blockshift_linalg::dense::product;
 use blockshift_resample::{Cancelled, Null, Run, false_discovery_rates};
 use faer::Mat;
 
-use crate::embedder::{standardise, whiten};
+use crate::embed::{standardise, whiten};
 use crate::{Embedder, Family, Features, Frame, Memory, Whitening, dot};
 
 /// The permutations of all nodes are pooled into one null distribution of about this size.
@@ -33,7 +33,7 @@ impl Embedder<'_> {
         &self,
         frame: &Frame,
         parts: &[Range<usize>],
-        (family, without): (Family, &[u32]),
+        family: Family,
         memory: &Memory,
         level: f64,
         run: &Run,
@@ -44,7 +44,7 @@ impl Embedder<'_> {
         let batches = self.batches(family, frame.cells.len());
         for (done, batch) in batches.iter().enumerate() {
             run.report("naming nodes", done as u64, batches.len() as u64)?;
-            for mut features in self.residuals(frame, &[family], batch, without) {
+            for mut features in self.residuals(frame, &[family], batch) {
                 standardise(&mut features, frame);
                 whiten(&mut features, frame, memory, Whitening::Full);
                 let scores = row_scores(&features, &contrasts, parts.len());
@@ -56,7 +56,7 @@ impl Embedder<'_> {
                 }
             }
         }
-        named.sort_by(|a, b| b.score.total_cmp(&a.score));
+        named.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.node.cmp(&b.node)));
         let rates = false_discovery_rates(&pooled_p_values(&named, null, level));
         named.iter_mut().zip(rates).for_each(|(node, rate)| node.p_value = rate);
         named.retain(|node| node.p_value <= level);
@@ -82,7 +82,7 @@ fn pooled_p_values(nodes: &[NamedNode], mut null: Vec<f32>, level: f64) -> Vec<f
     nodes.iter().map(p_value).collect()
 }
 
-/// Unit vectors that contrast each part with the rest: as observed, and then for each permutation.
+/// For each part in turn, unit vectors that contrast it with the rest: as observed, and then for each permutation.
 fn permuted_contrasts(frame: &Frame, parts: &[Range<usize>], count: usize, run: &Run) -> Mat<f32> {
     let unit = |part: &Range<usize>| {
         let contrast = frame.contrast(part.clone());
@@ -95,7 +95,7 @@ fn permuted_contrasts(frame: &Frame, parts: &[Range<usize>], count: usize, run: 
     for index in 0..=count {
         for (part, contrast) in observed.iter().enumerate() {
             for (&cell, &value) in order.units.iter().zip(contrast) {
-                contrasts[(index * parts.len() + part, cell as usize)] = value;
+                contrasts[(part * (count + 1) + index, cell as usize)] = value;
             }
         }
         permutation.rearrange(&mut order, &mut run.seed.generator(index as u64));
@@ -112,13 +112,13 @@ fn row_scores(features: &Features, contrasts: &Mat<f32>, parts: usize) -> Vec<f3
     let scale = if noise > 0.0 { (noise * parts as f64).recip() as f32 } else { 0.0 };
     let mut scores = vec![0.0; features.rows() * arrangements];
     for (block, scores) in scores.chunks_mut(ROWS_AT_ONCE * arrangements).enumerate() {
-        let height = scores.len() / arrangements * features.width;
-        let values = features.values.subrows(block * ROWS_AT_ONCE * features.width, height);
-        let differences = product(contrasts.as_ref(), values.transpose());
-        for feature in 0..height {
-            let row = scores[feature / features.width * arrangements..].iter_mut();
-            for (score, along) in row.zip(differences.col_as_slice(feature).chunks_exact(parts)) {
-                *score += scale * along.iter().map(|value| value * value).sum::<f32>();
+        for first in (block * ROWS_AT_ONCE..features.values.nrows()).step_by(features.rows()) {
+            let values = features.values.subrows(first, scores.len() / arrangements);
+            let differences = product(contrasts.as_ref(), values.transpose());
+            for (row, scores) in scores.chunks_exact_mut(arrangements).enumerate() {
+                for part in differences.col_as_slice(row).chunks_exact(arrangements) {
+                    scores.iter_mut().zip(part).for_each(|(score, along)| *score += scale * along * along);
+                }
             }
         }
     }

@@ -1,7 +1,8 @@
 //! The phases that cells of whole cycles lack. A week without its Sunday is given the average Sunday, so that
 //! it can be compared with the others.
 
-use crate::tally::{Amount, Counter, Table};
+use crate::table::Tall;
+use crate::tally::Counter;
 use crate::{Frame, Timeline};
 
 /// What has to be added to each cell of a frame.
@@ -39,7 +40,7 @@ impl Padding {
     }
 
     /// Adds the mean table of each phase to the cells that lack it.
-    pub fn fill(&self, tables: &mut [Table], counter: &Counter) {
+    pub fn fill(&self, tables: &mut [Tall], counter: &Counter) {
         for (phase, units) in self.phases.iter().enumerate() {
             if self.lacking.iter().any(|lacking| lacking.contains(&phase)) {
                 let sums = counter.count(units);
@@ -48,9 +49,7 @@ impl Padding {
                 {
                     let share =
                         lacking.iter().filter(|&&other| other == phase).count() as f32 / units.len() as f32;
-                    for (amount, sum) in table.amounts.iter_mut().zip(&sums.amounts) {
-                        *amount += Amount { weight: share * sum.weight, pairs: share * sum.pairs };
-                    }
+                    table.add(&sums, share);
                 }
             }
         }

@@ -1,15 +1,19 @@
 //! How much of a family's variation is slow, and the mixture of AR(1) terms that explains it.
 
+use std::f64::consts::PI;
+
+use blockshift_linalg::dense::product_f64;
 use faer::Mat;
 
-use crate::{Frame, Kernel, apply, dot};
+use crate::{Frame, Kernel, dot};
 
 const REWEIGHTINGS: usize = 4;
 const DESCENT_SWEEPS: usize = 100;
+/// Shares add up to about 1.
+const SETTLED: f64 = 1e-5;
 
 /// A cosine wave over a stretch between steps, and the data's energy along it.
 struct Wave {
-    shape: Vec<f64>,
     frequency: f64,
     energy: f64,
 }
@@ -17,6 +21,8 @@ struct Wave {
 /// The periodogram of the stretches between steps.
 pub(crate) struct Spectrum<'a> {
     waves: Vec<Wave>,
+    /// A row for each wave, with the strata and covariates removed.
+    shapes: Mat<f64>,
     gaps: &'a [f64],
 }
 
@@ -31,22 +37,28 @@ pub(crate) struct Fit {
 
 impl<'a> Spectrum<'a> {
     pub fn new(gram: &Mat<f64>, frame: &'a Frame, edges: &[usize]) -> Self {
-        let cells = gram.nrows();
-        let mut waves = Vec::new();
-        for (start, length) in edges.windows(2).map(|edge| (edge[0], edge[1] - edge[0])) {
-            for frequency in (1..length).map(|k| std::f64::consts::PI * k as f64 / length as f64) {
-                let mut shape = vec![0.0; cells];
-                for step in 0..length {
-                    let height = (2.0 / length as f64).sqrt() * (frequency * (step as f64 + 0.5)).cos();
-                    let centred = frame.projector.col_as_slice(start + step);
-                    shape.iter_mut().zip(centred).for_each(|(sum, value)| *sum += height * value);
-                }
-                waves.push(Wave { energy: quadratic(gram, &shape), shape, frequency });
-            }
-        }
+        let stretches = edges.windows(2).map(|edge| (edge[0], edge[1] - edge[0]));
+        let cosines: Vec<_> =
+            stretches.flat_map(|(start, length)| (1..length).map(move |k| (start, length, k))).collect();
+        let frequency = |wave: usize| PI * cosines[wave].2 as f64 / cosines[wave].1 as f64;
+        let plain = Mat::from_fn(cosines.len(), gram.nrows(), |wave, cell| {
+            let (start, length, _) = cosines[wave];
+            let step = cell.checked_sub(start).filter(|&step| step < length);
+            step.map_or(0.0, |step| {
+                (2.0 / length as f64).sqrt() * (frequency(wave) * (step as f64 + 0.5)).cos()
+            })
+        });
+        let centred = product_f64(plain.as_ref(), frame.projector.as_ref());
         // Strata can leave nothing of a wave.
-        waves.retain(|wave| dot(&wave.shape, &wave.shape) > 0.05);
-        Self { waves, gaps: &frame.gaps }
+        let kept: Vec<usize> =
+            (0..cosines.len()).filter(|&wave| centred.row(wave).squared_norm_l2() > 0.05).collect();
+        let shapes = Mat::from_fn(kept.len(), gram.nrows(), |row, cell| centred[(kept[row], cell)]);
+        let images = product_f64(shapes.as_ref(), gram.as_ref());
+        let wave = |row: usize| Wave {
+            frequency: frequency(kept[row]),
+            energy: images.row(row).iter().zip(shapes.row(row).iter()).map(|(a, b)| a * b).sum(),
+        };
+        Self { waves: (0..kept.len()).map(wave).collect(), shapes, gaps: &frame.gaps }
     }
 
     pub fn len(&self) -> usize {
@@ -55,7 +67,7 @@ impl<'a> Spectrum<'a> {
 
     /// The variance of a cell within its stretch.
     pub fn variance(&self) -> f64 {
-        let lengths: f64 = self.waves.iter().map(|wave| dot(&wave.shape, &wave.shape)).sum();
+        let lengths = self.shapes.squared_norm_l2();
         self.waves.iter().map(|wave| wave.energy).sum::<f64>() / lengths.max(f64::MIN_POSITIVE)
     }
 
@@ -66,9 +78,9 @@ impl<'a> Spectrum<'a> {
         let scale = self.variance();
         let raised = |wave: &Wave| (1.0 + margin * slowest / wave.frequency) * wave.energy / scale;
         let energies: Vec<f64> = self.waves.iter().map(raised).collect();
-        let shapes: Vec<&[f64]> = self.waves.iter().map(|wave| &wave.shape[..]).collect();
+
         let bases: Vec<Vec<f64>> =
-            kernels.iter().map(|kernel| kernel.variances_along(&shapes, self.gaps)).collect();
+            kernels.iter().map(|kernel| kernel.variances_along(&self.shapes, self.gaps)).collect();
         let (mut shares, mut fitted) = (vec![0.0; kernels.len()], vec![1.0; energies.len()]);
         for _ in 0..REWEIGHTINGS {
             descend(&bases, &energies, &fitted, &mut shares);
@@ -98,12 +110,13 @@ fn descend(bases: &[Vec<f64>], energies: &[f64], fitted: &[f64], shares: &mut [f
         bases.iter().map(|a| bases.iter().map(|b| weighted(a, b)).collect()).collect();
     let targets: Vec<f64> = bases.iter().map(|basis| weighted(basis, energies)).collect();
     for _ in 0..DESCENT_SWEEPS {
+        let mut moved = 0.0;
         for (term, (row, target)) in normal.iter().zip(&targets).enumerate() {
-            shares[term] = (shares[term] + (target - dot(row, shares)) / row[term]).max(0.0);
+            let share = (shares[term] + (target - dot(row, shares)) / row[term]).max(0.0);
+            moved += (share - std::mem::replace(&mut shares[term], share)).abs();
+        }
+        if moved < SETTLED {
+            break;
         }
     }
-}
-
-fn quadratic(matrix: &Mat<f64>, vector: &[f64]) -> f64 {
-    dot(&apply(matrix, vector), vector)
 }

@@ -1,87 +1,18 @@
 //! Each node's weight towards each bucket, counted in one pass over the edges.
 
-use std::iter::Sum;
 use std::num::NonZeroU32;
-use std::ops::{Add, AddAssign, Range};
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
-use blockshift_linalg::dense::product;
+use blockshift_linalg::dense::multiply_add;
 use blockshift_network::{Series, Snapshot, Weights};
-use faer::Mat;
+use faer::{Mat, MatMut};
 
 use crate::buckets::Buckets;
+use crate::table::{Tall, add_to};
 
-/// Summed weight, and for signed networks the number of pairs it is summed over.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(crate) struct Amount {
-    pub weight: f32,
-    pub pairs: f32,
-}
-
-impl Amount {
-    pub fn per_pair(self) -> f32 {
-        self.weight / self.pairs.max(1.0)
-    }
-}
-
-impl Add for Amount {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self { weight: self.weight + other.weight, pairs: self.pairs + other.pairs }
-    }
-}
-
-impl AddAssign for Amount {
-    fn add_assign(&mut self, other: Self) {
-        *self = *self + other;
-    }
-}
-
-impl<'a> Sum<&'a Amount> for Amount {
-    fn sum<I: Iterator<Item = &'a Self>>(amounts: I) -> Self {
-        amounts.fold(Self::default(), |sum, &amount| sum + amount)
-    }
-}
-
-/// Amounts in rows and columns.
-#[derive(Debug, Clone)]
-pub(crate) struct Table {
-    pub columns: usize,
-    pub amounts: Vec<Amount>,
-}
-
-impl Table {
-    pub fn zeros(rows: usize, columns: usize) -> Self {
-        Self { columns, amounts: vec![Amount::default(); rows * columns] }
-    }
-
-    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[Amount]> {
-        self.amounts.chunks_exact(self.columns)
-    }
-
-    pub fn row(&self, row: usize) -> &[Amount] {
-        &self.amounts[row * self.columns..][..self.columns]
-    }
-
-    /// The table with each range of columns summed.
-    pub fn merge_columns(&self, ranges: &[Range<usize>]) -> Self {
-        let mut amounts = Vec::with_capacity(self.rows().len() * ranges.len());
-        for row in self.rows() {
-            amounts.extend(ranges.iter().map(|range| row[range.clone()].iter().sum::<Amount>()));
-        }
-        Self { columns: ranges.len(), amounts }
-    }
-
-    /// The table with rows of the same label summed.
-    pub fn merge_rows(&self, labels: &[u32], count: usize) -> Self {
-        let mut merged = Self::zeros(count, self.columns);
-        for (row, &label) in self.rows().zip(labels) {
-            let sums = &mut merged.amounts[label as usize * self.columns..];
-            sums.iter_mut().zip(row).for_each(|(sum, &amount)| *sum += amount);
-        }
-        merged
-    }
-}
+/// A unit's counts are kept if it holds this many times as many numbers, so they add little memory.
+const WORTH_KEEPING: usize = 3;
 
 /// How an edge's weight counts.
 #[derive(Debug, Clone, Copy)]
@@ -119,6 +50,32 @@ impl Slot {
     }
 }
 
+/// Each unit's counts, once they are made. An analysis looks at a unit a dozen times.
+#[derive(Clone, Default)]
+pub(crate) struct Memo(Vec<Arc<OnceLock<Tall>>>);
+
+impl Memo {
+    /// Keeps nothing unless the units are large beside counts of this many `amounts`.
+    pub fn new(series: &Series, amounts: usize) -> Self {
+        let numbers = |snapshot: &Snapshot| match snapshot {
+            Snapshot::Sparse(edges) => edges.len(),
+            Snapshot::Dense(matrix) | Snapshot::LowRank(matrix) => matrix.nrows() * matrix.ncols(),
+        };
+        let pays =
+            series.units().map(numbers).sum::<usize>() >= WORTH_KEEPING * amounts * series.unit_count();
+        Self(series.units().filter(|_| pays).map(|_| Arc::default()).collect())
+    }
+
+    pub fn is_kept(&self) -> bool {
+        !self.0.is_empty()
+    }
+
+    /// The memo of a selection of the units.
+    pub fn select(&self, units: &[usize]) -> Self {
+        Self(units.iter().filter_map(|&unit| self.0.get(unit).cloned()).collect())
+    }
+}
+
 /// Where each node is counted: a row for each watched node, then one per community for all the others.
 /// A directed series has the buckets twice, sent and received.
 pub(crate) struct Counter<'a> {
@@ -126,8 +83,13 @@ pub(crate) struct Counter<'a> {
     weighing: Weighing,
     slots: Vec<Option<Slot>>,
     buckets: usize,
-    /// The community of each row.
-    pub community_of_row: Vec<u32>,
+    /// The rows that are counted.
+    height: usize,
+    /// Where the counts of single units are kept, and which of their rows are wanted.
+    memo: Option<(&'a Memo, Vec<usize>)>,
+    community_of_row: Vec<u32>,
+    /// Neighbouring rows of one community. The fewer they are, the quicker the work on them.
+    pub runs: Vec<(usize, Range<usize>)>,
     /// The columns of each community, for each direction in turn.
     pub groups: Vec<Range<usize>>,
 }
@@ -148,6 +110,7 @@ impl<'a> Counter<'a> {
         }
         without.iter().for_each(|&node| slots[node as usize] = None);
         let communities = watched.iter().map(|&node| buckets.community_of[node as usize]);
+        let community_of_row: Vec<u32> = communities.chain(0..buckets.ranges.len() as u32).collect();
         let shifts = (0..=usize::from(series.is_directed())).map(|direction| direction * buckets.count());
         let shifted =
             |shift: usize| buckets.ranges.iter().map(move |range| range.start + shift..range.end + shift);
@@ -156,82 +119,106 @@ impl<'a> Counter<'a> {
             weighing,
             slots,
             buckets: buckets.count(),
-            community_of_row: communities.chain(0..buckets.ranges.len() as u32).collect(),
+            height: watched.len() + buckets.ranges.len(),
+            memo: None,
+            runs: runs(&community_of_row),
+            community_of_row,
             groups: shifts.flat_map(shifted).collect(),
         }
     }
 
-    /// The table of some units together.
-    pub fn count(&self, units: &[usize]) -> Table {
-        let columns = self.buckets * (1 + usize::from(self.series.is_directed()));
-        let mut table = Table::zeros(self.community_of_row.len(), columns);
-        for snapshot in units.iter().map(|&unit| self.series.unit(unit)) {
-            match snapshot {
-                Snapshot::LowRank(factor) => self.add_correlations(factor, &mut table),
-                _ => self.add_edges(snapshot, &mut table),
-            }
-            if self.series.weights() == Weights::Signed {
-                self.add_pairs(snapshot, &mut table);
-            }
-        }
-        table
+    /// The same through a memo, for only these of the watched `rows`. The others must have no ties.
+    pub fn remembering(self, memo: &'a Memo, mut rows: Vec<usize>) -> Self {
+        let communities = self.groups.len() / (1 + usize::from(self.series.is_directed()));
+        rows.extend(self.height - communities..self.height);
+        let community_of_row: Vec<u32> = rows.iter().map(|&row| self.community_of_row[row]).collect();
+        Self { memo: Some((memo, rows)), runs: runs(&community_of_row), community_of_row, ..self }
     }
 
-    fn add_edges(&self, snapshot: &Snapshot, Table { columns, amounts }: &mut Table) {
-        let (columns, received) = (*columns, *columns - self.buckets);
-        let (slots, weighing, amounts) = (&self.slots[..], self.weighing, &mut amounts[..]);
+    /// The rows of the counts.
+    pub fn rows(&self) -> usize {
+        self.community_of_row.len()
+    }
+
+    /// The counts of some units together.
+    pub fn count(&self, units: &[usize]) -> Tall {
+        let Some((memo, rows)) = &self.memo else { return self.count_afresh(units) };
+        let mut sums = self.count_afresh(&[]);
+        units.iter().for_each(|&unit| sums.add(memo.0[unit].get_or_init(|| self.count_afresh(&[unit])), 1.0));
+        if rows.len() == self.height { sums } else { sums.select_rows(rows) }
+    }
+
+    fn count_afresh(&self, units: &[usize]) -> Tall {
+        let (directed, signed) = (self.series.is_directed(), self.series.weights() == Weights::Signed);
+        let mut sums = Tall::zeros(self.height, self.buckets * (1 + usize::from(directed)), signed);
+        for snapshot in units.iter().map(|&unit| self.series.unit(unit)) {
+            match snapshot {
+                Snapshot::LowRank(factor) => self.add_correlations(factor, &mut sums.weights),
+                _ => self.add_edges(snapshot, &mut sums.weights),
+            }
+            if signed {
+                self.add_pairs(snapshot, &mut sums.pairs);
+            }
+        }
+        sums
+    }
+
+    fn add_edges(&self, snapshot: &Snapshot, weights: &mut [f32]) {
+        let (slots, weighing, height) = (&self.slots[..], self.weighing, self.height);
+        let received = weights.len() - self.buckets * height;
         snapshot.for_each_edge(self.series.is_directed(), move |edge| {
             if let (Some(from), Some(to)) = (slots[edge.source as usize], slots[edge.target as usize]) {
                 let weight = weighing.of(edge.weight);
-                amounts[from.row() * columns + to.bucket()].weight += weight;
-                amounts[to.row() * columns + received + from.bucket()].weight += weight;
+                weights[to.bucket() * height + from.row()] += weight;
+                weights[received + from.bucket() * height + to.row()] += weight;
             }
         });
     }
 
     /// Summing samples by row and by bucket first avoids forming the correlation matrix.
-    fn add_correlations(&self, factor: &Mat<f32>, table: &mut Table) {
-        let mut by_row = Mat::<f32>::zeros(self.community_of_row.len(), factor.ncols());
+    fn add_correlations(&self, factor: &Mat<f32>, weights: &mut [f32]) {
+        let mut by_row = Mat::<f32>::zeros(self.height, factor.ncols());
         let mut by_bucket = Mat::<f32>::zeros(self.buckets, factor.ncols());
         let mut with_self = vec![0.0; factor.nrows()];
         for sample in 0..factor.ncols() {
             let (rows, buckets) = (by_row.col_as_slice_mut(sample), by_bucket.col_as_slice_mut(sample));
-            for ((slot, &value), own) in
-                self.slots.iter().zip(factor.col_as_slice(sample)).zip(&mut with_self)
-            {
+            let values = factor.col_as_slice(sample);
+            with_self.iter_mut().zip(values).for_each(|(own, value)| *own += value * value);
+            for (slot, &value) in self.slots.iter().zip(values) {
                 if let Some(slot) = slot {
                     rows[slot.row()] += value;
                     buckets[slot.bucket()] += value;
-                    *own += value * value;
                 }
             }
         }
-        let mut sums = product(by_bucket.as_ref(), by_row.transpose());
+        let sums = MatMut::from_column_major_slice_mut(weights, self.height, self.buckets);
+        multiply_add(sums, by_row.as_ref(), by_bucket.transpose(), 1.0);
         for (slot, own) in self.slots.iter().zip(with_self).filter_map(|(slot, own)| Some(((*slot)?, own))) {
-            sums[(slot.bucket(), slot.row())] -= own;
-        }
-        for (row, amounts) in table.amounts.chunks_exact_mut(self.buckets).enumerate() {
-            amounts.iter_mut().zip(sums.col_as_slice(row)).for_each(|(amount, sum)| amount.weight += sum);
+            weights[slot.bucket() * self.height + slot.row()] -= own;
         }
     }
 
-    fn add_pairs(&self, snapshot: &Snapshot, Table { columns, amounts }: &mut Table) {
+    fn add_pairs(&self, snapshot: &Snapshot, pairs: &mut [f32]) {
         let present = snapshot.presence(self.slots.len(), self.series.is_directed());
-        let (mut in_row, mut in_bucket) = (vec![0.0; self.community_of_row.len()], vec![0.0; self.buckets]);
+        let (mut in_row, mut in_bucket) = (vec![0.0; self.height], vec![0.0; self.buckets]);
         for slot in self.slots.iter().zip(present).filter_map(|(slot, present)| slot.filter(|_| present)) {
             in_row[slot.row()] += 1.0;
             in_bucket[slot.bucket()] += 1.0;
-            for own in (slot.bucket()..*columns).step_by(self.buckets) {
-                amounts[slot.row() * *columns + own].pairs -= 1.0;
+            for direction in pairs.chunks_exact_mut(self.buckets * self.height) {
+                direction[slot.bucket() * self.height + slot.row()] -= 1.0;
             }
         }
-        for (row, members) in amounts.chunks_exact_mut(*columns).zip(in_row) {
-            for direction in row.chunks_exact_mut(self.buckets) {
-                direction
-                    .iter_mut()
-                    .zip(&in_bucket)
-                    .for_each(|(amount, others)| amount.pairs += members * others);
-            }
+        for (column, &others) in pairs.chunks_exact_mut(self.height).zip(in_bucket.iter().cycle()) {
+            add_to(column, &in_row, others);
         }
     }
+}
+
+fn runs(labels: &[u32]) -> Vec<(usize, Range<usize>)> {
+    let mut end = 0;
+    let place = |run: &[u32]| {
+        end += run.len();
+        (run[0] as usize, end - run.len()..end)
+    };
+    labels.chunk_by(|a, b| a == b).map(place).collect()
 }

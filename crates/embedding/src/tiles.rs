@@ -110,7 +110,7 @@ fn row_products(features: &Features, rows: &[usize]) -> Vec<Lanes> {
     let mut values = vec![Lanes::default(); cells * width];
     for (cell, column) in features.cells().enumerate() {
         for (lane, row) in rows.iter().enumerate() {
-            let own = column[row * width..][..width].iter();
+            let own = column[*row..].iter().step_by(features.rows());
             values[cell * width..].iter_mut().zip(own).for_each(|(lanes, &value)| lanes.0[lane] = value);
         }
     }

@@ -1,7 +1,7 @@
 //! Features, frames and contrasts against direct computation and planted truth.
 
 use blockshift_embedding::{
-    Class, Comparison, Contrasts, Embedder, Family, Features, Frame, Request, Timeline,
+    Class, Comparison, Contrasts, Embedder, Family, Features, Frame, Timeline, Whitening,
 };
 use blockshift_network::{Edge, Factor, Layout, Nodes, Sampling, Series, Snapshot};
 use blockshift_resample::{Arrangement, Run, Seed, Statistic};
@@ -21,7 +21,7 @@ fn with_frame<T>(series: &Series, work: impl FnOnce(&Embedder, &Frame) -> T) -> 
 }
 
 fn residuals(series: &Series) -> Vec<Features> {
-    with_frame(series, |embedder, frame| embedder.residuals(frame, &Family::ALL, embedder.watched(), &[]))
+    with_frame(series, |embedder, frame| embedder.residuals(frame, &Family::ALL, embedder.watched()))
 }
 
 fn orders(count: u32) -> Vec<Vec<u32>> {
@@ -34,8 +34,9 @@ fn orders(count: u32) -> Vec<Vec<u32>> {
 #[test]
 fn a_contrast_has_mean_zero_and_variance_one_over_all_orders() {
     let series = draw(&Simulation::default().nodes(30).k(2).snapshots(6));
-    let families =
-        with_frame(&series, |embedder, frame| embedder.embed(frame, Request::of(&[Family::Ties])).families);
+    let families = with_frame(&series, |embedder, frame| {
+        embedder.embed(frame, &[Family::Ties], Whitening::Full).families
+    });
     for comparison in [Comparison::Episode(1..3), Comparison::Split { start: 0, at: 3, end: 6 }] {
         let contrasts = Contrasts::new(&families, 6, &Class::only(vec![comparison]));
         let score = |units: Vec<u32>| {
@@ -53,7 +54,7 @@ fn a_contrast_has_mean_zero_and_variance_one_over_all_orders() {
 fn windows_score_in_proportion_to_the_unbiased_distance_of_their_means() {
     let series = draw(&Simulation::default().nodes(30).k(2).snapshots(12).moves(5, 8));
     let families = with_frame(&series, |embedder, frame| {
-        embedder.embed(frame, Request::of(&[Family::Membership])).families
+        embedder.embed(frame, &[Family::Membership], Whitening::Full).families
     });
     let gram = families[0].gram();
     let mean = |a: usize, b: usize| {

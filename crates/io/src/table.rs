@@ -4,6 +4,7 @@ mod dialect;
 pub mod number;
 pub mod rows;
 
+use std::borrow::Cow;
 use std::io::Read;
 
 use self::dialect::{body_start, commonest, delimiter};
@@ -20,6 +21,8 @@ use crate::{Account, ReadOptions};
 const GLANCE: usize = 200;
 const GLANCE_CELLS: usize = 4000;
 const FEWEST_ROWS: usize = 12;
+/// Text counts as one cell for every so many bytes.
+const LONG_CELL: usize = 16;
 
 /// A row that was looked at ahead of reading.
 #[derive(Debug, Clone)]
@@ -219,10 +222,14 @@ fn look(stream: &Stream, delimiter: u8, most_rows: usize, most_cells: usize) -> 
             lines.truncate(lines.len() - usize::from(!stream.is_whole() && lines.len() > 1));
             break;
         }
-        let texts = rows.cells().map(|cell| String::from_utf8_lossy(cell).trim().to_owned());
+        let texts = rows.cells().map(|cell| {
+            utf8(cell).map_or_else(|_| String::from_utf8_lossy(cell), Cow::from).trim().to_owned()
+        });
         let line = Line { number: rows.line(), cells: texts.collect() };
         if !line.is_comment() {
-            (counted, cells) = (counted + 1, cells + line.cells.len());
+            // A row that the wrong delimiter leaves in one piece costs as much to look at.
+            let bytes: usize = line.cells.iter().map(String::len).sum();
+            (counted, cells) = (counted + 1, cells + line.cells.len().max(bytes / LONG_CELL));
         }
         lines.push(line);
     }

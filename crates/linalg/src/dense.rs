@@ -6,6 +6,7 @@ mod tall;
 
 use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::linalg::{evd, matmul::matmul, svd};
 use faer::reborrow::Reborrow;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
@@ -32,6 +33,29 @@ pub fn product(a: MatRef<f32>, b: MatRef<f32>) -> Mat<f32> {
     let mut out = Mat::zeros(a.nrows(), b.ncols());
     multiply_add(out.as_mut(), a, b, 1.0);
     out
+}
+
+/// `out += scale · aᵀ a`, on and below the diagonal.
+pub fn add_lower_gram(out: MatMut<f32>, a: MatRef<f32>, scale: f32) {
+    use BlockStructure::{Rectangular, TriangularLower};
+    triangular::matmul(
+        out,
+        TriangularLower,
+        Accum::Add,
+        a.transpose(),
+        Rectangular,
+        a,
+        Rectangular,
+        scale,
+        Par::Seq,
+    );
+}
+
+/// `aᵀ a`.
+pub fn gram(a: MatRef<f32>) -> Mat<f32> {
+    let mut out = Mat::zeros(a.ncols(), a.ncols());
+    add_lower_gram(out.as_mut(), a, 1.0);
+    Mat::from_fn(a.ncols(), a.ncols(), |i, j| out[(i.max(j), i.min(j))])
 }
 
 /// `out += scale · a b`, in double precision.

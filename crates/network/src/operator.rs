@@ -4,7 +4,7 @@ mod sparse;
 
 use std::sync::OnceLock;
 
-use blockshift_linalg::dense::{multiply_add, product};
+use blockshift_linalg::dense::{add_lower_gram, multiply_add, product};
 use blockshift_linalg::{Hollow, Operator};
 use faer::reborrow::ReborrowMut;
 use faer::{Mat, MatMut, MatRef};
@@ -199,7 +199,7 @@ impl<'a> Adjacency<'a> {
         }
         let mut products = Mat::zeros(self.nodes, self.nodes);
         for (factor, coefficient) in self.factors.drain(..) {
-            multiply_add(products.as_mut(), factor.as_ref(), factor.transpose(), coefficient);
+            add_lower_gram(products.as_mut(), factor.transpose(), coefficient);
         }
         self.loops.clear();
         let sum = self.matrix();

@@ -80,9 +80,17 @@ impl Snapshot {
     pub fn presence(&self, nodes: usize, directed: bool) -> Vec<bool> {
         let mut present = vec![false; nodes];
         if let Self::LowRank(factor) = self {
-            for sample in 0..factor.ncols() {
-                let values = factor.col_as_slice(sample);
+            for values in (0..factor.ncols()).map(|sample| factor.col_as_slice(sample)) {
+                if !present.contains(&false) {
+                    break;
+                }
                 present.iter_mut().zip(values).for_each(|(present, &value)| *present |= value != 0.0);
+            }
+        } else if let Self::Dense(matrix) = self {
+            let is_tie = |&weight: &f32| weight != 0.0;
+            for (node, present) in present.iter_mut().enumerate() {
+                *present = matrix.col_as_slice(node).iter().any(is_tie)
+                    || directed && matrix.row(node).iter().any(is_tie);
             }
         } else {
             self.for_each_edge(directed, |edge| {

@@ -29,6 +29,8 @@ pub struct Sums {
     pub edges: u64,
     /// The sum of the weights.
     pub total: f64,
+    /// The sum of their squares; not taken for a low-rank snapshot, where it is costly.
+    pub squares: f64,
     /// No weight is larger than this in size.
     pub largest: f32,
     /// What the weights are like.
@@ -56,6 +58,7 @@ impl Sums {
                 sums = Self {
                     edges: present * present.saturating_sub(1) / 2,
                     total: (with_loops - f64::from(factor.squared_norm_l2())) / 2.0,
+                    squares: 0.0,
                     largest: 1.0,
                     weights: Weights::Signed,
                 };
@@ -70,6 +73,7 @@ impl Sums {
         for weight in weights.clone() {
             own.edges += u64::from(weight != 0.0);
             own.total += f64::from(weight);
+            own.squares += f64::from(weight).powi(2);
             own.largest = if weight.abs() > own.largest { weight.abs() } else { own.largest };
             negative |= weight < 0.0;
             fraction |= weight != (weight as i64) as f32;

@@ -97,10 +97,9 @@ impl Table {
     fn evidence(&self) -> (Vec<f64>, usize) {
         let mut evidence = vec![0.0; self.rows().len()];
         let mut add = |weight: f64, values: Vec<f64>| {
-            let odds = log_odds(&values);
-            let terms = odds.iter().map(|odds| weight * odds.min(MOST_LOG_ODDS).exp());
-            evidence.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
-            weight.ln() + odds[0]
+            let odds = odds(&values);
+            evidence.iter_mut().zip(&odds).for_each(|(sum, odds)| *sum += weight * odds);
+            weight * odds[0]
         };
         let column = |index: usize| self.rows().map(|row| row[index]).collect();
         let leads: Vec<f64> =
@@ -122,9 +121,9 @@ fn tail_scale(sorted: &[f64]) -> f64 {
     tail.iter().map(|value| value - tail[tail.len() - 1]).sum::<f64>() / tail.len() as f64
 }
 
-/// Minus the log of the share of values at least as large as each. Ranks cannot tell a narrow lead from a
+/// The reciprocal of the share of values at least as large as each. Ranks cannot tell a narrow lead from a
 /// huge one, so the lead of the largest over the next is extrapolated along an exponential tail.
-fn log_odds(values: &[f64]) -> Vec<f64> {
+fn odds(values: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..values.len()).collect();
     order.sort_unstable_by(|&a, &b| values[b].total_cmp(&values[a]));
     let sorted: Vec<f64> = order.iter().map(|&row| values[row]).collect();
@@ -135,10 +134,10 @@ fn log_odds(values: &[f64]) -> Vec<f64> {
         while rank < count && sorted[rank] >= value - tolerance {
             rank += 1;
         }
-        odds[row] = (count as f64 / rank as f64).ln();
+        odds[row] = count as f64 / rank as f64;
         if rank == 1 && count > 1 {
-            odds[row] +=
-                (value - sorted[1]) / tail_scale(&sorted[1..]).max(LEAST_TAIL * (value - sorted[count - 1]));
+            let scale = tail_scale(&sorted[1..]).max(LEAST_TAIL * (value - sorted[count - 1]));
+            odds[row] *= ((value - sorted[1]) / scale).min(MOST_LOG_ODDS).exp();
         }
     }
     odds

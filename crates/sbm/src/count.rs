@@ -4,19 +4,22 @@ use blockshift_linalg::{Eigen, EigenSolver, Which};
 use blockshift_network::operator::{Adjacency, Normalised, Transform};
 use blockshift_network::{Edge, Series, Snapshot};
 
+use faer::Mat;
+
 use crate::spectrum::{Counted, Pooled};
 
 /// The leading eigenvectors, of either sign, on which the Bethe Hessian is negative.
 ///
 /// It uses the entries' observed variance, so it suits dense, weighted and signed networks too.
 pub fn bethe_hessian(series: &Series, units: &[usize], most: usize) -> usize {
-    Pooled::new(series, units).counted(1, most).count
+    Pooled::new(series, units).counted(1, most, Mat::zeros(series.node_count(), 0)).count
 }
 
 /// The eigenpairs of the degree-normalised sum that [`bethe_hessian`] counts, and the size that the last
 /// eigenvalue had to pass. There may be none.
 pub fn standing_out(series: &Series, units: &[usize], most: usize) -> (Eigen, f64) {
-    let Counted { count, mut eigen, limit } = Pooled::new(series, units).counted(0, most);
+    let Counted { count, mut eigen, limit } =
+        Pooled::new(series, units).counted(0, most, Mat::zeros(series.node_count(), 0));
     eigen.values.truncate(count);
     eigen.vectors.truncate(series.node_count(), count);
     (eigen, limit)

@@ -48,14 +48,19 @@ pub struct Partition {
 /// No block is empty, so there are fewer than asked for if too few nodes differ. Nodes without a tie join
 /// the largest block.
 pub fn fit(series: &Series, units: &[usize], blocks: Blocks, seed: Seed) -> Partition {
+    fit_near(series, units, blocks, &[], seed)
+}
+
+/// The same, but sooner, where the blocks are likely to resemble these `labels` of every node.
+pub fn fit_near(series: &Series, units: &[usize], blocks: Blocks, labels: &[u32], seed: Seed) -> Partition {
     let pooled = Pooled::new(series, units);
+    let start = pooled.expected_vectors(labels);
     let possible = |k: usize| k.min(pooled.present.len()).max(1);
     let (k, eigen) = match blocks {
-        Blocks::Exactly(k) => {
-            (possible(k), pooled.leading(possible(k), Mat::zeros(series.node_count(), 0).as_ref()))
-        }
+        Blocks::Exactly(k) => (possible(k), pooled.leading(possible(k), start.as_ref())),
         Blocks::AtLeast(k) => {
-            let Counted { count, eigen, .. } = pooled.counted(possible(k), possible(MOST_BLOCKS.max(k)));
+            let Counted { count, eigen, .. } =
+                pooled.counted(possible(k), possible(MOST_BLOCKS.max(k)), start);
             (count, eigen)
         }
     };
@@ -71,11 +76,7 @@ pub fn fit(series: &Series, units: &[usize], blocks: Blocks, seed: Seed) -> Part
 /// Blocks keep their numbers, and may end up empty. Nodes without a tie keep their labels.
 pub fn refit(series: &Series, units: &[usize], labels: &[u32]) -> Partition {
     let (pooled, k) = (Pooled::new(series, units), label_count(labels));
-    let Pooled { operator, present, .. } = &pooled;
-    let expected = |node: usize, block| {
-        f32::from(labels[node] as usize == block) * operator.degrees[node] * operator.scales[node]
-    };
-    let eigen = pooled.leading(k, Mat::from_fn(labels.len(), k, expected).as_ref());
+    let (present, eigen) = (&pooled.present, pooled.leading(k, pooled.expected_vectors(labels).as_ref()));
     let start: Vec<u32> = present.iter().map(|&node| labels[node]).collect();
     let found = KMeans::new(k, 0).starts(0).fit_from(embed(&eigen, k, present).as_ref(), &start);
     let mut labels = labels.to_vec();

@@ -1,7 +1,7 @@
 //! The leading eigenpairs of a pooled network, and how many of them stand out from its noise.
 
 use blockshift_linalg::dense::{multiply_add, product};
-use blockshift_linalg::{Eigen, EigenSolver, Operator, Which};
+use blockshift_linalg::{Eigen, EigenSolver, Operator, Which, label_count};
 use blockshift_network::operator::{Adjacency, Normalised, Transform};
 use blockshift_network::{Series, Snapshot, Weights};
 use blockshift_resample::Seed;
@@ -72,11 +72,18 @@ impl<'a> Pooled<'a> {
         solver.solve_from(&self.operator, start)
     }
 
-    /// The pairs that stand out, with their count kept within `least..=most`.
-    pub fn counted(&self, least: usize, most: usize) -> Counted {
-        // With the solver's two guards, these blocks fill whole vector registers.
-        let mut count = 6;
-        let mut start = Mat::zeros(self.operator.size(), 0);
+    /// What the leading vectors would span if these labels, of all nodes or none, were the blocks.
+    pub fn expected_vectors(&self, labels: &[u32]) -> Mat<f32> {
+        let Normalised { degrees, scales, .. } = &self.operator;
+        let entry =
+            |node: usize, block| f32::from(labels[node] as usize == block) * degrees[node] * scales[node];
+        Mat::from_fn(degrees.len(), if labels.is_empty() { 0 } else { label_count(labels) }, entry)
+    }
+
+    /// The pairs that stand out, with their count kept within `least..=most`. The `start` may have no columns.
+    pub fn counted(&self, least: usize, most: usize, mut start: Mat<f32>) -> Counted {
+        // With the solver's two guards, blocks of 6, 14, 30… fill whole vector registers.
+        let mut count = (start.ncols() + 3).next_power_of_two().max(8) - 2;
         loop {
             count = count.min(most).max(least);
             let eigen = self.leading(count, start.as_ref());

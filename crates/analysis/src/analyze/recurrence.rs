@@ -39,7 +39,7 @@ pub(super) fn returns(
 fn joint_gram(embedder: &Embedder, frame: &Frame) -> Mat<f64> {
     let cells = frame.cells.len();
     let mut joint = Mat::zeros(cells, cells);
-    for mut features in embedder.residuals(frame, &Family::ALL, &embedder.watched_in(frame), &[]) {
+    for mut features in embedder.residuals(frame, &Family::ALL, &embedder.watched_in(frame)) {
         features.balance_rows();
         let gram = features.gram();
         let usual_step = median((1..cells).map(|t| squared_distance(&gram, t - 1, t)));

@@ -9,7 +9,7 @@ use super::{AnalyzeError, recurrence};
 use crate::diagnostics::trend::{self, Trend, TrendOptions};
 use crate::embedding::Embedder;
 use crate::resample::Cancelled;
-use crate::sbm::fit::{Blocks, block_rates, fit};
+use crate::sbm::fit::{Blocks, block_rates, fit_near};
 use crate::{Detector, Run, Series};
 
 /// Communities and the rates between them.
@@ -100,9 +100,10 @@ pub(super) fn partitions(
     let series = embedder.series();
     let partition = |(done, atoms): (usize, &Range<usize>)| {
         run.report("fitting segments", done as u64, stretches.len() as u64)?;
-        let mut units = embedder.timeline().units(atoms.clone());
-        units.sort_unstable();
-        let labels = fit(series, &units, Blocks::given_or_at_least(k, 1), run.seed).labels;
+        let units = embedder.timeline().units(atoms.clone());
+        let labels =
+            fit_near(series, &units, Blocks::given_or_at_least(k, 1), embedder.communities(), run.seed)
+                .labels;
         Ok(labels
             .into_iter()
             .zip(series.presence(&units))

@@ -89,7 +89,7 @@ impl<'a> Fitter<'a> {
             kmeans: kmeans.starts(STARTS.1),
             start: Mat::from_fn(series.node_count(), k + guards, jittered),
             pooled_labels,
-            totals: series.units().map(|unit| Totals::of(unit, series.is_directed())).collect(),
+            totals: Totals::of(series, 0..series.unit_count()).collect(),
         }
     }
 

@@ -1,5 +1,6 @@
 //! Fits many ranges of an order, sharing their sums and remembering the sides that come back.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::ops::Range;
@@ -18,6 +19,8 @@ use super::{Form, Settings};
 const FEW_SETS: f64 = 2000.0;
 /// The numbers that remembered sides may hold: 64 MB.
 const MEMO_ENTRIES: usize = 1 << 24;
+/// Up to this ratio, a correlation matrix is about as small as its samples.
+const NODES_PER_SAMPLE: usize = 3;
 
 type Remembered = Arc<OnceLock<Arc<Side>>>;
 
@@ -26,6 +29,8 @@ pub(super) struct Sides<'a> {
     settings: Settings,
     fitter: Fitter<'a>,
     exact: bool,
+    /// Each unit in the form that is the quickest to add to a sum.
+    summands: Vec<Cow<'a, Snapshot>>,
     /// Each unit's own eigenvectors, if they are to be smoothed.
     bases: Vec<Mat<f32>>,
     /// Sides by their sorted units. Each is a function of its key, so it does not matter who fitted it first.
@@ -40,7 +45,16 @@ impl<'a> Sides<'a> {
             .smoothing
             .smoothing
             .map_or(Vec::new(), |_| (0..series.unit_count()).map(basis).collect());
-        Self { series, settings, fitter, exact: sums_are_exact(series), bases, memo: Mutex::default() }
+        let summands = series.units().map(summand).collect();
+        Self {
+            series,
+            settings,
+            fitter,
+            summands,
+            exact: sums_are_exact(series),
+            bases,
+            memo: Mutex::default(),
+        }
     }
 
     pub fn of<'o>(&'o self, order: &'o [u32]) -> Ordered<'o> {
@@ -76,6 +90,17 @@ impl<'a> Sides<'a> {
     }
 }
 
+/// A scan is multiplied out once, rather than in every order, unless that takes much more memory.
+fn summand(snapshot: &Snapshot) -> Cow<'_, Snapshot> {
+    match snapshot {
+        Snapshot::LowRank(factor) if factor.nrows() <= NODES_PER_SAMPLE * factor.ncols() => {
+            let sum = Adjacency::weighted(factor.nrows(), false, [(snapshot, 1.0)], Transform::Raw);
+            Cow::Owned(Snapshot::Dense(sum.into_dense()))
+        }
+        _ => Cow::Borrowed(snapshot),
+    }
+}
+
 /// Whether every sum of units, repeats included, is a whole number that `f32` holds exactly.
 fn sums_are_exact(series: &Series) -> bool {
     let largest = (0..series.unit_count()).map(|unit| series.sums(unit).largest).fold(1.0, f32::max);
@@ -95,9 +120,9 @@ impl Ordered<'_> {
         let first = ranges.iter().map(|range| range.start).min();
         ranges.sort_by_key(|range| (Some(range.start) != first, range.end, Reverse(range.start)));
         ranges.dedup();
-        let Sides { series, settings, fitter, exact, .. } = self.sides;
+        let Sides { series, settings, fitter, exact, summands, .. } = self.sides;
         let (nodes, directed) = (series.node_count(), series.is_directed());
-        let units = self.order.iter().map(|&unit| series.unit(unit as usize));
+        let units = self.order.iter().map(|&unit| &*summands[unit as usize]);
         let mut raw = RunningSum::new(nodes, directed, units.collect());
         let mut smooth =
             self.projectors.as_ref().map(|all| RunningSum::new(nodes, false, all.iter().collect()));

@@ -192,12 +192,14 @@ impl<'a> LikelihoodMetric<'a> {
             let units = units(embedder, &[atom]);
             Ok(log_likelihood(embedder, &units, &refit(series, &units, embedder.communities()).labels))
         })?;
-        let mut metric = Self { embedder, own, betas: Vec::new() };
-        metric.betas = measure(&atoms, run, |&atom| {
-            let others = units(embedder, &[&atoms[..atom], &atoms[atom + 1..]].concat());
-            Ok(metric.gain(atom, &others, embedder.communities()))
+        let (model, labels) = (Model::of(series, false), embedder.communities());
+        let whole = Tally::of(series, 0..series.unit_count(), labels);
+        let together = model.log_likelihood(&whole);
+        let betas = measure(&atoms, run, |&atom| {
+            let others = whole.without(&Tally::of(series, units(embedder, &[atom]), labels));
+            Ok(own[atom] + model.log_likelihood(&others) - together)
         })?;
-        Ok(metric)
+        Ok(Self { embedder, own, betas })
     }
 
     fn gain(&self, atom: usize, others: &[usize], labels: &[u32]) -> f64 {

@@ -1,6 +1,6 @@
 //! The default test of trend: the summed squared CUSUM of whitened features, permuted.
 
-use blockshift_embedding::{Embedder, Embedding, Family, Frame, Request, Whitening, squared_distance};
+use blockshift_embedding::{Embedder, Embedding, Family, Frame, Whitening, squared_distance};
 use blockshift_resample::{Arrangement, Cancelled, Run, Statistic, Test, TestOptions};
 use faer::Mat;
 
@@ -15,8 +15,7 @@ pub(super) fn test(
     options: &TestOptions,
     run: &Run,
 ) -> Result<Evidence, Cancelled> {
-    let request = Request { whitening: Whitening::KeepDrift, ..Request::of(&Family::ALL) };
-    let Embedding { families, memory, .. } = embedder.embed(frame, request);
+    let Embedding { families, memory, .. } = embedder.embed(frame, &Family::ALL, Whitening::KeepDrift);
     let statistic = Cusum::<FAMILIES>::new(std::array::from_fn(|family| families[family].gram()));
     let test = Test { statistic: &statistic, observed: &frame.observed(), null: &frame.permutation() };
     let (verdict, _) = test.run(options, run)?;

@@ -9,10 +9,12 @@ use crate::Edge;
 
 /// Columns multiplied in one pass over the edges: a node's values fill one cache line.
 const WIDEST: usize = 16;
-/// A tile's side is 2¹⁰ nodes, whose rows fit the second-level cache.
-const TILE_BITS: u32 = 10;
-/// Huge networks get larger tiles, so that a side has at most about 2⁸ of them.
-const GRID_BITS: u32 = 8;
+/// A tile has 2⁶ sources, whose rows stay in the first-level cache…
+const SOURCE_BITS: u32 = 6;
+/// …and at least 2¹¹ targets, whose rows stay in the second while one strip of sources follows another.
+const TARGET_BITS: u32 = 11;
+/// Huge networks get wider tiles, so that the sources are passed over at most about 2⁷ times.
+const GRID_BITS: u32 = 6;
 
 /// An edge, by its nodes' places within their tile.
 #[derive(Debug, Clone, Copy, Default)]
@@ -22,37 +24,38 @@ struct Entry {
     weight: f32,
 }
 
-/// Edges grouped by square tiles of the matrix. In their own order, nearly every edge of a large network
+/// Edges grouped by tiles of the matrix. In their own order, nearly every edge of a large network
 /// would miss the cache.
 #[derive(Debug, Clone)]
 pub(super) struct Tiles {
     bits: u32,
-    per_side: usize,
-    /// Where each tile's entries end, row by row.
+    strips: usize,
+    /// Where each tile's entries end, column by column.
     ends: Vec<usize>,
     entries: Vec<Entry>,
 }
 
 impl Tiles {
     pub fn new(nodes: usize, terms: &[(&[Edge], f32)], transform: Transform) -> Self {
-        let bits = nodes.max(1).ilog2().saturating_sub(GRID_BITS).clamp(TILE_BITS, u16::BITS);
-        let per_side = nodes.div_ceil(1 << bits);
-        let tile = |edge: &Edge| (edge.source >> bits) as usize * per_side + (edge.target >> bits) as usize;
-        let mut ends = vec![0; per_side * per_side];
+        let bits = nodes.max(1).ilog2().saturating_sub(GRID_BITS).clamp(TARGET_BITS, u16::BITS);
+        let strips = nodes.div_ceil(1 << SOURCE_BITS);
+        let tile =
+            |edge: &Edge| (edge.target >> bits) as usize * strips + (edge.source >> SOURCE_BITS) as usize;
+        let mut ends = vec![0; strips * nodes.div_ceil(1 << bits)];
         terms.iter().flat_map(|&(edges, _)| edges).for_each(|edge| ends[tile(edge)] += 1);
         // Each tile starts empty, where the one before it will end.
         let total = ends.iter_mut().fold(0, |start, end| start + std::mem::replace(end, start));
         let mut entries = vec![Entry::default(); total];
         for &(edges, coefficient) in terms {
             for edge in edges {
-                let [source, target] =
-                    [edge.source, edge.target].map(|node| (node & ((1 << bits) - 1)) as u16);
+                let (source, target) =
+                    ((edge.source % (1 << SOURCE_BITS)) as u16, (edge.target % (1 << bits)) as u16);
                 let end = &mut ends[tile(edge)];
                 entries[*end] = Entry { source, target, weight: coefficient * transform.of(edge.weight) };
                 *end += 1;
             }
         }
-        Self { bits, per_side, ends, entries }
+        Self { bits, strips, ends, entries }
     }
 
     /// `out += (A + Aᵀ) · thin`, where `A` holds each edge once.
@@ -92,10 +95,10 @@ impl<const WIDTH: usize> WithSimd for Pass<'_, WIDTH> {
         for (node, row) in nodes.iter_mut().zip(self.thin.row_iter()) {
             node.input.iter_mut().zip(row.iter()).for_each(|(input, &value)| *input = value);
         }
-        let Tiles { bits, per_side, ends, entries } = self.tiles;
+        let Tiles { bits, strips, ends, entries } = self.tiles;
         let mut start = 0;
         for (tile, &end) in ends.iter().enumerate() {
-            let (first_source, first_target) = ((tile / per_side) << bits, (tile % per_side) << bits);
+            let (first_source, first_target) = ((tile % strips) << SOURCE_BITS, (tile / strips) << bits);
             for &Entry { source, target, weight } in &entries[start..end] {
                 let (source, target) =
                     (first_source + usize::from(source), first_target + usize::from(target));

@@ -1,10 +1,11 @@
 //! What the likelihoods need to know of the data.
 
-use blockshift_linalg::dense::product;
-use blockshift_linalg::{Operator, label_count};
-use blockshift_network::operator::{Adjacency, Transform};
+use blockshift_linalg::dense::gram;
+use blockshift_linalg::{LowRank, Operator, label_count};
 use blockshift_network::{Edge, Series, Snapshot};
 use faer::Mat;
+
+use super::Family;
 
 /// Totals that do not depend on the blocks. Sums run over ordered pairs, so an undirected tie counts twice.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -13,22 +14,30 @@ pub struct Totals {
     pub units: f64,
     /// The samples behind correlation networks. A unit that does not keep its samples counts as one.
     pub samples: f64,
-    /// The sum of squared weights.
+    /// The sum of squared weights, where the likelihood needs it.
     pub squares: f64,
 }
 
 impl Totals {
-    /// The totals of one unit.
-    pub fn of(snapshot: &Snapshot, directed: bool) -> Self {
-        if let Snapshot::LowRank(factor) = snapshot {
-            let all = f64::from(product(factor.transpose(), factor.as_ref()).squared_norm_l2());
-            let loops: f64 = factor.row_iter().map(|row| f64::from(row.squared_norm_l2()).powi(2)).sum();
-            return Self { units: 1.0, samples: factor.ncols() as f64, squares: all - loops };
-        }
-        let mut squares = 0.0;
-        snapshot.for_each_edge(directed, |edge| squares += f64::from(edge.weight).powi(2));
-        Self { units: 1.0, samples: 1.0, squares: if directed { squares } else { 2.0 * squares } }
+    /// The totals of each of the `units`.
+    pub fn of(series: &Series, units: impl IntoIterator<Item = usize>) -> impl Iterator<Item = Self> {
+        let needs_squares = Family::of(series) == Family::Gaussian;
+        units.into_iter().map(move |unit| match series.unit(unit) {
+            Snapshot::LowRank(factor) => {
+                let squares = if needs_squares { squares_of_products(factor) } else { 0.0 };
+                Self { units: 1.0, samples: factor.ncols() as f64, squares }
+            }
+            _ => {
+                let ways = if series.is_directed() { 1.0 } else { 2.0 };
+                Self { units: 1.0, samples: 1.0, squares: ways * series.sums(unit).squares }
+            }
+        })
     }
+}
+
+fn squares_of_products(factor: &Mat<f32>) -> f64 {
+    let loops: f64 = factor.row_iter().map(|row| f64::from(row.squared_norm_l2()).powi(2)).sum();
+    f64::from(gram(factor.as_ref()).squared_norm_l2()) - loops
 }
 
 impl std::iter::Sum for Totals {
@@ -58,18 +67,17 @@ impl<'a> Tally<'a> {
     pub fn of(series: &Series, units: impl IntoIterator<Item = usize>, labels: &'a [u32]) -> Self {
         let directed = series.is_directed();
         let units: Vec<usize> = units.into_iter().collect();
-        let totals = units.iter().map(|&unit| Totals::of(series.unit(unit), directed)).sum();
-        if !directed {
-            return Self::of_sum(&Adjacency::sum(series, units, Transform::Raw), totals, labels);
-        }
-        let mut tally = Self::empty(labels, true, totals);
-        for unit in units {
-            series.unit(unit).for_each_edge(true, |Edge { source, target, weight }| {
-                let (source, target, weight) = (source as usize, target as usize, f64::from(weight));
-                tally.weights[(labels[source] as usize, labels[target] as usize)] += weight;
-                tally.sent[source] += weight;
-                tally.received[target] += weight;
-            });
+        let mut tally = Self::empty(labels, directed, Totals::of(series, units.iter().copied()).sum());
+        for snapshot in units.into_iter().map(|unit| series.unit(unit)) {
+            match snapshot {
+                Snapshot::LowRank(factor) => tally.add_correlations(factor),
+                _ => snapshot.for_each_edge(directed, |Edge { source, target, weight }| {
+                    tally.add(source as usize, target as usize, weight);
+                    if !directed {
+                        tally.add(target as usize, source as usize, weight);
+                    }
+                }),
+            }
         }
         tally
     }
@@ -77,19 +85,58 @@ impl<'a> Tally<'a> {
     /// Tallies undirected units from their sum, in one thin product.
     pub fn of_sum(sum: &dyn Operator, totals: Totals, labels: &'a [u32]) -> Self {
         let mut tally = Self::empty(labels, false, totals);
-        let mut members = Mat::zeros(labels.len(), tally.blocks());
+        tally.add_sum(sum);
+        tally
+    }
+
+    /// What is left without a `part` that was tallied under the same labels.
+    #[must_use]
+    pub fn without(&self, part: &Self) -> Self {
+        let less = |all: &[f64], part: &[f64]| all.iter().zip(part).map(|(all, part)| all - part).collect();
+        let (all, some) = (self.totals, part.totals);
+        Self {
+            totals: Totals {
+                units: all.units - some.units,
+                samples: all.samples - some.samples,
+                squares: all.squares - some.squares,
+            },
+            weights: &self.weights - &part.weights,
+            sent: less(&self.sent, &part.sent),
+            received: less(&self.received, &part.received),
+            ..*self
+        }
+    }
+
+    #[inline]
+    fn add(&mut self, source: usize, target: usize, weight: f32) {
+        let weight = f64::from(weight);
+        self.weights[(self.labels[source] as usize, self.labels[target] as usize)] += weight;
+        self.sent[source] += weight;
+        self.received[target] += weight;
+    }
+
+    fn add_correlations(&mut self, factor: &Mat<f32>) {
+        self.add_sum(&LowRank(factor.as_ref()));
+        let mut loops = vec![0.0; factor.nrows()];
+        for sample in (0..factor.ncols()).map(|j| factor.col_as_slice(j)) {
+            loops.iter_mut().zip(sample).for_each(|(own, value)| *own += value * value);
+        }
+        loops.into_iter().enumerate().for_each(|(node, own)| self.add(node, node, -own));
+    }
+
+    fn add_sum(&mut self, sum: &dyn Operator) {
+        let labels = self.labels;
+        let mut members = Mat::zeros(labels.len(), self.blocks());
         labels.iter().enumerate().for_each(|(node, &label)| members[(node, label as usize)] = 1.0);
         let ties = sum.times(members.as_ref());
         for block in 0..ties.ncols() {
-            let weights = tally.weights.col_as_slice_mut(block);
-            for ((&label, sent), &weight) in labels.iter().zip(&mut tally.sent).zip(ties.col_as_slice(block))
-            {
+            let weights = self.weights.col_as_slice_mut(block);
+            for ((&label, sent), &weight) in labels.iter().zip(&mut self.sent).zip(ties.col_as_slice(block)) {
                 weights[label as usize] += f64::from(weight);
                 *sent += f64::from(weight);
             }
         }
-        tally.received.clone_from(&tally.sent);
-        tally
+        self.received.clone_from(&self.sent);
     }
 
     /// The mean weight of a pair in one unit, from each block to each block; 0 where there is no pair.
