@@ -9,9 +9,6 @@ use blockshift_resample::{Arrangement, Statistic};
 
 use crate::gauge::{Gauge, Reading};
 
-/// Edges last noticeably if the ties of neighbouring cells have this correlation.
-const LASTING: f64 = 0.1;
-
 pub(crate) struct Scan<'a> {
     pub embedder: Embedder<'a>,
     pub families: Vec<Family>,
@@ -23,16 +20,7 @@ impl Gauge for Scan<'_> {
 
     fn read(&self, frame: &Frame, classes: &[Class]) -> ScanReading {
         let embedding = self.embedder.embed(frame, &self.families, Whitening::Full);
-        let cells = frame.cells.len();
-        let is_local = |comparison: &Comparison| matches!(*comparison, Comparison::Split { start, end, .. } if end - start < cells);
-        let needs_blocks = embedding.memory.of(Family::Ties).at(1) > LASTING
-            && frame.cells.iter().all(|cell| cell.stratum == frame.cells[0].stratum)
-            && classes.iter().all(|class| class.comparisons.iter().all(is_local));
-        ScanReading {
-            contrasts: Contrasts::new(&embedding.families, cells, classes),
-            embedding,
-            needs_blocks,
-        }
+        ScanReading { contrasts: Contrasts::new(&embedding.families, frame.cells.len(), classes), embedding }
     }
 
     fn most_unusual(&self, windows: &Frame) -> Option<Range<usize>> {
@@ -56,9 +44,6 @@ impl Gauge for Scan<'_> {
 pub(crate) struct ScanReading {
     embedding: Embedding,
     contrasts: Contrasts,
-    /// Whitening removes the correlation of lasting edges, but neighbours still vary in the same few ties. Short
-    /// windows compare nothing but neighbours, so their null must keep some together.
-    needs_blocks: bool,
 }
 
 impl Statistic for ScanReading {
@@ -94,9 +79,5 @@ impl Reading for ScanReading {
 
     fn memory(&self) -> &Memory {
         &self.embedding.memory
-    }
-
-    fn needs_blocks(&self) -> bool {
-        self.needs_blocks
     }
 }

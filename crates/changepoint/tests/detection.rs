@@ -54,11 +54,20 @@ fn the_scan_holds_its_level_whatever_lasts() {
 }
 
 #[test]
+fn edges_that_outlast_a_window_are_no_change() {
+    let simulation = small().nodes(40).k(2).within(0.3).snapshots(40).persistence(0.9);
+    for window in [None, Some(Window::Width(5))] {
+        let detector = Detector { window, ..quick().permutations(99) };
+        assert!(false_alarms(&detector, &simulation) <= 11, "{window:?}");
+    }
+}
+
+#[test]
 fn the_published_tests_hold_their_level_when_edges_last() {
     for method in &METHODS[1..] {
         let detector = quick().method(*method).k(2).permutations(39);
         assert!(
-            false_alarms(&detector, &small().nodes(30).k(2).snapshots(14).persistence(0.5)) <= 11,
+            false_alarms(&detector, &small().nodes(30).k(2).snapshots(14).persistence(0.7)) <= 11,
             "{method:?}"
         );
     }

@@ -5,6 +5,9 @@ use rayon::prelude::*;
 use crate::link::Link;
 use crate::{Embedder, Family, Features, Frame, Memory};
 
+/// Edges last noticeably if the ties of neighbouring cells have this correlation.
+const LASTING: f64 = 0.25;
+
 /// How much dependence in time is removed.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Whitening {
@@ -38,7 +41,7 @@ impl Embedder<'_> {
             .standardised(frame, &if needs_finer { Family::with_finer(families) } else { families.to_vec() });
         let memory = if dependent { Memory::fit(&all, frame) } else { Memory::default() };
         all.retain(|features| families.contains(&features.family));
-        all.par_iter_mut().for_each(|features| whiten(features, frame, &memory, whitening));
+        all.par_iter_mut().for_each(|features| self.whiten(features, frame, &memory, whitening));
         Embedding { families: all, memory }
     }
 
@@ -64,23 +67,34 @@ impl Embedder<'_> {
         });
         families
     }
+
+    pub(crate) fn whiten(
+        &self,
+        features: &mut Features,
+        frame: &Frame,
+        memory: &Memory,
+        whitening: Whitening,
+    ) {
+        let kernel = match (whitening, features.family) {
+            (Whitening::KeepDrift, Family::Membership | Family::Connectivity) | (Whitening::Edges, _) => {
+                memory.of(Family::Ties)
+            }
+            (_, family) => memory.of(family),
+        };
+        if !kernel.is_white() {
+            let sees_single_edges = self.link() == Link::Proportional
+                && matches!(features.family, Family::Membership | Family::Ties)
+                && memory.of(Family::Ties).at(1) > LASTING;
+            let whitener =
+                if sees_single_edges { kernel.forward_whitener(frame) } else { kernel.whitener(frame) };
+            features.mix_cells(whitener.as_ref());
+            features.equalise_cells(&frame.strata());
+        }
+        features.centre(frame);
+    }
 }
 
 pub(crate) fn standardise(features: &mut Features, frame: &Frame) {
     features.equalise_cells(&frame.strata());
     features.balance_rows();
-}
-
-pub(crate) fn whiten(features: &mut Features, frame: &Frame, memory: &Memory, whitening: Whitening) {
-    let kernel = match (whitening, features.family) {
-        (Whitening::KeepDrift, Family::Membership | Family::Connectivity) | (Whitening::Edges, _) => {
-            memory.of(Family::Ties)
-        }
-        (_, family) => memory.of(family),
-    };
-    if !kernel.is_white() {
-        features.mix_cells(kernel.whitener(frame).as_ref());
-        features.equalise_cells(&frame.strata());
-    }
-    features.centre(frame);
 }

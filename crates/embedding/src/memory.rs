@@ -1,7 +1,7 @@
 //! Dependence between neighbouring cells: estimating it, and removing it.
 
-use blockshift_linalg::dense::{product_f64, symmetric_eigen};
-use faer::Mat;
+use blockshift_linalg::dense::{inverse_cholesky, product_f64, symmetric_eigen};
+use faer::{Mat, MatRef};
 
 use crate::spectrum::Spectrum;
 use crate::steps::Steps;
@@ -115,14 +115,28 @@ impl Kernel {
 
     /// The combinations of a frame's centred cells that are uncorrelated and closest to the cells themselves.
     pub fn whitener(&self, frame: &Frame) -> Mat<f64> {
-        let (cells, projector, correlation) =
-            (frame.cells.len(), &frame.projector, self.correlations(&frame.gaps));
-        let half = product_f64(projector.as_ref(), correlation.as_ref());
-        let (values, vectors) = symmetric_eigen(product_f64(half.as_ref(), projector.as_ref()).as_ref());
+        self.whitener_near(frame, |_| None)
+    }
+
+    /// Those closest to the innovations: what each cell adds to the ones before it. An edge that comes or goes then shows
+    /// in one cell, where a filter that looks both ways makes a small step of it.
+    pub(crate) fn forward_whitener(&self, frame: &Frame) -> Mat<f64> {
+        self.whitener_near(frame, inverse_cholesky)
+    }
+
+    /// `filter` makes the combinations to stay close to, in rows, from the cells' correlations.
+    fn whitener_near(&self, frame: &Frame, filter: fn(MatRef<f64>) -> Option<Mat<f64>>) -> Mat<f64> {
+        let (cells, correlation) = (frame.cells.len(), self.correlations(&frame.gaps));
+        let between = |outer: &Mat<f64>, inner: MatRef<f64>| {
+            product_f64(product_f64(outer.transpose(), inner).as_ref(), outer.as_ref())
+        };
+        let centred = filter(correlation.as_ref())
+            .map_or_else(|| frame.projector.clone(), |rows| between(&frame.projector, rows.transpose()));
+        let (values, vectors) = symmetric_eigen(between(&centred, correlation.as_ref()).as_ref());
         let inverse_root = |value: f64| if value > 1e-8 { value.sqrt().recip() } else { 0.0 };
         let scaled =
             Mat::from_fn(cells, cells, |row, column| vectors[(row, column)] * inverse_root(values[column]));
-        product_f64(scaled.as_ref(), vectors.transpose())
+        product_f64(centred.as_ref(), product_f64(scaled.as_ref(), vectors.transpose()).as_ref())
     }
 }
 

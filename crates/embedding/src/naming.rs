@@ -6,7 +6,7 @@ use blockshift_linalg::dense::product;
 use blockshift_resample::{Cancelled, Null, Run, false_discovery_rates};
 use faer::Mat;
 
-use crate::embed::{standardise, whiten};
+use crate::embed::standardise;
 use crate::{Embedder, Family, Features, Frame, Memory, Whitening, dot};
 
 /// The permutations of all nodes are pooled into one null distribution of about this size.
@@ -46,7 +46,7 @@ impl Embedder<'_> {
             run.report("naming nodes", done as u64, batches.len() as u64)?;
             for mut features in self.residuals(frame, &[family], batch) {
                 standardise(&mut features, frame);
-                whiten(&mut features, frame, memory, Whitening::Full);
+                self.whiten(&mut features, frame, memory, Whitening::Full);
                 let scores = row_scores(&features, &contrasts, parts.len());
                 for (&node, scores) in batch.iter().zip(scores.chunks_exact(count + 1)) {
                     if scores.iter().any(|&score| score > 0.0) {

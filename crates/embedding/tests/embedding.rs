@@ -4,7 +4,7 @@ use blockshift_embedding::{
     Class, Comparison, Contrasts, Embedder, Family, Features, Frame, Timeline, Whitening,
 };
 use blockshift_network::{Edge, Factor, Layout, Nodes, Sampling, Series, Snapshot};
-use blockshift_resample::{Arrangement, Run, Seed, Statistic};
+use blockshift_resample::{Arrangement, Run, Statistic};
 use blockshift_sbm::simulate::Simulation;
 use faer::Mat;
 
@@ -156,4 +156,21 @@ fn a_missing_snapshot_does_not_shift_the_phase() {
     for atom in Timeline::new(&layout, Some(7)).atoms() {
         assert_eq!(atom.stratum as usize, atom.index % 7);
     }
+}
+
+#[test]
+fn counts_that_are_kept_give_the_residuals_of_fresh_ones() {
+    // So dense that counts are kept. The list of nodes in another order has to be counted afresh.
+    let series =
+        draw(&Simulation::default().nodes(240).k(2).snapshots(6).counts(true).within(3.0).between(2.0));
+    with_frame(&series, |embedder, frame| {
+        let reversed: Vec<u32> = embedder.watched().iter().rev().copied().collect();
+        let [kept, fresh] =
+            [embedder.watched(), &reversed].map(|nodes| embedder.residuals(frame, &Family::ALL, nodes));
+        for (kept, fresh) in kept.iter().zip(&fresh) {
+            for (kept, fresh) in kept.row_energies().iter().zip(fresh.row_energies().iter().rev()) {
+                assert!((kept - fresh).abs() < 0.01 * (1.0 + fresh), "{kept} against {fresh}");
+            }
+        }
+    });
 }

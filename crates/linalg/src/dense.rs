@@ -7,9 +7,10 @@ mod tall;
 use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::matmul::triangular::{self, BlockStructure};
+use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::linalg::{evd, matmul::matmul, svd};
 use faer::reborrow::Reborrow;
-use faer::{Accum, Mat, MatMut, MatRef, Par};
+use faer::{Accum, Mat, MatMut, MatRef, Par, Side};
 
 /// `out = scale · a b`.
 pub fn multiply(mut out: MatMut<f32>, a: MatRef<f32>, b: MatRef<f32>, scale: f32) {
@@ -95,6 +96,13 @@ pub fn symmetric_eigen(matrix: MatRef<f64>) -> (Vec<f64>, Mat<f64>) {
         Ok(()) => (values.column_vector().iter().copied().collect(), vectors),
         Err(_) => (vec![0.0; n], Mat::identity(n, n)),
     }
+}
+
+/// The inverse of the lower Cholesky factor; none unless the matrix is positive definite.
+pub fn inverse_cholesky(matrix: MatRef<f64>) -> Option<Mat<f64>> {
+    let mut inverse = Mat::identity(matrix.nrows(), matrix.nrows());
+    solve_lower_triangular_in_place(matrix.llt(Side::Lower).ok()?.L(), inverse.as_mut(), Par::Seq);
+    Some(inverse)
 }
 
 /// A thin singular value decomposition, `left · diag(values) · rightᵀ`.

@@ -5,7 +5,7 @@ use blockshift_linalg::{Eigen, EigenSolver, Operator, Which, label_count};
 use blockshift_network::operator::{Adjacency, Normalised, Transform};
 use blockshift_network::{Series, Snapshot, Weights};
 use blockshift_resample::Seed;
-use faer::{Mat, MatRef};
+use faer::{Mat, MatMut, MatRef};
 use rand::RngExt;
 
 /// Clustering and counting need eigenvectors to about this accuracy.
@@ -42,6 +42,22 @@ pub(crate) struct Pooled<'a> {
     ties: u64,
     /// The samples behind a correlation network, or 0.
     samples: usize,
+    /// How far below zero the noise is centred, because the network has no loops.
+    shift: f32,
+}
+
+/// The network with its noise centred. In a dense one, the missing loops would otherwise drown faint communities.
+impl Operator for Pooled<'_> {
+    fn size(&self) -> usize {
+        self.operator.size()
+    }
+
+    fn apply(&self, thin: MatRef<f32>, mut out: MatMut<f32>) {
+        self.operator.apply(thin, out.as_mut());
+        for (mut out, thin) in out.col_iter_mut().zip(thin.col_iter()) {
+            self.present.iter().for_each(|&node| out[node] += self.shift * thin[node]);
+        }
+    }
 }
 
 impl<'a> Pooled<'a> {
@@ -61,15 +77,18 @@ impl<'a> Pooled<'a> {
         let plain = matches!(series.weights(), Weights::Binary | Weights::Signed);
         let transform = if plain { Transform::Raw } else { Transform::Sqrt };
         let operator = Adjacency::sum(series, units, transform).normalised(1.0);
-        let present = (0..series.node_count()).filter(|&node| operator.degrees[node] > 0.0).collect();
-        Self { operator, present, edges, ties, samples }
+        let present: Vec<usize> =
+            (0..series.node_count()).filter(|&node| operator.degrees[node] > 0.0).collect();
+        // The eigenvalues add up to zero, and regularising by the mean degree makes the first about a half.
+        let shift = if series.weights() == Weights::Signed { 0.0 } else { 0.5 / present.len().max(1) as f32 };
+        Self { operator, present, edges, ties, samples, shift }
     }
 
     pub fn leading(&self, count: usize, start: MatRef<f32>) -> Eigen {
         let which = if self.samples > 0 { Which::Largest } else { Which::Magnitude };
         let products = (EDGE_BUDGET / self.edges.max(1)).clamp(PRODUCTS.0, PRODUCTS.1);
         let solver = EigenSolver::new(count).which(which).tolerance(TOLERANCE).max_products(products);
-        solver.solve_from(&self.operator, start)
+        solver.solve_from(self, start)
     }
 
     /// What the leading vectors would span if these labels, of all nodes or none, were the blocks.
@@ -121,7 +140,7 @@ impl<'a> Pooled<'a> {
                 .for_each(|(v, share)| *v = v.map(|v| v + value * value * share));
         }
         // A network has no loops, so what the earlier pairs put on the diagonal is missing from the noise.
-        let (mut loops, mut limit) = (vec![0.0; variances.len()], 0.0);
+        let (mut loops, mut limit) = (vec![-f64::from(self.shift); variances.len()], 0.0);
         for (pair, value) in eigen.values.iter().enumerate() {
             let (mut centred, mut local, mut total, mut squares) = (*value, 0.0, 0.0, 0.0);
             for ((variance, own), share) in variances.iter_mut().zip(&mut loops).zip(shares(pair)) {
@@ -152,7 +171,7 @@ impl<'a> Pooled<'a> {
         let mut generator = Seed(0).child("probes").generator(0);
         let mut sign = |_, _| if generator.random() { 1.0 } else { -1.0 };
         let probes = if exact { Mat::identity(size, size) } else { Mat::from_fn(size, PROBES, &mut sign) };
-        let mut images = self.operator.times(probes.as_ref());
+        let mut images = self.times(probes.as_ref());
         let explained = product(vectors.transpose(), images.as_ref());
         multiply_add(images.as_mut(), vectors, explained.as_ref(), -1.0);
         let mut sums = vec![[0.0; 2]; size];

@@ -4,7 +4,7 @@ use blockshift_linalg::dense::{narrow, symmetric_eigen, widen};
 use blockshift_linalg::spectral_distance;
 use blockshift_network::operator::{Adjacency, Transform};
 use blockshift_network::{Layout, Series};
-use blockshift_resample::{Run, Seed};
+use blockshift_resample::Run;
 use blockshift_sbm::simulate::Simulation;
 
 use crate::{design, draw, out_of_forty, rearranged};

@@ -2,7 +2,7 @@ use blockshift_diagnostics::trend::{Distance, Gap, Trend, TrendOptions, test};
 use blockshift_embedding::{Embedder, Timeline};
 use blockshift_network::{Layout, Series};
 use blockshift_pisces::Smoothing;
-use blockshift_resample::{Run, Seed, TestOptions};
+use blockshift_resample::{Run, TestOptions};
 
 use crate::{design, draw, out_of_forty, rearranged};
 

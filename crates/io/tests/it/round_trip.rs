@@ -113,3 +113,21 @@ pub fn version_one_path() -> std::path::PathBuf {
 fn a_store_of_version_one_still_opens() {
     assert_eq!(read_path(version_one_path(), "").unwrap().series, version_one());
 }
+
+#[test]
+fn a_full_matrix_is_read_as_the_list_of_its_cells_is() {
+    let cell = |i: usize, j: usize| ((3 * i + 5 * j) % 7) as f64 * 0.5;
+    let names = ["d", "a", "e", "c", "b"];
+    let row = |i: usize| (0..5).fold(names[i].to_owned(), |row, j| format!("{row},{}", cell(i, j)));
+    let matrix = format!(",{}\n{}\n", names.join(","), (0..5).map(row).collect::<Vec<_>>().join("\n"));
+    let record = |at: usize| format!("{},{},{}\n", names[at / 5], names[at % 5], cell(at / 5, at % 5));
+    let list = format!("source,target,weight\n{}", (0..25).map(record).collect::<String>());
+    for json in
+        ["{}", r#"{"directed": true}"#, r#"{"threshold": 2.9}"#, r#"{"threshold": 2.9, "directed": true}"#]
+    {
+        let [matrix, list] = [&matrix, &list].map(|text| crate::read(text, json).unwrap());
+        assert_eq!(edges_of(&matrix.series, 0), edges_of(&list.series, 0), "{json}");
+        let counts = |account: &blockshift_io::Account| (account.records, account.self_loops, account.folded);
+        assert_eq!(counts(&matrix.account), counts(&list.account), "{json}");
+    }
+}

@@ -29,6 +29,7 @@ fn planted_blocks_are_counted_and_found() {
         ("directed", standard().directed(true)),
         ("hubs", standard().counts(true).degree_spread(1.0)),
         ("lasting edges", standard().within(0.4).persistence(0.9)),
+        ("faint in a complete network", standard().nodes(100).k(3).counts(true).within(11.5).between(10.0)),
         ("tiny", standard().nodes(12).k(2).within(0.9)),
         ("large", standard().nodes(5000).k(10).within(0.016).between(0.0004).degree_spread(0.7).counts(true)),
     ];
