@@ -50,28 +50,56 @@ impl<'a> Chain<'a> {
 
     /// Draws each node's block given all the others, in O(edges + nodes × blocks²).
     pub fn gibbs_sweep(&mut self) {
-        let mut weights = Vec::new();
-        (0..self.labels.len()).for_each(|node| self.redraw(node, true, &mut weights));
+        self.quick_sweep(MOST_BLOCKS);
     }
 
-    /// The same, but no block is opened or closed.
+    /// Weighs about `most` blocks for each node, in O(edges + nodes × blocks × most). Where there are more, only
+    /// that share of the nodes is drawn afresh, and the others are offered one move.
+    pub fn quick_sweep(&mut self, most: usize) {
+        let mut weights = Vec::new();
+        for node in 0..self.labels.len() {
+            // The choice may depend on the other nodes, but not on this one's own block.
+            self.lift(node);
+            let count = self.block_count();
+            let block = if count <= most || self.rng.random_range(0..count) < most {
+                self.draw(true, &mut weights)
+            } else {
+                self.offer(self.labels[node])
+            };
+            self.place(node, block);
+        }
+    }
+
+    /// Draws each node's block afresh, but no block is opened or closed.
     pub(crate) fn reassign(&mut self) {
         let mut weights = Vec::new();
         for node in 0..self.labels.len() {
             if self.size(self.labels[node]) > 1 {
-                self.redraw(node, false, &mut weights);
+                self.lift(node);
+                let block = self.draw(false, &mut weights);
+                self.place(node, block);
             }
         }
     }
 
     #[inline]
-    fn redraw(&mut self, node: usize, may_open: bool, weights: &mut Vec<(Block, f64)>) {
-        self.lift(node);
+    fn draw(&mut self, may_open: bool, weights: &mut Vec<(Block, f64)>) -> Block {
         let choices = self.tally.blocks().iter().copied().chain(self.tally.vacancy().filter(|_| may_open));
         weights.clear();
         weights.extend(choices.map(|block| (block, self.gain(block))));
-        let block = choose(weights, &mut self.rng);
-        self.place(node, block);
+        choose(weights, &mut self.rng)
+    }
+
+    /// A Metropolis-Hastings step for the lifted node. Half the proposals go where its ties do, and half anywhere.
+    fn offer(&mut self, own: Block) -> Block {
+        let choices = || self.tally.blocks().iter().copied().chain(self.tally.vacancy());
+        let (count, degree) = (choices().count() as u64, self.group.totals.sent + self.group.totals.received);
+        let odds = |block: Block| count * self.group.inside_with(block) + degree;
+        let mut point = self.rng.random_range(0..2 * count * degree);
+        let reaches = |block: &Block| point.checked_sub(odds(*block)).map(|left| point = left).is_none();
+        let other = choices().find(reaches).unwrap_or(own);
+        let chance = || (self.gain(other) - self.gain(own)).exp() * odds(own) as f64 / odds(other) as f64;
+        if other != own && chance() > self.rng.random() { other } else { own }
     }
 
     pub(crate) fn size(&self, block: Block) -> u64 {

@@ -1,11 +1,11 @@
 //! The log posterior with the rates integrated out, as terms for single blocks and for pairs of them.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 use statrs::function::factorial::ln_factorial;
 
 use crate::tally::{Group, Tally, Totals};
-use crate::{Block, Likelihood, Network, Prior};
+use crate::{Block, Likelihood, MOST_BLOCKS, Network, Prior};
 
 /// A table of a function on whole numbers, filled on demand.
 ///
@@ -47,7 +47,9 @@ pub(crate) struct Model {
     /// A Poisson rate's prior is exponential around the network's mean: one tie seen in this exposure.
     pub prior_exposure: f64,
     prior: Prior,
-    by_block_count: Vec<f64>,
+    /// The prior's factor for each number of blocks, once it is needed.
+    by_block_count: Vec<OnceCell<f64>>,
+    nodes: usize,
     layers: u64,
     directed: bool,
     ln_factorials: Table,
@@ -60,7 +62,8 @@ impl Model {
             likelihood,
             prior_exposure: 0.0,
             prior,
-            by_block_count: prior.by_block_count(network.len()),
+            by_block_count: vec![OnceCell::new(); MOST_BLOCKS + 1],
+            nodes: network.len(),
             layers: network.layers,
             directed: network.is_directed(),
             ln_factorials: Table::new(),
@@ -95,7 +98,7 @@ impl Model {
             inside if from == to => self.block_term(tally.totals(from), inside),
             ties => self.pair_term(ties, self.exposure(tally, from, to)),
         };
-        self.by_block_count[tally.blocks().len()] + tally.pairs().map(term).sum::<f64>()
+        self.count_term(tally.blocks().len()) + tally.pairs().map(term).sum::<f64>()
     }
 
     /// How the log posterior changes when a group that is in no block joins this one, which may be vacant.
@@ -109,7 +112,7 @@ impl Model {
         let (own, inside) = (tally.totals(block), tally.ties(block, block));
         let count = tally.blocks().len();
         let before = if own.size == 0 {
-            self.by_block_count[count] - self.by_block_count[count + 1]
+            self.count_term(count) - self.count_term(count + 1)
         } else {
             self.block_term(own, inside)
         };
@@ -138,6 +141,11 @@ impl Model {
             }
         }
         gain
+    }
+
+    #[inline]
+    fn count_term(&self, blocks: usize) -> f64 {
+        *self.by_block_count[blocks].get_or_init(|| self.prior.of_block_count(self.nodes, blocks))
     }
 
     /// All that depends on one block alone: its prior, its inner ties and its nodes' activities.

@@ -8,13 +8,12 @@ use crate::{Chance, MOST_BLOCKS, Prior};
 const TERMS: u64 = 30;
 
 impl Prior {
-    /// The log of the factor for 0, 1, … `MOST_BLOCKS` blocks among this many nodes.
-    pub(crate) fn by_block_count(self, nodes: usize) -> Vec<f64> {
-        let factor = |blocks: u64| match self {
-            Self::Mfm => ln_v(nodes as u64, blocks),
+    /// The log of the factor for this many blocks among this many nodes.
+    pub(crate) fn of_block_count(self, nodes: usize, blocks: usize) -> f64 {
+        match self {
+            Self::Mfm => ln_v(nodes as u64, blocks as u64),
             Self::Crp => -ln_factorial(nodes as u64),
-        };
-        (0..=MOST_BLOCKS as u64).map(factor).collect()
+        }
     }
 
     /// The factor for a block of this size is the factorial of this number.

@@ -22,6 +22,8 @@ const FEWEST_DEFAULT_SWEEPS: usize = 50;
 const MOST_DEFAULT_SWEEPS: usize = 1000;
 /// Chains of the default length that disagree go on for this many times the work.
 const SECOND_ATTEMPT: usize = 6;
+/// With more blocks than this, most are hopeless for any one node, and not worth weighing in every sweep.
+const WEIGHED: usize = 8;
 /// Partitions kept over all chains. A share of them has a standard error of at most 0.035.
 const DRAWS: usize = 200;
 /// Gelman and Rubin's usual bound.
@@ -118,9 +120,9 @@ fn record(
 }
 
 impl Chain<'_> {
-    /// One Gibbs sweep, and this many tries at a split or merge, each of a random kind.
+    /// One sweep over the nodes, and this many tries at a split or merge, each of a random kind.
     pub fn sweep(&mut self, tries: usize) {
-        self.gibbs_sweep();
+        self.quick_sweep(WEIGHED);
         for _ in 0..tries {
             let kind = self.rng.random_range(0..Proposal::ALL.len());
             self.split_or_merge(Proposal::ALL[kind]);
@@ -155,7 +157,7 @@ fn warm_up(chain: &mut Chain<'_>, report: impl Fn() -> Result<(), Cancelled>) ->
 
 fn work_per_sweep(network: &Network, blocks: usize) -> usize {
     let ties: usize = (0..network.len()).map(|node| network.around(node).count()).sum();
-    ties + network.len() * (blocks + 1).pow(2)
+    ties + network.len() * (blocks + 1) * (blocks.min(WEIGHED) + 1)
 }
 
 fn mark_stuck(traces: &mut [Trace]) {

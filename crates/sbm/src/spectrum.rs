@@ -21,6 +21,8 @@ const EXACT_NOISE: usize = 256;
 const PROBES: usize = 16;
 /// The largest noise eigenvalue passes its limit by this times n^-⅔ in 1 case of 100 (Tracy and Widom).
 const EDGE_MARGIN: f64 = 1.2;
+/// Small batches are each scaled by themselves, which makes some samples this much noisier than the rest.
+const UNEVEN_SAMPLES: f64 = 1.3;
 
 /// The leading pairs of a pooled network.
 pub(crate) struct Counted {
@@ -40,7 +42,7 @@ pub(crate) struct Pooled<'a> {
     edges: usize,
     /// The pairs with a weight, once for each unit.
     ties: u64,
-    /// The samples behind a correlation network, or 0.
+    /// The samples behind a correlation network, less one for each unit's mean; or 0.
     samples: usize,
     /// How far below zero the noise is centred, because the network has no loops.
     shift: f32,
@@ -69,7 +71,7 @@ impl<'a> Pooled<'a> {
         for &unit in &units {
             match series.unit(unit) {
                 Snapshot::Sparse(list) => edges += list.len(),
-                Snapshot::LowRank(factor) => samples += factor.ncols(),
+                Snapshot::LowRank(factor) => samples += factor.ncols().saturating_sub(1).max(1),
                 Snapshot::Dense(_) => {}
             }
         }
@@ -123,10 +125,10 @@ impl<'a> Pooled<'a> {
         let nodes = self.present.len() as f64;
         let margin = 1.0 + EDGE_MARGIN * nodes.powf(-2.0 / 3.0);
         // Sample correlations are not independent: their spectrum reaches further (Marchenko and Pastur).
-        // The mean and each earlier pair use up a sample.
+        // Each earlier pair uses up a sample.
         let skew = |pair: usize| match self.samples {
             0 => 0.0,
-            samples => (nodes / samples.saturating_sub(pair + 1).max(1) as f64).sqrt(),
+            samples => UNEVEN_SAMPLES * (nodes / samples.saturating_sub(pair).max(1) as f64).sqrt(),
         };
         // Only ties that lead onwards earn the correction, or the short paths of a forest would stand out.
         let ends = 2.0 * self.ties as f64;

@@ -133,6 +133,11 @@ fn gibbs_sweeps_keep_the_posterior() {
 }
 
 #[test]
+fn sweeps_that_mostly_offer_one_move_keep_the_posterior() {
+    keeps_the_posterior(Prior::Mfm, 200_000, |chain| chain.quick_sweep(1));
+}
+
+#[test]
 fn urn_splits_keep_the_posterior() {
     keeps_the_posterior(Prior::Mfm, 300_000, thrice(Proposal::Urn));
 }

@@ -48,6 +48,12 @@ fn blocks_of_correlated_nodes_are_counted_and_found() {
 }
 
 #[test]
+fn the_noise_of_few_samples_is_no_block() {
+    let truth: Vec<u32> = (0..3000).map(|node| node % 4).collect();
+    check(&correlated(&truth, 30, 5), &truth, 4, "far more nodes than samples");
+}
+
+#[test]
 fn the_order_of_units_changes_nothing() {
     let (series, _) = planted(&Simulation::default().within(0.12).snapshots(4).counts(true), 1);
     let fit = |units| fit(&series, units, Blocks::AtLeast(3), Seed(0));

@@ -30,7 +30,10 @@ fn correlated(labels: &[u32], units: u64, samples: usize) -> Series {
         let mut generator = Seed(3).generator(index);
         let noise = Mat::<f32>::from_fn(2 * labels.len(), samples, |_, _| generator.sample(StandardNormal));
         let value = |i: usize, j| noise[(i, j)] + 0.8 * noise[(labels.len() + labels[i] as usize, j)];
-        let mut factor = Mat::from_fn(labels.len(), samples, value);
+        let means: Vec<f32> = (0..labels.len())
+            .map(|i| (0..samples).map(|j| value(i, j)).sum::<f32>() / samples as f32)
+            .collect();
+        let mut factor = Mat::from_fn(labels.len(), samples, |i, j| value(i, j) - means[i]);
         blockshift_linalg::normalise_rows(&mut factor);
         Snapshot::LowRank(factor)
     };
