@@ -5,6 +5,7 @@ mod layers;
 use blockshift_network::{Edge, LARGEST_WEIGHT, Layout, Series};
 
 use crate::error::{ErrorKind, Result, quoted, some_of};
+use crate::fold::for_each_tie;
 use crate::labels::{Interner, Labels, utf8};
 use crate::time::Axis;
 use crate::{Account, Names, ReadOptions, limits};
@@ -43,25 +44,10 @@ struct Block {
 }
 
 impl Block {
-    /// Every cell is written and only ties are kept, since a branch on each would often be mispredicted.
-    fn list_into(&self, edges: &mut Vec<Edge>) {
-        let mut ties = vec![Edge { source: 0, target: 0, weight: 0.0 }; self.nodes.len()];
+    fn for_each_edge(&self, mut visit: impl FnMut(Edge)) {
         for (&source, row) in self.nodes.iter().zip(self.cells.chunks(self.nodes.len().max(1))) {
-            let mut count = 0;
-            for (&target, &weight) in self.nodes.iter().zip(row) {
-                ties[count] = Edge { source, target, weight };
-                count += usize::from(weight != 0.0);
-            }
-            edges.extend_from_slice(&ties[..count]);
+            for_each_tie(row, |column, weight| visit(Edge { source, target: self.nodes[column], weight }));
         }
-    }
-
-    fn edges(&self) -> impl Iterator<Item = Edge> {
-        let rows = self.nodes.iter().zip(self.cells.chunks(self.nodes.len().max(1)));
-        rows.flat_map(|(&source, row)| {
-            let ties = self.nodes.iter().zip(row).filter(|(_, weight)| **weight != 0.0);
-            ties.map(move |(&target, &weight)| Edge { source, target, weight })
-        })
     }
 }
 
@@ -150,15 +136,15 @@ impl Collector {
     pub fn push_matrix(&mut self, nodes: &[u32], mut cells: Vec<f32>) -> Result<()> {
         let n = nodes.len();
         cells.iter_mut().step_by(n + 1).for_each(|own| *own = f32::from(*own != 0.0 && !own.is_nan()));
-        // Counting has no early exit, so it runs in vector registers. NaN is not usable either.
-        if cells.iter().filter(|cell| cell.abs() <= LARGEST_WEIGHT).count() < cells.len() {
+        // NaN is not usable either.
+        if count(&cells, |cell| cell.abs() <= LARGEST_WEIGHT) < cells.len() {
             self.clear_missing(nodes, &mut cells)?;
             cells.iter().try_for_each(|&cell| usable(cell.into()).map(drop))?;
         }
-        let ties = cells.iter().filter(|&&cell| cell != 0.0).count();
+        let ties = count(&cells, |cell| cell != 0.0);
         let block = Block { stamp: self.runs.last().map_or(0, |run| run.0), nodes: nodes.to_vec(), cells };
         if ties * size_of::<Edge>() < size_of_val(&block.cells[..]) {
-            block.list_into(&mut self.edges);
+            block.for_each_edge(|edge| self.edges.push(edge));
         } else {
             self.blocks.push(block);
         }
@@ -300,4 +286,12 @@ fn usable(weight: f64) -> Result<f32> {
     }
     let found = format!("a weight is {weight:e}, but weights must be finite and within ±{LARGEST_WEIGHT:e}");
     Err(ErrorKind::Malformed.error(found, "rescale the weights, or choose another column with --columns"))
+}
+
+/// Counts in 32 bits and with no early exit, so that it runs in vector registers.
+fn count(cells: &[f32], test: impl Fn(f32) -> bool) -> usize {
+    cells
+        .chunks(1 << 16)
+        .map(|cells| cells.iter().map(|&cell| u32::from(test(cell))).sum::<u32>() as usize)
+        .sum()
 }

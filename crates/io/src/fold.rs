@@ -175,17 +175,28 @@ fn spread_out(edges: &[Edge], nodes: usize, directed: bool) -> Mat<f32> {
     matrix
 }
 
-/// Every cell is written and only ties are kept, since a branch on each would often be mispredicted.
 fn list(matrix: &Mat<f32>, ties: usize, directed: bool) -> Vec<Edge> {
-    let (mut edges, mut count) = (vec![Edge { source: 0, target: 0, weight: 0.0 }; ties + 1], 0);
+    let (mut edges, transposed) = (Vec::with_capacity(ties), directed.then(|| matrix.transpose().to_owned()));
     for source in 0..matrix.nrows() {
-        let (first, row) =
-            if directed { (0, matrix.row(source).transpose()) } else { (source, matrix.col(source)) };
-        for (target, &weight) in row.iter().enumerate().skip(first) {
-            edges[count] = Edge { source: source as u32, target: target as u32, weight };
-            count += usize::from(weight != 0.0);
+        let (first, rows) = transposed.as_ref().map_or((source, matrix), |rows| (0, rows));
+        for_each_tie(&rows.col_as_slice(source)[first..], |place, weight| {
+            edges.push(Edge { source: source as u32, target: (first + place) as u32, weight });
+        });
+    }
+    edges
+}
+
+/// Visits the cells that are not zero. A branch on each would often be mispredicted, so they are marked first.
+#[inline]
+pub fn for_each_tie(cells: &[f32], mut visit: impl FnMut(usize, f32)) {
+    let marks =
+        |cells: &[f32]| (0..).zip(cells).fold(0, |marks, (bit, &cell)| marks | u32::from(cell != 0.0) << bit);
+    let (whole, rest) = cells.as_chunks::<32>();
+    for (chunk, mut marks) in whole.iter().map(|cells| marks(cells)).chain([marks(rest)]).enumerate() {
+        while marks != 0 {
+            let place = 32 * chunk + marks.trailing_zeros() as usize;
+            visit(place, cells[place]);
+            marks &= marks - 1;
         }
     }
-    edges.truncate(count);
-    edges
 }

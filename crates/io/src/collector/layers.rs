@@ -25,7 +25,7 @@ struct Layer {
 impl Layer {
     fn for_each_edge(&self, mut visit: impl FnMut(Edge)) {
         self.edges.iter().copied().for_each(&mut visit);
-        self.blocks.iter().flat_map(Block::edges).for_each(visit);
+        self.blocks.iter().for_each(|block| block.for_each_edge(&mut visit));
     }
 
     fn folded(self, place_of: &[u32], nodes: usize, directed: bool) -> (Snapshot, Tally) {
@@ -37,7 +37,7 @@ impl Layer {
             let places: Vec<u32> = block.nodes.iter().map(|&node| place_of[node as usize]).collect();
             return fold_matrix(&block.cells, &places, directed);
         }
-        self.blocks.into_iter().for_each(|block| block.list_into(&mut edges));
+        self.blocks.into_iter().for_each(|block| block.for_each_edge(|edge| edges.push(edge)));
         edges.retain_mut(|edge| {
             (edge.source, edge.target) = (place_of[edge.source as usize], place_of[edge.target as usize]);
             edge.source.max(edge.target) != DROPPED && edge.weight != 0.0
@@ -111,7 +111,7 @@ impl Collector {
         for block in self.blocks.drain(..) {
             match unit_of[block.stamp as usize] {
                 Some(unit) => layers[unit as usize].blocks.push(block),
-                None => self.account.out_of_range += block.edges().count() as u64,
+                None => block.for_each_edge(|_| self.account.out_of_range += 1),
             }
         }
         layers
