@@ -103,7 +103,7 @@ pub fn analyze(
     let analysis = Analysis {
         sensitivity: changes
             .is_empty()
-            .then(|| Sensitivity::new(&embedder, options, &detection))
+            .then(|| Sensitivity::new(&embedder, options, &detection, &run.child("sensitivity")))
             .transpose()?,
         detection: detection.with_change_points(changes),
         outliers,

@@ -92,6 +92,17 @@ impl Detector {
         Ok(Detection { curve: interpolate(&gauge.curve(&whole), detection.times.len()), ..detection })
     }
 
+    /// Whether the scan finds any change at the scale of the whole series. It takes few permutations to say.
+    pub fn scan_rejects(&self, embedder: &Embedder, run: &Run) -> Result<bool, DetectError> {
+        let (timeline, test) = (embedder.timeline(), self.test.deciding(self.test.level));
+        let trial = Examiner { gauge: &self.scan(embedder), timeline, options: self }.search(
+            timeline.whole(),
+            &test,
+            run,
+        )?;
+        Ok(trial.is_some_and(|trial| trial.verdict.p_value <= test.level))
+    }
+
     pub(crate) fn scan<'a>(&self, embedder: &Embedder<'a>) -> Scan<'a> {
         let families = Family::seeing(&self.kinds);
         let embedder =

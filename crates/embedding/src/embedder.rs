@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use blockshift_network::{Series, Snapshot, Weights};
-use blockshift_resample::{Run, Seed, members};
+use blockshift_resample::{Run, Seed};
 use blockshift_sbm::fit::{Blocks, fit, fit_near};
 use faer::Mat;
 use rayon::prelude::*;
@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use crate::buckets::Buckets;
 use crate::link::Link;
 use crate::residuals::{Baseline, Sums};
+use crate::swaps::Swaps;
 use crate::table::Tall;
 use crate::tally::{Counter, Memo, Weighing};
 use crate::{Family, Features, Frame, Timeline};
@@ -21,13 +22,14 @@ pub struct Embedder<'a> {
     series: &'a Series,
     timeline: &'a Timeline,
     pub(crate) buckets: Buckets,
-    degrees: Vec<f64>,
+    pub(crate) degrees: Vec<f64>,
     weighing: Weighing,
     watched: Vec<u32>,
     /// Nodes that are treated as if they did not exist.
     without: Vec<u32>,
+    pub(crate) swaps: Swaps,
     /// The counts of the watched nodes, under all of the above.
-    memo: Memo,
+    pub(crate) memo: Memo,
 }
 
 impl<'a> Embedder<'a> {
@@ -37,8 +39,8 @@ impl<'a> Embedder<'a> {
         let labels = fit(series, &units, Blocks::given_or_at_least(k, 2), run.seed.child("fit")).labels;
         let (weighing, degrees) = weigh(series);
         let buckets = Buckets::deal(&labels, &degrees);
-        let (watched, without, memo) = Default::default();
-        let embedder = Self { series, timeline, buckets, degrees, weighing, watched, without, memo };
+        let (watched, without, swaps, memo) = Default::default();
+        let embedder = Self { series, timeline, buckets, degrees, weighing, watched, without, swaps, memo };
         Self { watched: embedder.most_varied(), ..embedder }.counting_afresh()
     }
 
@@ -151,7 +153,7 @@ impl<'a> Embedder<'a> {
 
     /// Counts through the memo if that has the `nodes`, and no others that are present in the frame.
     fn counter(&self, frame: &Frame, families: &[Family], nodes: &[u32]) -> Counter<'_> {
-        let counter = |nodes| Counter::new(self.series, self.weighing, &self.buckets, nodes, &self.without);
+        let counter = |nodes| self.counter_by(&self.buckets, nodes);
         if self.memo.is_kept() && (nodes == self.watched || nodes == self.watched_in(frame)) {
             let mut wanted = nodes.iter().peekable();
             let rows =
@@ -162,18 +164,11 @@ impl<'a> Embedder<'a> {
     }
 
     pub(crate) fn counter_by_community(&self, nodes: &[u32]) -> Counter<'_> {
-        Counter::new(self.series, self.weighing, &Buckets::whole(self.communities()), nodes, &self.without)
+        self.counter_by(&Buckets::whole(self.communities()), nodes)
     }
 
-    /// The squared distance that a typical node covers in one cell by changing community, over the noise.
-    pub fn signal_of_one_move(&self, frame: &Frame) -> f64 {
-        let counter = self.counter_by_community(&[]);
-        let blocks = counter.count(&frame.units()).merge_rows(&counter.runs, self.k());
-
-        let sizes: Vec<usize> = members(self.communities()).iter().map(Vec::len).collect();
-        let distance = self.link().distance_between_rows(&blocks, &sizes, frame.cells.len());
-        let residuals = &self.residuals(frame, &[Family::Membership], &self.watched_in(frame))[0];
-        distance * (1.0 - 1.0 / self.k() as f64) / residuals.dispersion.max(f64::EPSILON)
+    fn counter_by(&self, buckets: &Buckets, nodes: &[u32]) -> Counter<'_> {
+        Counter::new(self.series, self.weighing, buckets, nodes, &self.without, &self.swaps)
     }
 
     pub(crate) fn link(&self) -> Link {

@@ -18,6 +18,7 @@ mod padding;
 mod residuals;
 mod spectrum;
 mod steps;
+mod swaps;
 mod table;
 mod tally;
 mod tiles;

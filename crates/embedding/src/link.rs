@@ -1,6 +1,6 @@
 //! How amounts are predicted from coarser ones, and what is left of them.
 
-use crate::table::{Amount, Column, Table};
+use crate::table::{Amount, Column};
 
 /// Keeps the residual of a rare tie from being huge.
 const CONTINUITY: f32 = 0.5;
@@ -82,36 +82,6 @@ impl Link {
             Self::Proportional => rows.for_each(|row| replace(Self::Proportional, row, 0.0)),
             Self::Additive => rows.zip(pairs).for_each(|(row, &pairs)| replace(Self::Additive, row, pairs)),
         }
-    }
-
-    /// The mean squared residual, in one of `cells` cells, of a node that has another community's shares.
-    pub fn distance_between_rows(self, blocks: &Table, sizes: &[usize], cells: usize) -> f64 {
-        let typical = |(row, &size): (&[Amount], &usize)| -> Vec<Amount> {
-            let count = (size * cells) as f32;
-            row.iter()
-                .map(|amount| Amount { weight: amount.weight / count, pairs: amount.pairs / count })
-                .collect()
-        };
-        let rows: Vec<Vec<Amount>> = blocks.rows().zip(sizes).map(typical).collect();
-        let (mut sum, mut moves) = (0.0, 0.0);
-        for (from, to) in (0..rows.len())
-            .flat_map(|from| (0..rows.len()).map(move |to| (from, to)))
-            .filter(|(from, to)| from != to)
-        {
-            let mut other: Vec<Amount> = rows[to]
-                .iter()
-                .zip(&rows[from])
-                .map(|(&other, &own)| self.carry_over(other, own, 1.0))
-                .collect();
-            self.match_sum(&mut other, &rows[from]);
-            // Residuals are taken against the mean of before and after, and so are half the move.
-            let half =
-                |(&own, other): (&Amount, Amount)| self.residual(own, own.weight.midpoint(other.weight));
-            let squares: f32 = rows[from].iter().zip(other).map(half).map(|half| 4.0 * half * half).sum();
-            sum += (sizes[from] * sizes[to]) as f64 * f64::from(squares);
-            moves += (sizes[from] * sizes[to]) as f64;
-        }
-        sum / f64::max(moves, 1.0)
     }
 
     /// The pooled amount, as a first guess at the observed one.

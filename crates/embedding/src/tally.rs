@@ -9,6 +9,7 @@ use blockshift_network::{Series, Snapshot, Weights};
 use faer::{Mat, MatMut};
 
 use crate::buckets::Buckets;
+use crate::swaps::Swaps;
 use crate::table::{Tall, add_to};
 
 /// A unit's counts are kept if it holds this many times as many numbers, so they add little memory.
@@ -82,6 +83,8 @@ pub(crate) struct Counter<'a> {
     series: &'a Series,
     weighing: Weighing,
     slots: Vec<Option<Slot>>,
+    /// The units in which some nodes have traded places, and the slots there.
+    swapped: (&'a [usize], Vec<Option<Slot>>),
     buckets: usize,
     /// The rows that are counted.
     height: usize,
@@ -101,6 +104,7 @@ impl<'a> Counter<'a> {
         buckets: &Buckets,
         watched: &[u32],
         without: &[u32],
+        swaps: &'a Swaps,
     ) -> Self {
         let unwatched = |(&community, &bucket)| Slot::new(watched.len() + community as usize, bucket);
         let mut slots: Vec<Option<Slot>> =
@@ -109,6 +113,8 @@ impl<'a> Counter<'a> {
             slots[node as usize] = Slot::new(row, buckets.bucket_of[node as usize]);
         }
         without.iter().for_each(|&node| slots[node as usize] = None);
+        let mut swapped = if swaps.pairs.is_empty() { Vec::new() } else { slots.clone() };
+        swaps.pairs.iter().for_each(|&[a, b]| swapped.swap(a, b));
         let communities = watched.iter().map(|&node| buckets.community_of[node as usize]);
         let community_of_row: Vec<u32> = communities.chain(0..buckets.ranges.len() as u32).collect();
         let shifts = (0..=usize::from(series.is_directed())).map(|direction| direction * buckets.count());
@@ -118,6 +124,7 @@ impl<'a> Counter<'a> {
             series,
             weighing,
             slots,
+            swapped: (&swaps.units, swapped),
             buckets: buckets.count(),
             height: watched.len() + buckets.ranges.len(),
             memo: None,
@@ -151,20 +158,23 @@ impl<'a> Counter<'a> {
     fn count_afresh(&self, units: &[usize]) -> Tall {
         let (directed, signed) = (self.series.is_directed(), self.series.weights() == Weights::Signed);
         let mut sums = Tall::zeros(self.height, self.buckets * (1 + usize::from(directed)), signed);
-        for snapshot in units.iter().map(|&unit| self.series.unit(unit)) {
+        for unit in units {
+            let slots =
+                if self.swapped.0.binary_search(unit).is_ok() { &self.swapped.1 } else { &self.slots };
+            let snapshot = self.series.unit(*unit);
             match snapshot {
-                Snapshot::LowRank(factor) => self.add_correlations(factor, &mut sums.weights),
-                _ => self.add_edges(snapshot, &mut sums.weights),
+                Snapshot::LowRank(factor) => self.add_correlations(slots, factor, &mut sums.weights),
+                _ => self.add_edges(slots, snapshot, &mut sums.weights),
             }
             if signed {
-                self.add_pairs(snapshot, &mut sums.pairs);
+                self.add_pairs(slots, snapshot, &mut sums.pairs);
             }
         }
         sums
     }
 
-    fn add_edges(&self, snapshot: &Snapshot, weights: &mut [f32]) {
-        let (slots, weighing, height) = (&self.slots[..], self.weighing, self.height);
+    fn add_edges(&self, slots: &[Option<Slot>], snapshot: &Snapshot, weights: &mut [f32]) {
+        let (weighing, height) = (self.weighing, self.height);
         let received = weights.len() - self.buckets * height;
         snapshot.for_each_edge(self.series.is_directed(), move |edge| {
             if let (Some(from), Some(to)) = (slots[edge.source as usize], slots[edge.target as usize]) {
@@ -176,7 +186,7 @@ impl<'a> Counter<'a> {
     }
 
     /// Summing samples by row and by bucket first avoids forming the correlation matrix.
-    fn add_correlations(&self, factor: &Mat<f32>, weights: &mut [f32]) {
+    fn add_correlations(&self, slots: &[Option<Slot>], factor: &Mat<f32>, weights: &mut [f32]) {
         let mut by_row = Mat::<f32>::zeros(self.height, factor.ncols());
         let mut by_bucket = Mat::<f32>::zeros(self.buckets, factor.ncols());
         let mut with_self = vec![0.0; factor.nrows()];
@@ -184,7 +194,7 @@ impl<'a> Counter<'a> {
             let (rows, buckets) = (by_row.col_as_slice_mut(sample), by_bucket.col_as_slice_mut(sample));
             let values = factor.col_as_slice(sample);
             with_self.iter_mut().zip(values).for_each(|(own, value)| *own += value * value);
-            for (slot, &value) in self.slots.iter().zip(values) {
+            for (slot, &value) in slots.iter().zip(values) {
                 if let Some(slot) = slot {
                     rows[slot.row()] += value;
                     buckets[slot.bucket()] += value;
@@ -193,15 +203,15 @@ impl<'a> Counter<'a> {
         }
         let sums = MatMut::from_column_major_slice_mut(weights, self.height, self.buckets);
         multiply_add(sums, by_row.as_ref(), by_bucket.transpose(), 1.0);
-        for (slot, own) in self.slots.iter().zip(with_self).filter_map(|(slot, own)| Some(((*slot)?, own))) {
+        for (slot, own) in slots.iter().zip(with_self).filter_map(|(slot, own)| Some(((*slot)?, own))) {
             weights[slot.bucket() * self.height + slot.row()] -= own;
         }
     }
 
-    fn add_pairs(&self, snapshot: &Snapshot, pairs: &mut [f32]) {
-        let present = snapshot.presence(self.slots.len(), self.series.is_directed());
+    fn add_pairs(&self, slots: &[Option<Slot>], snapshot: &Snapshot, pairs: &mut [f32]) {
+        let present = snapshot.presence(slots.len(), self.series.is_directed());
         let (mut in_row, mut in_bucket) = (vec![0.0; self.height], vec![0.0; self.buckets]);
-        for slot in self.slots.iter().zip(present).filter_map(|(slot, present)| slot.filter(|_| present)) {
+        for slot in slots.iter().zip(present).filter_map(|(slot, present)| slot.filter(|_| present)) {
             in_row[slot.row()] += 1.0;
             in_bucket[slot.bucket()] += 1.0;
             for direction in pairs.chunks_exact_mut(self.buckets * self.height) {

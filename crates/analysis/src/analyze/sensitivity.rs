@@ -2,20 +2,22 @@
 
 use serde::Serialize;
 
-use crate::changepoint::{Detection, Method};
-use crate::embedding::{Embedder, Family, Frame, Kind, TooManyCells, apply, dot};
+use crate::changepoint::{DetectError, Detection, Method};
+use crate::embedding::{Embedder, Family, Frame, Kind, apply, dot};
 use crate::network::Weights;
-use crate::{Detector, overview};
+use crate::{Detector, Run, overview};
 
 /// The standard score that the scan finds four times in five at the usual level, by simulation.
 const DETECTABLE: f64 = 5.5;
+/// A change that is found four times in five passes this half the time.
+const FINDS_IN_A_ROW: u64 = 3;
 
 /// The smallest changes in the middle of the series that the scan would probably have found.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Sensitivity {
     /// A change of overall activity, as a share of it.
     pub activity: Option<f64>,
-    /// A number of typical nodes changing community; none if not even all of them would show.
+    /// A number of nodes changing community, which is a power of two; none if not even all of them would show.
     pub nodes: Option<usize>,
 }
 
@@ -24,26 +26,21 @@ impl Sensitivity {
         embedder: &Embedder,
         options: &Detector,
         detection: &Detection,
-    ) -> Result<Self, TooManyCells> {
+        run: &Run,
+    ) -> Result<Self, DetectError> {
         let frame = Frame::new(embedder.timeline(), embedder.timeline().whole())?;
         let sought = |kind: Kind| {
             options.method == Method::Scan && (options.kinds.is_empty() || options.kinds.contains(&kind))
         };
+        let correlation = detection.calibration.dependence[&Family::Total];
         // The precision of a difference between the two halves, in units of one cell's.
-        let precision = |family: Family| {
-            let correlation = detection.calibration.dependence[&family];
-            frame.freedom() / 4.0 * (1.0 - correlation) / (1.0 + correlation)
-        };
+        let precision = frame.freedom() / 4.0 * (1.0 - correlation) / (1.0 + correlation);
         let has_activity = sought(Kind::Activity) && embedder.series().weights() != Weights::Signed;
-        let activity = has_activity.then(|| {
-            (DETECTABLE * activity_noise(embedder, &frame) / precision(Family::Total).sqrt()).exp_m1()
-        });
-        let signal = || embedder.signal_of_one_move(&frame) * precision(Family::Membership);
-        let nodes = sought(Kind::Membership).then(|| fewest_movers(embedder, frame.cells.len(), signal()));
-        Ok(Self {
-            activity: activity.filter(|share| share.is_finite() && *share > 0.0),
-            nodes: nodes.flatten(),
-        })
+        let activity =
+            has_activity.then(|| (DETECTABLE * activity_noise(embedder, &frame) / precision.sqrt()).exp_m1());
+        let nodes =
+            if sought(Kind::Membership) { fewest_movers(embedder, &frame, options, run)? } else { None };
+        Ok(Self { activity: activity.filter(|share| share.is_finite() && *share > 0.0), nodes })
     }
 }
 
@@ -57,11 +54,21 @@ fn activity_noise(embedder: &Embedder, frame: &Frame) -> f64 {
     (dot(&centred, &centred) / frame.freedom()).sqrt()
 }
 
-/// Movers show either together in the sum over all nodes, or because the luckiest of them stands out.
-fn fewest_movers(embedder: &Embedder, cells: usize, signal: f64) -> Option<usize> {
-    let nodes = embedder.series().node_count() as f64;
-    let together = DETECTABLE * (2.0 * nodes * (embedder.k() - 1) as f64).sqrt() / signal;
-    let standing_out = DETECTABLE * (nodes * cells as f64).ln() / signal;
-    let fewest = together.min(standing_out.powi(3)).ceil().max(1.0);
-    (signal > 0.0 && fewest <= nodes).then_some(fewest as usize)
+/// Plants ever more movers in the series itself. No formula knows how bursty its nodes are.
+fn fewest_movers(
+    embedder: &Embedder,
+    frame: &Frame,
+    options: &Detector,
+    run: &Run,
+) -> Result<Option<usize>, DetectError> {
+    let (mut pairs, mut found) = (1, 0);
+    while found < FINDS_IN_A_ROW {
+        let run = run.nth(pairs as u64).nth(found);
+        let Some(planted) = embedder.with_swaps(frame, pairs, &mut run.seed.generator(0)) else {
+            return Ok(None);
+        };
+        (pairs, found) =
+            if options.scan_rejects(&planted, &run)? { (pairs, found + 1) } else { (2 * pairs, 0) };
+    }
+    Ok(Some(2 * pairs))
 }
