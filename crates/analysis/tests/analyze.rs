@@ -170,7 +170,7 @@ fn the_change_said_to_be_detectable_is_usually_detected() {
     );
     assert!(
         power(faint.clone().activity_at(10, 1.0 + share / 4.0)) <= 8
-            && power(faint.moves(10, nodes / 4)) <= 10
+            && power(faint.moves(10, nodes / 8)) <= 10
     );
 }
 

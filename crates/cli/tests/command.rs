@@ -50,7 +50,7 @@ fn the_summary_of_no_change_says_what_could_have_been_found() {
     insta::assert_snapshot!(printed("analyze contacts.csv --from 2024-03-04 --to 2024-04-22"), @r"
     80 nodes, 8 snapshots and 3,933 edges (undirected, binary).
     No change was found (p = 0.84).
-    Roughly, a 26% rise in activity or 1 node changing community in mid-series would probably have been found.
+    Roughly, a 26% rise in activity or 4 nodes changing community in mid-series would probably have been found.
     ");
 }
 

@@ -5,12 +5,15 @@ use serde::Serialize;
 use crate::changepoint::{DetectError, Detection, Method};
 use crate::embedding::{Embedder, Family, Frame, Kind, apply, dot};
 use crate::network::Weights;
+use crate::resample::TestOptions;
 use crate::{Detector, Run, overview};
 
 /// The standard score that the scan finds four times in five at the usual level, by simulation.
 const DETECTABLE: f64 = 5.5;
 /// A change that is found four times in five passes this half the time.
 const FINDS_IN_A_ROW: u64 = 3;
+/// A planted change has to divide the series' own p-value by this.
+const CLEARLY_SMALLER: f64 = 8.0;
 
 /// The smallest changes in the middle of the series that the scan would probably have found.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -38,8 +41,11 @@ impl Sensitivity {
         let has_activity = sought(Kind::Activity) && embedder.series().weights() != Weights::Signed;
         let activity =
             has_activity.then(|| (DETECTABLE * activity_noise(embedder, &frame) / precision.sqrt()).exp_m1());
+        // A series that came close by itself must not pass for one in which the planted change was found.
+        let level = options.test.level.min(detection.p_value / CLEARLY_SMALLER);
+        let strict = Detector { test: TestOptions { level, ..options.test }, ..options.clone() };
         let nodes =
-            if sought(Kind::Membership) { fewest_movers(embedder, &frame, options, run)? } else { None };
+            if sought(Kind::Membership) { fewest_movers(embedder, &frame, &strict, run)? } else { None };
         Ok(Self { activity: activity.filter(|share| share.is_finite() && *share > 0.0), nodes })
     }
 }

@@ -122,9 +122,7 @@ fn a_full_matrix_is_read_as_the_list_of_its_cells_is() {
     let matrix = format!(",{}\n{}\n", names.join(","), (0..5).map(row).collect::<Vec<_>>().join("\n"));
     let record = |at: usize| format!("{},{},{}\n", names[at / 5], names[at % 5], cell(at / 5, at % 5));
     let list = format!("source,target,weight\n{}", (0..25).map(record).collect::<String>());
-    for json in
-        ["{}", r#"{"directed": true}"#, r#"{"threshold": 2.9}"#, r#"{"threshold": 2.9, "directed": true}"#]
-    {
+    for json in ["", r#""directed": true"#, r#""threshold": 2.9"#, r#""threshold": 2.9, "directed": true"#] {
         let [matrix, list] = [&matrix, &list].map(|text| crate::read(text, json).unwrap());
         assert_eq!(edges_of(&matrix.series, 0), edges_of(&list.series, 0), "{json}");
         let counts = |account: &blockshift_io::Account| (account.records, account.self_loops, account.folded);
