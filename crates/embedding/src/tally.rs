@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use blockshift_linalg::dense::multiply_add;
-use blockshift_network::{Series, Snapshot, Weights};
+use blockshift_network::{Edge, Series, Snapshot, Weights};
 use faer::{Mat, MatMut};
 
 use crate::buckets::Buckets;
@@ -176,12 +176,17 @@ impl<'a> Counter<'a> {
     fn add_edges(&self, slots: &[Option<Slot>], snapshot: &Snapshot, weights: &mut [f32]) {
         let (weighing, height) = (self.weighing, self.height);
         let received = weights.len() - self.buckets * height;
-        snapshot.for_each_edge(self.series.is_directed(), move |edge| {
-            if let (Some(from), Some(to)) = (slots[edge.source as usize], slots[edge.target as usize]) {
-                let weight = weighing.of(edge.weight);
-                weights[to.bucket() * height + from.row()] += weight;
-                weights[received + from.bucket() * height + to.row()] += weight;
-            }
+        let places = move |edge: Edge| match (slots[edge.source as usize], slots[edge.target as usize]) {
+            (Some(from), Some(to)) => (
+                to.bucket() * height + from.row(),
+                received + from.bucket() * height + to.row(),
+                weighing.of(edge.weight),
+            ),
+            _ => (0, 0, 0.0),
+        };
+        snapshot.scatter_edges(self.series.is_directed(), places, |(sent, received, weight)| {
+            weights[sent] += weight;
+            weights[received] += weight;
         });
     }
 

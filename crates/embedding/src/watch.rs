@@ -1,5 +1,6 @@
 //! Which nodes of a large network get rows of their own, and how all are visited in turn.
 
+use blockshift_network::Snapshot;
 use rayon::prelude::*;
 
 use crate::link::Link;
@@ -8,7 +9,8 @@ use crate::{Cell, Embedder, Family, Frame};
 
 /// Beyond this many nodes, only those that vary most get rows of their own in a test.
 const MOST_WATCHED: usize = 4096;
-/// The numbers held at once while visiting every node: 128 MB.
+/// The numbers held at once while visiting every node: 128 MB, or two for each edge. Each batch costs a pass
+/// over the edges.
 const BATCH_NUMBERS: usize = 1 << 25;
 /// A tally cannot number many more rows.
 const BATCH_ROWS: usize = 1 << 21;
@@ -21,7 +23,10 @@ impl Embedder<'_> {
         let tables =
             (1 + usize::from(self.series().is_directed())) * (1 + usize::from(self.link() == Link::Additive));
         let per_node = (buckets + self.k()) * cells * tables;
-        let count = (nodes.len() * per_node.max(BATCH_NUMBERS / BATCH_ROWS)).div_ceil(BATCH_NUMBERS).max(1);
+        let listed =
+            |snapshot: &Snapshot| if let Snapshot::Sparse(edges) = snapshot { edges.len() } else { 0 };
+        let room = BATCH_NUMBERS.max(2 * self.series().units().map(listed).sum::<usize>());
+        let count = (nodes.len() * per_node).div_ceil(room).max(nodes.len().div_ceil(BATCH_ROWS)).max(1);
         nodes.chunks(nodes.len().div_ceil(count).max(1)).map(|batch| self.by_community(batch)).collect()
     }
 

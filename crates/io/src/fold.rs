@@ -1,6 +1,6 @@
 //! From the records of one time to a snapshot: repeats add up, loops go, and directions fold.
 
-use blockshift_network::{Edge, Snapshot, for_each_pair};
+use blockshift_network::{Edge, Snapshot, for_each_pair, staged};
 use faer::Mat;
 
 use crate::ReadOptions;
@@ -123,11 +123,11 @@ fn scatter(from: &[Edge], to: &mut [Edge], nodes: usize, node: impl Fn(&Edge) ->
     let mut next = vec![0u32; nodes];
     from.iter().for_each(|edge| next[node(edge) as usize] += 1);
     next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-    for edge in from {
+    let take_place = |edge: &Edge| {
         let place = &mut next[node(edge) as usize];
-        to[*place as usize] = *edge;
-        *place += 1;
-    }
+        (std::mem::replace(place, *place + 1), *edge)
+    };
+    staged(from, take_place, |(place, edge)| to[place as usize] = edge);
 }
 
 /// Scales and transforms folded weights, and stores them in whichever form is smaller.

@@ -7,10 +7,12 @@ mod nodes;
 pub mod operator;
 mod series;
 mod snapshot;
+mod staged;
 mod sums;
 
 pub use layout::{Covariate, Factor, Layout, Sampling, Time};
 pub use nodes::{Nodes, natural_order};
 pub use series::{Series, SeriesError};
 pub use snapshot::{Edge, Snapshot, for_each_pair};
+pub use staged::staged;
 pub use sums::{LARGEST_WEIGHT, Sums, Weights};

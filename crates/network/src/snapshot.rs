@@ -2,8 +2,10 @@
 
 use faer::Mat;
 
+use crate::staged;
+
 /// A weighted tie between two nodes, given by their places in the series' canonical order.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Edge {
     /// The sender; in an undirected network, the smaller of the two.
     pub source: u32,
@@ -73,6 +75,20 @@ impl Snapshot {
                     }
                 }
             }
+        }
+    }
+
+    /// The same in two steps, which is [quicker](staged) where each edge is added to a place that must be looked up.
+    #[inline]
+    pub fn scatter_edges<U: Copy + Default>(
+        &self,
+        directed: bool,
+        look_up: impl Fn(Edge) -> U,
+        mut apply: impl FnMut(U),
+    ) {
+        match self {
+            Self::Sparse(edges) => staged(edges, |&edge| look_up(edge), apply),
+            _ => self.for_each_edge(directed, |edge| apply(look_up(edge))),
         }
     }
 

@@ -14,11 +14,14 @@ const TOLERANCE: f64 = 0.03;
 const NEGLIGIBLE: f64 = 1e-3;
 /// Edges visited per eigenproblem, and the limits on its products. Large networks are mostly noise pairs,
 /// which settle slowly and decide nothing.
-const EDGE_BUDGET: usize = 150_000_000;
+const EDGE_BUDGET: usize = 50_000_000;
 const PRODUCTS: (usize, usize) = (6, 40);
+const PRODUCTS_FROM_A_GUESS: usize = 4;
 /// Up to this many nodes the noise is measured exactly; beyond, with random probes.
 const EXACT_NOISE: usize = 256;
 const PROBES: usize = 16;
+/// Errors average out over the nodes, so from this many on half the probes do.
+const MANY_NODES: usize = 10_000;
 /// The largest noise eigenvalue passes its limit by this times n^-⅔ in 1 case of 100 (Tracy and Widom).
 const EDGE_MARGIN: f64 = 1.2;
 /// Small batches are each scaled by themselves, which makes some samples this much noisier than the rest.
@@ -88,7 +91,8 @@ impl<'a> Pooled<'a> {
 
     pub fn leading(&self, count: usize, start: MatRef<f32>) -> Eigen {
         let which = if self.samples > 0 { Which::Largest } else { Which::Magnitude };
-        let products = (EDGE_BUDGET / self.edges.max(1)).clamp(PRODUCTS.0, PRODUCTS.1);
+        let least = if start.ncols() > 0 { PRODUCTS_FROM_A_GUESS } else { PRODUCTS.0 };
+let products = (EDGE_BUDGET / self.edges.max(1)).clamp(least, PRODUCTS.1);
         let solver = EigenSolver::new(count).which(which).tolerance(TOLERANCE).max_products(products);
         solver.solve_from(self, start)
     }
@@ -104,7 +108,9 @@ impl<'a> Pooled<'a> {
     /// The pairs that stand out, with their count kept within `least..=most`. The `start` may have no columns.
     pub fn counted(&self, least: usize, most: usize, mut start: Mat<f32>) -> Counted {
         // With the solver's two guards, blocks of 6, 14, 30… fill whole vector registers.
-        let mut count = (start.ncols() + 3).next_power_of_two().max(8) - 2;
+        // A huge network skips the narrowest, which costs it nearly as much as the next.
+        let narrowest = if self.edges * PRODUCTS.0 > EDGE_BUDGET { 16 } else { 8 };
+        let mut count = (start.ncols() + 3).next_power_of_two().max(narrowest) - 2;
         loop {
             count = count.min(most).max(least);
             let eigen = self.leading(count, start.as_ref());
@@ -170,9 +176,10 @@ impl<'a> Pooled<'a> {
     fn unexplained(&self, vectors: MatRef<f32>) -> Vec<[f64; 2]> {
         let size = self.operator.size();
         let exact = size <= EXACT_NOISE;
-        let mut generator = Seed(0).child("probes").generator(0);
+        let count = if size < MANY_NODES { PROBES } else { PROBES / 2 };
+let mut generator = Seed(0).child("probes").generator(0);
         let mut sign = |_, _| if generator.random() { 1.0 } else { -1.0 };
-        let probes = if exact { Mat::identity(size, size) } else { Mat::from_fn(size, PROBES, &mut sign) };
+        let probes = if exact { Mat::identity(size, size) } else { Mat::from_fn(size, count, &mut sign) };
         let mut images = self.times(probes.as_ref());
         let explained = product(vectors.transpose(), images.as_ref());
         multiply_add(images.as_mut(), vectors, explained.as_ref(), -1.0);
@@ -183,7 +190,7 @@ impl<'a> Pooled<'a> {
             }
         }
         let estimates =
-            |[a, b]: [f64; 2]| if exact { [a + b; 2] } else { [a, b].map(|x| 2.0 * x / PROBES as f64) };
+            |[a, b]: [f64; 2]| if exact { [a + b; 2] } else { [a, b].map(|x| 2.0 * x / count as f64) };
         sums.into_iter().map(estimates).collect()
     }
 }

@@ -6,7 +6,7 @@ use super::Segment;
 use crate::Series;
 use crate::embedding::Embedder;
 use crate::linalg::dense::multiply_add;
-use crate::network::Snapshot;
+use crate::network::{Edge, Snapshot};
 
 const MOST_BINS: usize = 128;
 const FEWEST_BINS: usize = 32;
@@ -68,17 +68,20 @@ fn mean_weights(series: &Series, units: &[usize], members: &[&[usize]]) -> Vec<V
     // Nodes outside every bin have no tie, so where they are put adds nothing.
     let mut bin_of = vec![0; series.node_count()];
     for (bin, nodes) in members.iter().enumerate() {
-        nodes.iter().for_each(|&node| bin_of[node] = bin);
+        nodes.iter().for_each(|&node| bin_of[node] = bin as u8);
     }
     let (mut of_edges, mut of_factors) = (vec![0.0_f64; bins * bins], Mat::<f32>::zeros(bins, bins));
     for snapshot in units.iter().map(|&unit| series.unit(unit)) {
         if let Snapshot::LowRank(factor) = snapshot {
             add_low_rank(&mut of_factors, factor, members);
         } else {
-            snapshot.for_each_edge(directed, |edge| {
-                of_edges[bin_of[edge.source as usize] * bins + bin_of[edge.target as usize]] +=
-                    f64::from(edge.weight);
-            });
+            let place = |edge: Edge| {
+                (
+                    bin_of[edge.source as usize] as usize * bins + bin_of[edge.target as usize] as usize,
+                    edge.weight,
+                )
+            };
+            snapshot.scatter_edges(directed, place, |(place, weight)| of_edges[place] += f64::from(weight));
         }
     }
     let mean = |from: usize, to: usize| {

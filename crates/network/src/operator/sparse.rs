@@ -5,14 +5,14 @@ use faer::{MatMut, MatRef};
 use pulp::{Arch, Simd, WithSimd};
 
 use super::Transform;
-use crate::Edge;
+use crate::{Edge, staged};
 
 /// Columns multiplied in one pass over the edges: a node's values fill one cache line.
 const WIDEST: usize = 16;
 /// A tile has 2⁶ sources, whose rows stay in the first-level cache…
 const SOURCE_BITS: u32 = 6;
-/// …and at least 2¹¹ targets, whose rows stay in the second while one strip of sources follows another.
-const TARGET_BITS: u32 = 11;
+/// …and at least 2¹² targets, whose rows stay in the second while one strip of sources follows another.
+const TARGET_BITS: u32 = 12;
 /// Huge networks get wider tiles, so that the sources are passed over at most about 2⁷ times.
 const GRID_BITS: u32 = 6;
 
@@ -47,13 +47,16 @@ impl Tiles {
         let total = ends.iter_mut().fold(0, |start, end| start + std::mem::replace(end, start));
         let mut entries = vec![Entry::default(); total];
         for &(edges, coefficient) in terms {
-            for edge in edges {
+            let take_place = |edge: &Edge| {
                 let (source, target) =
                     ((edge.source % (1 << SOURCE_BITS)) as u16, (edge.target % (1 << bits)) as u16);
                 let end = &mut ends[tile(edge)];
-                entries[*end] = Entry { source, target, weight: coefficient * transform.of(edge.weight) };
-                *end += 1;
-            }
+                (
+                    std::mem::replace(end, *end + 1),
+                    Entry { source, target, weight: coefficient * transform.of(edge.weight) },
+                )
+            };
+            staged(edges, take_place, |(place, entry)| entries[place] = entry);
         }
         Self { bits, strips, ends, entries }
     }

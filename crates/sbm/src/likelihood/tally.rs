@@ -68,18 +68,35 @@ impl<'a> Tally<'a> {
         let directed = series.is_directed();
         let units: Vec<usize> = units.into_iter().collect();
         let mut tally = Self::empty(labels, directed, Totals::of(series, units.iter().copied()).sum());
-        for snapshot in units.into_iter().map(|unit| series.unit(unit)) {
-            match snapshot {
-                Snapshot::LowRank(factor) => tally.add_correlations(factor),
-                _ => snapshot.for_each_edge(directed, |Edge { source, target, weight }| {
-                    tally.add(source as usize, target as usize, weight);
-                    if !directed {
-                        tally.add(target as usize, source as usize, weight);
-                    }
-                }),
+        let snapshots = || units.iter().map(|&unit| series.unit(unit));
+        snapshots()
+            .filter(|snapshot| !matches!(snapshot, Snapshot::LowRank(_)))
+            .for_each(|snapshot| tally.add_edges(snapshot));
+        if !directed {
+            tally.weights = &tally.weights + tally.weights.transpose();
+            tally.sent.iter_mut().zip(&tally.received).for_each(|(sent, received)| *sent += received);
+            tally.received.clone_from(&tally.sent);
+        }
+        for snapshot in snapshots() {
+            if let Snapshot::LowRank(factor) = snapshot {
+                tally.add_correlations(factor);
             }
         }
         tally
+    }
+
+    /// Adds each edge in its own direction only.
+    fn add_edges(&mut self, snapshot: &Snapshot) {
+        let Self { labels, sent, received, weights, directed, .. } = self;
+        let look_up = |Edge { source, target, weight }| {
+            let ends = [source as usize, target as usize];
+            (ends, ends.map(|node| labels[node] as usize), f64::from(weight))
+        };
+        snapshot.scatter_edges(*directed, look_up, |([source, target], [from, to], weight)| {
+            weights[(from, to)] += weight;
+            sent[source] += weight;
+            received[target] += weight;
+        });
     }
 
     /// Tallies undirected units from their sum, in one thin product.
@@ -107,21 +124,17 @@ impl<'a> Tally<'a> {
         }
     }
 
-    #[inline]
-    fn add(&mut self, source: usize, target: usize, weight: f32) {
-        let weight = f64::from(weight);
-        self.weights[(self.labels[source] as usize, self.labels[target] as usize)] += weight;
-        self.sent[source] += weight;
-        self.received[target] += weight;
-    }
-
     fn add_correlations(&mut self, factor: &Mat<f32>) {
         self.add_sum(&LowRank(factor.as_ref()));
         let mut loops = vec![0.0; factor.nrows()];
         for sample in (0..factor.ncols()).map(|j| factor.col_as_slice(j)) {
             loops.iter_mut().zip(sample).for_each(|(own, value)| *own += value * value);
         }
-        loops.into_iter().enumerate().for_each(|(node, own)| self.add(node, node, -own));
+        for ((&label, sent), own) in self.labels.iter().zip(&mut self.sent).zip(loops) {
+            self.weights[(label as usize, label as usize)] -= f64::from(own);
+            *sent -= f64::from(own);
+        }
+        self.received.clone_from(&self.sent);
     }
 
     fn add_sum(&mut self, sum: &dyn Operator) {
