@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use blockshift_network::{Series, Snapshot, Weights};
+use blockshift_network::{Series, Weights};
 use blockshift_resample::{Run, Seed};
 use blockshift_sbm::fit::{Blocks, fit, fit_near};
 use faer::Mat;
@@ -14,7 +14,7 @@ use crate::residuals::{Baseline, Sums};
 use crate::swaps::Swaps;
 use crate::table::Tall;
 use crate::tally::{Counter, Memo, Weighing};
-use crate::{Family, Features, Frame, Timeline};
+use crate::{Family, Features, Frame, Timeline, pooled};
 
 /// A series with its pooled block model. The fit ignores order, so it does not disturb a permutation test.
 #[derive(Clone)]
@@ -35,9 +35,14 @@ pub struct Embedder<'a> {
 impl<'a> Embedder<'a> {
     /// Fits `k` communities to the pooled network, or as many as it shows, and at least two.
     pub fn new(series: &'a Series, timeline: &'a Timeline, k: Option<usize>, run: &Run) -> Self {
-        let units: Vec<usize> = (0..series.unit_count()).collect();
-        let labels = fit(series, &units, Blocks::given_or_at_least(k, 2), run.seed.child("fit")).labels;
-        let (weighing, degrees) = weigh(series);
+        let labels = fit(
+            series,
+            &pooled::enough_units(series),
+            Blocks::given_or_at_least(k, 2),
+            run.seed.child("fit"),
+        )
+        .labels;
+        let (weighing, degrees) = pooled::weigh(series);
         let buckets = Buckets::deal(&labels, &degrees);
         let (watched, without, swaps, memo) = Default::default();
         let embedder = Self { series, timeline, buckets, degrees, weighing, watched, without, swaps, memo };
@@ -180,24 +185,4 @@ impl<'a> Embedder<'a> {
         let watched = counter.rows() - k;
         Baseline { link: self.link(), counter, watched, k, pooled: Sums::new(pooled, units, counter, k) }
     }
-}
-
-/// The weighing under which an average edge counts 1, and the nodes' pooled degrees.
-fn weigh(series: &Series) -> (Weighing, Vec<f64>) {
-    let root = matches!(series.weights(), Weights::Counts | Weights::Positive);
-    if matches!(series.unit(0), Snapshot::LowRank(_)) {
-        return (Weighing { root, factor: 1.0 }, vec![0.0; series.node_count()]);
-    }
-    let mut degrees = vec![0.0; series.node_count()];
-    let mut edges = 0_u64;
-    for snapshot in series.units() {
-        snapshot.for_each_edge(series.is_directed(), |edge| {
-            let weight = f64::from(Weighing { root, factor: 1.0 }.of(edge.weight).abs());
-            degrees[edge.source as usize] += weight;
-            degrees[edge.target as usize] += weight;
-            edges += 1;
-        });
-    }
-    let factor = 2.0 * edges as f64 / degrees.iter().sum::<f64>();
-    (Weighing { root, factor: (factor as f32).min(f32::MAX) }, degrees)
 }

@@ -15,6 +15,7 @@ mod memory;
 mod naming;
 mod nuisance;
 mod padding;
+mod pooled;
 mod residuals;
 mod spectrum;
 mod steps;

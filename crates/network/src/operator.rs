@@ -9,7 +9,7 @@ use blockshift_linalg::{Hollow, Operator};
 use faer::reborrow::ReborrowMut;
 use faer::{Mat, MatMut, MatRef};
 
-use crate::{Edge, Series, Snapshot};
+use crate::{Edge, Series, Snapshot, staged};
 use sparse::Tiles;
 
 /// With an edge per this many entries, a dense sum is the faster, and takes at most four times the memory.
@@ -148,11 +148,12 @@ impl<'a> Adjacency<'a> {
             }
         }
         for &(edges, coefficient) in &self.sparse {
-            for edge in edges {
-                let weight = (coefficient * self.transform.of(edge.weight)).abs();
-                degrees[edge.source as usize] += weight;
-                degrees[edge.target as usize] += weight;
-            }
+            let sized =
+                |edge: &Edge| Edge { weight: (coefficient * self.transform.of(edge.weight)).abs(), ..*edge };
+            staged(edges, sized, |edge| {
+                degrees[edge.source as usize] += edge.weight;
+                degrees[edge.target as usize] += edge.weight;
+            });
         }
         degrees
     }

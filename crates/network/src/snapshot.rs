@@ -109,10 +109,11 @@ impl Snapshot {
                     || directed && matrix.row(node).iter().any(is_tie);
             }
         } else {
-            self.for_each_edge(directed, |edge| {
-                present[edge.source as usize] = true;
-                present[edge.target as usize] = true;
-            });
+            self.scatter_edges(
+                directed,
+                |edge| [edge.source, edge.target],
+                |ends| ends.into_iter().for_each(|node| present[node as usize] = true),
+            );
         }
         present
     }

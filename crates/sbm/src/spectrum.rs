@@ -92,7 +92,7 @@ impl<'a> Pooled<'a> {
     pub fn leading(&self, count: usize, start: MatRef<f32>) -> Eigen {
         let which = if self.samples > 0 { Which::Largest } else { Which::Magnitude };
         let least = if start.ncols() > 0 { PRODUCTS_FROM_A_GUESS } else { PRODUCTS.0 };
-let products = (EDGE_BUDGET / self.edges.max(1)).clamp(least, PRODUCTS.1);
+        let products = (EDGE_BUDGET / self.edges.max(1)).clamp(least, PRODUCTS.1);
         let solver = EigenSolver::new(count).which(which).tolerance(TOLERANCE).max_products(products);
         solver.solve_from(self, start)
     }
@@ -177,7 +177,7 @@ let products = (EDGE_BUDGET / self.edges.max(1)).clamp(least, PRODUCTS.1);
         let size = self.operator.size();
         let exact = size <= EXACT_NOISE;
         let count = if size < MANY_NODES { PROBES } else { PROBES / 2 };
-let mut generator = Seed(0).child("probes").generator(0);
+        let mut generator = Seed(0).child("probes").generator(0);
         let mut sign = |_, _| if generator.random() { 1.0 } else { -1.0 };
         let probes = if exact { Mat::identity(size, size) } else { Mat::from_fn(size, count, &mut sign) };
         let mut images = self.times(probes.as_ref());

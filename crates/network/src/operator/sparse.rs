@@ -42,7 +42,7 @@ impl Tiles {
         let tile =
             |edge: &Edge| (edge.target >> bits) as usize * strips + (edge.source >> SOURCE_BITS) as usize;
         let mut ends = vec![0; strips * nodes.div_ceil(1 << bits)];
-        terms.iter().flat_map(|&(edges, _)| edges).for_each(|edge| ends[tile(edge)] += 1);
+        terms.iter().for_each(|(edges, _)| staged(edges, tile, |tile| ends[tile] += 1));
         // Each tile starts empty, where the one before it will end.
         let total = ends.iter_mut().fold(0, |start, end| start + std::mem::replace(end, start));
         let mut entries = vec![Entry::default(); total];
