@@ -18,7 +18,8 @@ const ROUNDING: f64 = 1e-5;
 const SMALL: usize = 24;
 /// Products before a start is believed: one that is invariant but not leading has no residual either.
 const LEAST_PRODUCTS: usize = 3;
-/// Up to this size a check costs more than a product, so none is made until it is likely to pass.
+/// Up to this size, and beyond it for wide blocks, a check costs more than a product, so
+/// none is made until it is likely to pass.
 const CHEAP_PRODUCTS: usize = 512;
 /// The least ratio of eigenvalues at which a power step adds no rounding error of note.
 const SAFE_POWER_STEP: f64 = 0.01;
@@ -136,7 +137,8 @@ impl EigenSolver {
                 let (values, vectors) = (ritz.values[..count].to_vec(), self.vectors(&basis, &ritz, count));
                 return Eigen { values, vectors, converged: complete || settled, products: basis.products };
             }
-            unchecked = if size <= CHEAP_PRODUCTS { steps.saturating_sub(1) } else { 0 };
+            unchecked =
+                if size <= CHEAP_PRODUCTS.max(2 * width * width) { steps.saturating_sub(1) } else { 0 };
         }
     }
 

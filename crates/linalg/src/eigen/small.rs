@@ -5,12 +5,21 @@
 
 use faer::MatRef;
 
+use crate::dense::symmetric_eigen;
+
+/// Beyond this size the general routine is the faster.
+const MOST_ROWS: usize = 80;
+
 /// QL takes about two sweeps per eigenvalue; this many are reached only by a matrix that is not finite.
 const MAX_SWEEPS: usize = 50;
 
 /// The eigenvalues in no order, and their vectors one after another. Reads the lower triangle.
 pub(super) fn decompose(matrix: MatRef<f64>) -> (Vec<f64>, Vec<f64>) {
     let n = matrix.nrows();
+    if n > MOST_ROWS {
+        let (values, vectors) = symmetric_eigen(matrix);
+        return (values, (0..n).flat_map(|j| vectors.col_as_slice(j)).copied().collect());
+    }
     let mut rows = vec![0.0; n * n];
     for i in 0..n {
         for j in 0..=i {
