@@ -17,6 +17,8 @@ const CERTAIN_GAIN: f64 = 8.0;
 const CERTAIN_EXCESS: f64 = 1.6;
 /// Standard errors added to the slow variation. Leaving the likeliest change out biases it down.
 const MARGIN: f64 = 1.5;
+/// The same where nodes' activity surely wanders. Its slowest part is then read from little more than one wave.
+const WANDERING_MARGIN: f64 = 3.5;
 /// Fluctuation that lasts longer than this share of the series counts as change, except for single ties.
 const HORIZON_SHARE: f64 = 0.25;
 /// The correlation time of AR(0.8), which even a short series is protected against.
@@ -219,7 +221,8 @@ fn own_dependence(features: &Features, frame: &Frame, finer: Option<(&Kernel, f6
     // In a family with more than sampling noise, the likeliest step may be the wandering itself.
     let spectrum = if overdispersed { Spectrum::new(&gram, frame, &steps.proven) } else { spectrum };
     // The upper bound on a variance lies further out the fewer its features, as an exponential's series does.
-    let margin = MARGIN * own.scatter.sqrt();
+    let wanders = features.family == Family::Degree && gain > CERTAIN_GAIN;
+    let margin = if wanders { WANDERING_MARGIN } else { MARGIN } * own.scatter.sqrt();
     let kernel = inherited.slower(&spectrum.fit(&kernels, margin * (1.0 + margin / 2.0)).kernel).clone();
     Finding { kernel, certain: excess.map_or(gain > CERTAIN_GAIN, |excess| excess > CERTAIN_EXCESS) }
 }
