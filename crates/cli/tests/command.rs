@@ -46,6 +46,15 @@ fn the_summary_tells_what_was_planted() {
 }
 
 #[test]
+fn a_short_recording_shows_just_the_regions_that_moved() {
+    let summary = printed("analyze recording.csv --samples");
+    assert!(
+        summary.contains("At 150, 8 nodes changed community (") && !summary.contains("partners"),
+        "{summary}"
+    );
+}
+
+#[test]
 fn the_summary_of_no_change_says_what_could_have_been_found() {
     insta::assert_snapshot!(printed("analyze contacts.csv --from 2024-03-04 --to 2024-04-22"), @r"
     80 nodes, 8 snapshots and 3,933 edges (undirected, binary).

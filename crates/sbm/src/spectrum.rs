@@ -24,8 +24,9 @@ const PROBES: usize = 16;
 const MANY_NODES: usize = 10_000;
 /// The largest noise eigenvalue passes its limit by this times n^-⅔ in 1 case of 100 (Tracy and Widom).
 const EDGE_MARGIN: f64 = 1.2;
-/// Small batches are each scaled by themselves, which makes some samples this much noisier than the rest.
-const UNEVEN_SAMPLES: f64 = 1.3;
+/// Small batches are each scaled by themselves, which makes some samples noisier than the rest. Where nodes
+/// outnumber samples, the noise reaches further by this share.
+const UNEVEN_SAMPLES: f64 = 0.4;
 
 /// The leading pairs of a pooled network.
 pub(crate) struct Counted {
@@ -134,7 +135,10 @@ impl<'a> Pooled<'a> {
         // Each earlier pair uses up a sample.
         let skew = |pair: usize| match self.samples {
             0 => 0.0,
-            samples => UNEVEN_SAMPLES * (nodes / samples.saturating_sub(pair).max(1) as f64).sqrt(),
+            samples => {
+                let root = (nodes / samples.saturating_sub(pair).max(1) as f64).sqrt();
+                root + UNEVEN_SAMPLES * (root - 1.0).max(0.0)
+            }
         };
         // Only ties that lead onwards earn the correction, or the short paths of a forest would stand out.
         let ends = 2.0 * self.ties as f64;
