@@ -90,7 +90,7 @@ impl Embedder<'_> {
                 without.retain(|_| kind != Kind::Activity);
             }
             rest = rest.without(&without);
-            let test = rest.test_kind(question, kind, &without, level, &run.child(kind.name()))?;
+            let test = rest.test_kind(question, kind, level, &run.child(kind.name()))?;
             if kind == Kind::Membership && test.significant {
                 moved.extend(test.nodes.iter().map(|named| named.node).chain(question.moved.iter().copied()));
             }
@@ -115,7 +115,6 @@ impl Embedder<'_> {
         &self,
         question: &Question,
         kind: Kind,
-        without: &[u32],
         level: f64,
         run: &Run,
     ) -> Result<KindTest, Cancelled> {
@@ -150,13 +149,13 @@ impl Embedder<'_> {
             ),
             None => Ok(Vec::new()),
         };
-        let mut nodes = name(without)?;
+        let mut nodes = name(&self.without)?;
         let has_moved = |named: &NamedNode| question.moved.binary_search(&named.node).is_ok();
         if kind == Kind::Membership && nodes.iter().any(has_moved) && !nodes.iter().all(has_moved) {
             // A mover also changes how others are tied to two communities. They must still differ without it.
             nodes.retain(has_moved);
             let movers = nodes.iter().map(|named| named.node);
-            nodes.extend(name(&movers.chain(without.iter().copied()).collect::<Vec<_>>())?);
+            nodes.extend(name(&movers.chain(self.without.iter().copied()).collect::<Vec<_>>())?);
         }
         let effect =
             embedding.families.iter().map(|features| explained(features, frame, parts)).fold(0.0, f64::max);

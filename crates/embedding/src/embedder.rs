@@ -26,7 +26,7 @@ pub struct Embedder<'a> {
     weighing: Weighing,
     watched: Vec<u32>,
     /// Nodes that are treated as if they did not exist.
-    without: Vec<u32>,
+    pub(crate) without: Vec<u32>,
     pub(crate) swaps: Swaps,
     /// The counts of the watched nodes, under all of the above.
     pub(crate) memo: Memo,

@@ -10,12 +10,16 @@ const ENOUGH_DEGREE: usize = 200;
 /// Up to this many edges, a fit to all of them is quick.
 const FEW_EDGES: usize = 10_000_000;
 
+/// A snapshot's list of edges; empty unless it is sparse.
+pub(crate) fn listed(snapshot: &Snapshot) -> &[Edge] {
+    if let Snapshot::Sparse(edges) = snapshot { edges } else { &[] }
+}
+
 /// The units that the block model is fitted to: all, unless they list far more edges than that needs. A sample is
 /// drawn by the units' contents, so that their order plays no part.
 pub(crate) fn enough_units(series: &Series) -> Vec<usize> {
-    let listed = |unit: usize| if let Snapshot::Sparse(edges) = series.unit(unit) { &edges[..] } else { &[] };
     let lot = |&unit: &usize| {
-        let edges = listed(unit);
+        let edges = listed(series.unit(unit));
         let some = edges.iter().step_by(edges.len() / 16 + 1);
         some.fold(Seed(edges.len() as u64), |seed, edge| seed.nth(edge.source.into()).nth(edge.target.into()))
             .0
@@ -24,8 +28,9 @@ pub(crate) fn enough_units(series: &Series) -> Vec<usize> {
     units.sort_by_cached_key(lot);
     let (mut edges, enough) = (0, FEW_EDGES.max(ENOUGH_DEGREE * series.node_count() / 2));
     units.retain(|&unit| {
-        edges += listed(unit).len();
-        edges - listed(unit).len() < enough
+        let is_needed = edges < enough;
+        edges += listed(series.unit(unit)).len();
+        is_needed
     });
     units
 }

@@ -1,9 +1,9 @@
 //! Which nodes of a large network get rows of their own, and how all are visited in turn.
 
-use blockshift_network::Snapshot;
 use rayon::prelude::*;
 
 use crate::link::Link;
+use crate::pooled::listed;
 use crate::residuals::Sums;
 use crate::{Cell, Embedder, Family, Frame};
 
@@ -23,9 +23,8 @@ impl Embedder<'_> {
         let tables =
             (1 + usize::from(self.series().is_directed())) * (1 + usize::from(self.link() == Link::Additive));
         let per_node = (buckets + self.k()) * cells * tables;
-        let listed =
-            |snapshot: &Snapshot| if let Snapshot::Sparse(edges) = snapshot { edges.len() } else { 0 };
-        let room = BATCH_NUMBERS.max(2 * self.series().units().map(listed).sum::<usize>());
+
+        let room = BATCH_NUMBERS.max(2 * self.series().units().map(|unit| listed(unit).len()).sum::<usize>());
         let count = (nodes.len() * per_node).div_ceil(room).max(nodes.len().div_ceil(BATCH_ROWS)).max(1);
         nodes.chunks(nodes.len().div_ceil(count).max(1)).map(|batch| self.by_community(batch)).collect()
     }
