@@ -3,7 +3,6 @@
 pub mod analyze;
 pub mod communities;
 pub mod compare;
-mod cycle;
 pub mod detect;
 pub mod input;
 mod outcome;
@@ -17,6 +16,7 @@ pub use blockshift_diagnostics as diagnostics;
 pub use blockshift_embedding as embedding;
 pub use blockshift_io as io;
 pub use blockshift_linalg as linalg;
+pub use blockshift_measure as measure;
 pub use blockshift_mfm as mfm;
 pub use blockshift_network as network;
 pub use blockshift_pisces as pisces;

@@ -5,7 +5,6 @@ use serde::Serialize;
 
 use crate::Series;
 use crate::changepoint::DetectError;
-use crate::cycle;
 use crate::embedding::{Embedder, Family, Frame, Whitening, squared_distance};
 use crate::network::Weights;
 
@@ -42,7 +41,7 @@ impl Overview {
     pub(crate) fn new(embedder: &Embedder) -> Result<Self, DetectError> {
         let (series, timeline) = (embedder.series(), embedder.timeline());
         let activity = activity(series);
-        let cycle = timeline.is_serial().then(|| cycle::find(timeline, &activity)).flatten();
+        let cycle = crate::measure::cycle(series);
         Ok(Self { activity, distances: distances(embedder, &Frame::new(timeline, timeline.whole())?), cycle })
     }
 }

@@ -104,6 +104,24 @@ impl Layout {
         runs.collect()
     }
 
+    /// For each unit, the regular time steps since the first, counting those that have no snapshot. A step is
+    /// the median gap. Gaps are rounded one by one, so that months of unequal length do not drift out of phase.
+    pub fn ticks(&self) -> Vec<usize> {
+        let gap = |unit: usize| self.time(unit).position - self.time(unit.saturating_sub(1)).position;
+        let gaps = (0..self.time_of.len()).map(gap);
+        let mut sorted: Vec<f64> = gaps.clone().filter(|&gap| gap > 0.0).collect();
+        sorted.sort_unstable_by(f64::total_cmp);
+        let mut tick = 0;
+        let advance = |gap: f64| {
+            if gap > 0.0 {
+                let step = sorted[sorted.len() / 2].midpoint(sorted[(sorted.len() - 1) / 2]);
+                tick += (gap / step).round().clamp(1.0, f64::from(u32::MAX)) as usize;
+            }
+            tick
+        };
+        gaps.map(advance).collect()
+    }
+
     /// The layout of some of the units. The list of times stays whole, so indices keep their meaning.
     #[must_use]
     pub fn select(&self, units: &[usize]) -> Self {
