@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod commands;
+pub mod mentions;
 mod progress;
 mod running;
 mod shared;
@@ -8,7 +9,6 @@ mod source;
 
 use std::ffi::OsString;
 
-use blockshift_report::words::printable;
 use clap::Parser;
 pub use running::Running;
 
@@ -37,8 +37,7 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     match cli.command.run() {
         Ok(()) => 0,
         Err(error) => {
-            let lines: Vec<String> = error.to_string().lines().map(printable).collect();
-            eprintln!("error: {}", lines.join("\n"));
+            shared::remark(&format!("error: {}", mentions::with_flags(&error.to_string())));
             BAD_INPUT
         }
     }

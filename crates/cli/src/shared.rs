@@ -9,6 +9,7 @@ use blockshift::input::Input;
 use blockshift_report::Report;
 use blockshift_report::words::printable;
 
+use crate::mentions::with_flags;
 use crate::progress;
 use crate::running::Running;
 use crate::source::Source;
@@ -45,10 +46,10 @@ impl Shared {
             let (input, files) = source.read(run)?;
             Ok((job(&input, run)?, files))
         })?;
-        print(&if self.json { serde_json::to_string(&report)? } else { report.text() })?;
+        print(&if self.json { serde_json::to_string(&report)? } else { with_flags(&report.text()) })?;
         if let Some(folder) = &self.out {
             blockshift_report::save(&report, folder, &[&files[..], &self.other_inputs].concat())?;
-            eprintln!("Wrote {}", printable(&folder.join("report.html").to_string_lossy()));
+            remark(&format!("Wrote {}", folder.join("report.html").display()));
         }
         Ok(())
     }
@@ -61,4 +62,10 @@ pub fn print(text: &str) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         other => other,
     }
+}
+
+/// Prints to standard error. Nothing more can be said if that is closed.
+pub fn remark(text: &str) {
+    let lines: Vec<String> = text.lines().map(printable).collect();
+    let _ = writeln!(io::stderr(), "{}", lines.join("\n"));
 }

@@ -7,6 +7,9 @@ use blockshift::input::Input;
 use blockshift::{ReadOptions, Run};
 use blockshift_report::words::printable;
 
+use crate::mentions::with_flags;
+use crate::shared::remark;
+
 #[derive(clap::Args)]
 pub struct Source {
     /// Files or a folder; - is standard input
@@ -20,7 +23,12 @@ impl Source {
     /// The input, and every file it came from. What was guessed goes to standard error.
     pub fn read(&self, run: &Run) -> Result<(Input, Vec<PathBuf>)> {
         let input = Input::read(&self.paths, &self.options, run)?;
-        input.summary.account.notes.iter().for_each(|note| eprintln!("note: {}", printable(note)));
+        input
+            .summary
+            .account
+            .notes
+            .iter()
+            .for_each(|note| remark(&format!("note: {}", printable(&with_flags(note)))));
         let files = input.files.clone();
         Ok((input, files))
     }

@@ -11,9 +11,9 @@ mod worker;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-/// Bad input, in the command line's words.
+/// Bad input, with options named as keywords.
 fn refused(error: impl std::fmt::Display) -> PyErr {
-    PyValueError::new_err(error.to_string())
+    PyValueError::new_err(options::with_keywords(&error.to_string()))
 }
 
 #[pymodule]
@@ -24,6 +24,8 @@ mod _core {
 
     #[pymodule_export]
     use crate::jobs::{describe_options, p_value, perform, read, score};
+    #[pymodule_export]
+    use crate::options::with_keywords;
     #[pymodule_export]
     use crate::results::{Outcome, Rendering};
     #[pymodule_export]

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use blockshift::ReadOptions;
 use blockshift_cli::Running;
+use blockshift_cli::mentions::{Mention, respell};
 use clap::{Arg, Args, Command};
-use pyo3::PyResult;
+use pyo3::prelude::*;
 
 use crate::refused;
 
@@ -30,6 +31,24 @@ fn command<A: Args>() -> Command {
 
 fn name(arg: &Arg) -> String {
     arg.get_long().map_or_else(|| arg.get_id().to_string(), str::to_owned)
+}
+
+/// The message with the options that it names as Python's keywords.
+#[pyfunction]
+pub fn with_keywords(message: &str) -> String {
+    respell(message, |Mention { option, value }| {
+        let keyword = match name(option).as_str() {
+            "from" => "from_".to_owned(),
+            name => name.replace('-', "_"),
+        };
+        let is_literal = |value: &str| value.starts_with('"') || value.parse().is_ok_and(f64::is_finite);
+        match value {
+            _ if !option.get_action().takes_values() => format!("{keyword}=True"),
+            None => format!("`{keyword}`"),
+            Some(value) if is_literal(value) => format!("{keyword}={value}"),
+            Some(value) => format!("{keyword}={value:?}"),
+        }
+    })
 }
 
 pub fn parse<A: Args>(keywords: &Keywords) -> PyResult<A> {

@@ -5,6 +5,7 @@ use std::path::{self, PathBuf};
 use blockshift_report::{Files, Report};
 use pyo3::prelude::*;
 
+use crate::options::with_keywords;
 use crate::refused;
 
 type Render = Box<dyn Fn() -> anyhow::Result<Rendering> + Send + Sync>;
@@ -25,7 +26,7 @@ impl Outcome {
         let render = move || {
             let (tables, files) =
                 (serde_json::to_string(&report.tables())?, blockshift_report::files(&report)?);
-            Ok(Rendering { text: report.text(), tables, files, inputs: inputs.clone() })
+            Ok(Rendering { text: with_keywords(&report.text()), tables, files, inputs: inputs.clone() })
         };
         Ok(Self { json, render: Box::new(render) })
     }

@@ -89,3 +89,10 @@ def test_docstrings_list_the_options_with_their_defaults() -> None:
 @pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
 def test_completions_know_the_options(command: Any, shell: str) -> None:
     assert "min-segment" in command(f"completions {shell}").stdout
+
+
+def test_messages_name_options_as_keywords() -> None:
+    message = 'raise `min_segment`, or give `k=3`, `samples`, `from=2024-01` or `columns=time=1` to "`k`"'
+    assert blockshift._core.with_keywords(message) == (
+        'raise `min_segment`, or give k=3, samples=True, from_="2024-01" or columns="time=1" to "`k`"'
+    )

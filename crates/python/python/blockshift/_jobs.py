@@ -32,7 +32,7 @@ def _request(data: object, progress: Progress, options: dict[str, Any]) -> Itera
 
 def _noted(result: AnyResult) -> AnyResult:
     for note in result.input.notes:
-        warnings.warn(note, InputNote, stacklevel=3)
+        warnings.warn(_core.with_keywords(note), InputNote, stacklevel=3)
     return result
 
 
