@@ -110,3 +110,12 @@ pub fn tidy(name: &str) -> String {
 pub fn numbered(count: usize) -> Vec<String> {
     (0..count).map(|index| index.to_string()).collect()
 }
+
+/// A whole number without the `.0` that data frames give ids.
+pub fn whole_number(name: &str) -> Option<&str> {
+    let bare = match name.split_once(['.', ',']) {
+        Some((whole, zeros)) if zeros.len() != 3 && zeros.bytes().all(|byte| byte == b'0') => whole,
+        _ => name,
+    };
+    bare.parse::<i64>().is_ok().then_some(bare)
+}

@@ -2,16 +2,20 @@
 
 use std::fmt::Write;
 
+use blockshift_resample::Run;
 use rayon::prelude::*;
 
 use crate::cohort::{self, Scan};
 use crate::collector::Collector;
 use crate::error::{ErrorKind, Result};
+use crate::formats::{Content, Context};
+use crate::groups::annotate;
 use crate::labels::numbered;
 use crate::samples::Samples;
+use crate::table::{Table, Text};
 use crate::{Account, Array, Design, Names, ReadOptions, Reading};
 
-/// A column of an event table.
+/// A column of a table.
 #[derive(Debug, Clone, Copy)]
 pub enum Column<'a> {
     /// Whole numbers.
@@ -22,6 +26,8 @@ pub enum Column<'a> {
     Texts(&'a [String]),
     /// Each row's place in a list of texts, as in a categorical column.
     Coded(&'a [u32], &'a [String]),
+    /// The same for an ordered category, whose list gives the order of times.
+    Ordered(&'a [u32], &'a [String]),
 }
 
 impl Column<'_> {
@@ -30,7 +36,7 @@ impl Column<'_> {
             Self::Integers(cells) => cells.len(),
             Self::Numbers(cells) => cells.len(),
             Self::Texts(cells) => cells.len(),
-            Self::Coded(cells, _) => cells.len(),
+            Self::Coded(cells, _) | Self::Ordered(cells, _) => cells.len(),
         }
     }
 
@@ -40,7 +46,7 @@ impl Column<'_> {
         // Writing to a `String` cannot fail.
         let _ = match self {
             Self::Texts(cells) => return cells[row].trim().as_bytes(),
-            Self::Coded(cells, texts) => {
+            Self::Coded(cells, texts) | Self::Ordered(cells, texts) => {
                 return texts.get(cells[row] as usize).map_or("", |text| text.trim()).as_bytes();
             }
             Self::Numbers(cells) if cells[row].is_nan() => Ok(()),
@@ -86,12 +92,38 @@ pub fn array(array: Array, names: Names, options: &ReadOptions) -> Result<Readin
     if options.samples {
         return Samples::new(array, names, options, &mut account)?
             .into_series(options, account)
-            .map(Reading::from);
+            .and_then(|read| annotate(read.into(), options));
     }
     let mut into = Collector::new(account);
     array.stack(false, options, &mut into)?.collect(&names, &mut into)?;
     drop(array);
-    into.finish(options).map(Reading::from)
+    into.finish(options).and_then(|read| annotate(read.into(), options))
+}
+
+/// A table with named columns, which get their roles and their times just as a file's do: an edge list or, with
+/// `options.samples`, measurements. Dates are given as text, and a missing cell is NaN, empty, or an unlisted code.
+pub fn table(columns: &[(&str, Column)], options: &ReadOptions, run: &Run) -> Result<Reading> {
+    options.check()?;
+    let rows = columns.first().map_or(0, |(_, column)| column.len());
+    if columns.iter().any(|(_, column)| column.len() != rows) {
+        return Err(ErrorKind::Options.error("the columns differ in length", "give each one cell per row"));
+    }
+    let (mut text, mut buffer) = (Text::default(), String::new());
+    columns.iter().for_each(|(name, _)| text.cell(name.as_bytes()));
+    text.end_row();
+    for row in 0..rows {
+        columns.iter().for_each(|(_, column)| text.cell(column.spell(row, &mut buffer)));
+        text.end_row();
+    }
+    let mut table = Table::typed(text.0.into())?;
+    for (place, (_, column)) in columns.iter().enumerate() {
+        if let Column::Ordered(_, levels) = column {
+            table.orders.push((place, levels.to_vec()));
+        }
+    }
+    let context = Context { options, run, label: "0", nodes: None };
+    let read = crate::read::series(Content::Table(table), "the table", &context, account("table"))?;
+    annotate(read.into(), options)
 }
 
 /// An edge list.
@@ -114,7 +146,7 @@ pub fn events(events: &Events, options: &ReadOptions) -> Result<Reading> {
         into.push(source, target, if options.ignores_weights() { f64::from(weight != 0.0) } else { weight })
     };
     (0..rows).try_for_each(|row| add(row).map_err(|error| error.at_line(row as u64 + 1)))?;
-    into.finish(options).map(Reading::from)
+    into.finish(options).and_then(|read| annotate(read.into(), options))
 }
 
 /// A unit per graph, placed and described by the `design`.
@@ -163,7 +195,8 @@ pub fn scans(scans: Vec<(Array, Names)>, design: &Design, options: &ReadOptions)
         Ok(Scan::new(name.clone(), samples, account, options))
     };
     let reduced: Vec<Result<Scan>> = ordered.into_par_iter().map(reduce).collect();
-    cohort::align(reduced.into_iter().collect::<Result<_>>()?, layout, options, account).map(Reading::from)
+    cohort::align(reduced.into_iter().collect::<Result<_>>()?, layout, options, account)
+        .and_then(|read| annotate(read.into(), options))
 }
 
 fn units<T>(
@@ -179,7 +212,8 @@ fn units<T>(
         Ok((names[index].clone(), collect(&items[index]).map_err(|error| error.in_file(&names[index]))?))
     };
     let parts: Vec<_> = order.into_iter().map(part).collect::<Result<_>>()?;
-    Collector::units(parts.into_iter(), layout, options, account).map(Reading::from)
+    Collector::units(parts.into_iter(), layout, options, account)
+        .and_then(|read| annotate(read.into(), options))
 }
 
 fn item_names(count: usize) -> Vec<String> {

@@ -1,6 +1,7 @@
 //! How to read an input.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -49,6 +50,9 @@ pub struct ReadOptions {
     /// A file that lists the node names of matrices or samples, in their order
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
     pub names: Option<PathBuf>,
+    /// A table of node, and group or label or both: your own partition, and names to show
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
+    pub groups: Option<SideTable>,
     /// Keep only the N most variable signals, or the N nodes with the most weight
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub top: Option<usize>,
@@ -139,6 +143,22 @@ impl ReadOptions {
             Some((_, found, hint)) => Err(ErrorKind::Options.error(found, hint)),
             None => Ok(()),
         }
+    }
+}
+
+/// A small table that goes with the input.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum SideTable {
+    /// A file in any dialect.
+    Path(PathBuf),
+    /// Rows that are in memory, the header first.
+    Rows(Vec<Vec<String>>),
+}
+
+impl From<OsString> for SideTable {
+    fn from(path: OsString) -> Self {
+        Self::Path(path.into())
     }
 }
 

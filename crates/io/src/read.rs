@@ -12,9 +12,10 @@ use crate::cohort::{self, Scan};
 use crate::collector::Collector;
 use crate::error::{ErrorKind, ReadError, Result, some_of};
 use crate::file::Stream;
-use crate::formats::{self, Content, Context};
+use crate::formats::{Content, Context};
+use crate::groups::annotate;
 use crate::labels::utf8;
-use crate::{Account, Design, ReadOptions, Reading, limits, manifest};
+use crate::{Account, Design, ReadOptions, Reading, limits, manifest, side_table};
 
 /// Reads files, or the files of a folder, as one series. The path `-` is standard input.
 pub fn read(paths: &[PathBuf], options: &ReadOptions, run: &Run) -> Result<Reading> {
@@ -54,33 +55,43 @@ pub fn read(paths: &[PathBuf], options: &ReadOptions, run: &Run) -> Result<Readi
         }
     };
     files.extend(paths.iter().chain(&options.names).cloned());
-    Ok(Reading { series, account, files })
+    annotate(Reading { series, account, files }, options)
 }
 
 /// Reads a file that is already in memory.
 pub fn read_bytes(bytes: Vec<u8>, options: &ReadOptions, run: &Run) -> Result<Reading> {
     options.check()?;
     let context = Context { options, run, label: "0", nodes: None };
-    single(Stream::from(bytes).expanded()?, "the input", &context, Account::default()).map(Reading::from)
+    let read = single(Stream::from(bytes).expanded()?, "the input", &context, Account::default())?;
+    annotate(read.into(), options)
 }
 
 /// Every row of a small table in any dialect, its header included.
 pub fn read_table(path: &Path) -> Result<Vec<Vec<String>>> {
-    let lines = formats::table(path, &mut Account::default()).and_then(|table| {
-        let after = table.top[0].number - 1;
-        table.into_lines(after)
-    });
+    let lines = side_table::lines(path);
     Ok(lines.map_err(|error| error.in_file(path.display()))?.into_iter().map(|line| line.cells).collect())
 }
 
 fn single(stream: Stream, name: &str, context: &Context, mut account: Account) -> Result<(Series, Account)> {
+    let content = Content::new(stream, context.options, &mut account)?;
+    series(content, name, context, account)
+}
+
+/// The series of one file's content.
+pub(crate) fn series(
+    content: Content,
+    name: &str,
+    context: &Context,
+    mut account: Account,
+) -> Result<(Series, Account)> {
     let options = context.options;
-    match Content::new(stream, options, &mut account)? {
+    match content {
         Content::Store(series) => {
             let as_stored = ReadOptions { directed: series.is_directed(), ..ReadOptions::default() };
             let options = ReadOptions {
                 directed: options.directed || as_stored.directed,
                 samples: false,
+                groups: None,
                 ..options.clone()
             };
             if options == as_stored {

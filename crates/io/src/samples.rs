@@ -2,7 +2,7 @@
 
 mod units;
 
-use blockshift_network::correlation::{Spread, factor, whiten};
+use blockshift_network::correlation::{Spread, canonical_order, factor, whiten};
 use blockshift_network::{Layout, Nodes, Sampling, Series, Snapshot};
 use faer::Mat;
 use foldhash::HashSet;
@@ -122,8 +122,16 @@ impl Samples {
         };
         let timeline =
             if options.bin.is_some() { axis.timeline(options.bin, &mut account)? } else { moments };
-        let (places, rows): (Vec<u32>, Vec<usize>) =
-            rows.into_iter().filter_map(|(_, row)| Some((timeline.place_of[row]?, row))).unzip();
+        let mut rows: Vec<(u32, usize)> =
+            rows.into_iter().filter_map(|(_, row)| Some((timeline.place_of[row]?, row))).collect();
+        if sampling == Sampling::Replicates {
+            let width = self.names.len();
+            let samples: Vec<&[f64]> =
+                rows.iter().map(|row| &self.values[row.1 * width..][..width]).collect();
+            rows = canonical_order(&samples).into_iter().map(|sample| rows[sample]).collect();
+            rows.sort_by_key(|row| row.0);
+        }
+        let (places, rows): (Vec<u32>, Vec<usize>) = rows.into_iter().unzip();
         let (nodes, mut values) = self.select(&rows, options, &mut account);
         if sampling == Sampling::Recording {
             whiten_columns(&mut values, nodes.len());

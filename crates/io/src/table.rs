@@ -6,6 +6,7 @@ pub mod rows;
 
 use std::borrow::Cow;
 use std::io::Read;
+use std::iter::repeat_n;
 
 use self::dialect::{body_start, commonest, delimiter};
 
@@ -77,6 +78,32 @@ pub struct Table {
     pub starts_with_words: bool,
     /// The comment just above the first row, if it has a word for each column.
     pub commented_header: Option<Line>,
+    /// Whether it came with a header and typed cells, so that nothing about its text needs guessing.
+    pub is_typed: bool,
+    /// The columns that are ordered categories, and their levels.
+    pub orders: Vec<(usize, Vec<String>)>,
+}
+
+/// Cells that come from somewhere other than text, spelled out so that they are understood just as text would be.
+#[derive(Default)]
+pub struct Text(pub Vec<u8>);
+
+impl Text {
+    pub fn cell(&mut self, cell: &[u8]) {
+        if cell.iter().any(|byte| b"\t\n\r\"".contains(byte)) {
+            self.0.push(b'"');
+            cell.iter().for_each(|&byte| self.0.extend(repeat_n(byte, 1 + usize::from(byte == b'"'))));
+            self.0.push(b'"');
+        } else {
+            self.0.extend_from_slice(cell);
+        }
+        self.0.push(b'\t');
+    }
+
+    pub fn end_row(&mut self) {
+        self.0.pop_if(|last| *last == b'\t');
+        self.0.push(b'\n');
+    }
 }
 
 impl Table {
@@ -108,6 +135,30 @@ impl Table {
             top: lines[start..].to_vec(),
             starts_with_words,
             commented_header,
+            is_typed: false,
+            orders: Vec::new(),
+        })
+    }
+
+    /// A table of [`Text`], whose first row is its header.
+    pub fn typed(mut stream: Stream) -> Result<Self> {
+        stream.extend_head(FEWEST_ROWS)?;
+        let top = look(&stream, b'\t', GLANCE, GLANCE_CELLS);
+        let [header, _, ..] = &top[..] else {
+            return Err(
+                ErrorKind::Malformed.error("there are no rows of data", "check that this is the right table")
+            );
+        };
+        let (width, orders) = (header.cells.len(), Vec::new());
+        Ok(Self {
+            stream,
+            delimiter: b'\t',
+            width,
+            top,
+            starts_with_words: true,
+            commented_header: None,
+            is_typed: true,
+            orders,
         })
     }
 
@@ -162,11 +213,11 @@ impl Table {
         let mut remark = None;
         while rows.advance()? {
             let first = rows.cell(0);
-            let is_marked = matches!(first, [b'#' | b'%', ..]);
+            let is_marked = !self.is_typed && matches!(first, [b'#' | b'%', ..]);
             if rows.line() <= after || is_marked && (is_comment(first) || rows.width() != self.width) {
                 continue;
             }
-            if self.width > 1 && rows.cell(1).is_empty() && is_remark(&rows) {
+            if !self.is_typed && self.width > 1 && rows.cell(1).is_empty() && is_remark(&rows) {
                 remark = remark.or_else(|| Some((rows.line(), quoted(first))));
                 continue;
             }

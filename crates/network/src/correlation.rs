@@ -10,7 +10,7 @@ use blockshift_linalg::dense::product;
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
-pub use self::units::{RECORDING_UNIT, batch_size, shuffle_canonically};
+pub use self::units::{RECORDING_UNIT, batch_counts, canonical_order, split_evenly};
 pub use self::whitening::whiten;
 use crate::Snapshot;
 

@@ -28,12 +28,12 @@ pub enum Sampling {
     Cohort,
 }
 
-/// A categorical label of every unit.
+/// A categorical label of every unit, or of every node.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Factor {
     /// The distinct labels, sorted.
     pub levels: Vec<String>,
-    /// Each unit's place in `levels`.
+    /// Each one's place in `levels`.
     pub codes: Vec<u32>,
 }
 
@@ -45,6 +45,11 @@ impl Factor {
         levels.dedup();
         let code = |label: &str| levels.partition_point(|level| level.as_str() < label) as u32;
         Self { codes: labels.iter().map(|label| code(label.as_ref())).collect(), levels }
+    }
+
+    /// Whether it has a valid code for each of so many.
+    pub(crate) fn fits(&self, count: usize) -> bool {
+        codes_fit(&self.codes, count, self.levels.len())
     }
 }
 
@@ -146,18 +151,19 @@ impl Layout {
 
     /// Whether times increase, and every list has one valid entry for each of the `units`.
     pub(crate) fn fits(&self, units: usize) -> bool {
-        let codes_fit = |codes: &[u32], levels: usize| {
-            codes.len() == units && codes.iter().all(|&code| (code as usize) < levels)
-        };
         let mut factors = [&self.subject, &self.group, &self.stratum].into_iter().flatten();
-        codes_fit(&self.time_of, self.times.len())
+        codes_fit(&self.time_of, units, self.times.len())
             && self.time_of.is_sorted()
             && self.times.iter().all(|time| time.position.is_finite())
             && self.times.is_sorted_by(|a, b| a.position < b.position)
-            && factors.all(|factor| codes_fit(&factor.codes, factor.levels.len()))
+            && factors.all(|factor| factor.fits(units))
             && self
                 .covariates
                 .iter()
                 .all(|c| c.values.len() == units && c.values.iter().all(|v| v.is_finite()))
     }
+}
+
+fn codes_fit(codes: &[u32], count: usize, levels: usize) -> bool {
+    codes.len() == count && codes.iter().all(|&code| (code as usize) < levels)
 }

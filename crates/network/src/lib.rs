@@ -11,7 +11,7 @@ mod staged;
 mod sums;
 
 pub use layout::{Covariate, Factor, Layout, Sampling, Time};
-pub use nodes::{Nodes, natural_order};
+pub use nodes::{Nodes, Side, natural_order};
 pub use series::{Series, SeriesError};
 pub use snapshot::{Edge, Snapshot, for_each_pair};
 pub use staged::staged;

@@ -19,6 +19,15 @@ pub enum SeriesError {
         "the layout does not describe {0} units in time order\nhint: give every unit one time, and sort them"
     )]
     Layout(usize),
+    /// The labels, groups or sides are not one for each node.
+    #[error("the labels, groups or sides do not describe {0} nodes\nhint: give one for each node")]
+    Nodes(usize),
+    /// Some units are low-rank and others are not.
+    #[error(
+        "correlation networks kept as samples are mixed with other networks\n\
+         hint: make every snapshot low-rank, or none"
+    )]
+    Mixed,
     /// A snapshot breaks the rules of its variant.
     #[error("snapshot {time:?} is not a network on {nodes} nodes\nhint: see the rules on `Snapshot`")]
     Shape {
@@ -70,6 +79,12 @@ impl Series {
         if !layout.fits(units.len()) {
             return Err(SeriesError::Layout(units.len()));
         }
+        if !nodes.are_consistent() {
+            return Err(SeriesError::Nodes(nodes.len()));
+        }
+        if units.iter().any(|unit| is_low_rank(unit) != is_low_rank(&units[0])) {
+            return Err(SeriesError::Mixed);
+        }
         let checks: Vec<_> = (units.into_par_iter().enumerate())
             .map(|(unit, snapshot)| check(snapshot, nodes.len(), directed, &layout.time(unit).label))
             .collect();
@@ -81,6 +96,14 @@ impl Series {
     /// The nodes, in canonical order.
     pub fn nodes(&self) -> &Nodes {
         &self.nodes
+    }
+
+    /// The same series with other labels, groups or names for as many nodes.
+    pub fn with_nodes(self, nodes: Nodes) -> Result<Self, SeriesError> {
+        if nodes.len() != self.node_count() || !nodes.are_consistent() {
+            return Err(SeriesError::Nodes(self.node_count()));
+        }
+        Ok(Self { nodes: Arc::new(nodes), ..self })
     }
 
     /// The number of nodes.
@@ -118,6 +141,11 @@ impl Series {
         self.directed
     }
 
+    /// Whether the units are correlation networks kept as their samples. Either all are, or none.
+    pub fn is_low_rank(&self) -> bool {
+        self.units().next().is_some_and(is_low_rank)
+    }
+
     /// What the weights are like.
     pub fn weights(&self) -> Weights {
         self.weights
@@ -152,6 +180,10 @@ impl Series {
             ..*self
         }
     }
+}
+
+fn is_low_rank(snapshot: &Snapshot) -> bool {
+    matches!(snapshot, Snapshot::LowRank(_))
 }
 
 fn check(snapshot: Snapshot, nodes: usize, directed: bool, time: &str) -> Result<Arc<Unit>, SeriesError> {

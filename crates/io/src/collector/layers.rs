@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::{Block, Collector};
 use crate::error::{ErrorKind, Result, quoted};
 use crate::fold::{Tally, fold, fold_matrix, snapshot};
+use crate::labels::whole_number;
 use crate::{Account, ReadOptions};
 
 const DROPPED: u32 = u32::MAX;
@@ -157,12 +158,8 @@ fn scales(tallies: &[Tally], has_events: bool, directed: bool) -> Vec<f32> {
 
 /// The names, without the `.0` that data frames give ids, if all are whole numbers.
 fn whole_numbers<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Vec<String> {
-    let bare = |name: &'a str| match name.split_once(['.', ',']) {
-        Some((whole, zeros)) if zeros.len() != 3 && zeros.bytes().all(|byte| byte == b'0') => whole,
-        _ => name,
-    };
-    let are_whole = names.clone().all(|name| bare(name).parse::<i64>().is_ok());
-    names.map(|name| if are_whole { bare(name) } else { name }.to_owned()).collect()
+    let are_whole = names.clone().all(|name| whole_number(name).is_some());
+    names.map(|name| whole_number(name).filter(|_| are_whole).unwrap_or(name).to_owned()).collect()
 }
 
 /// Two names that differ only in their case, which may be a slip.

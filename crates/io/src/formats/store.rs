@@ -1,4 +1,5 @@
-//! The `.bshift` store: eight magic bytes, the format version, the CRC-32 of the rest, and a bincode record.
+//! The `.bshift` store: eight magic bytes, the format version, the CRC-32 of the rest, and bincode records.
+//! Version 1 has a [`Record`], and version 2 follows it with [`Annotations`].
 //!
 //! The stored types are the format, and stay apart from those in memory. They borrow their texts and
 //! numbers from the file, so no length in it can size an allocation.
@@ -6,7 +7,8 @@
 use std::io::{self, Write};
 
 use bincode::config::{self, Config};
-use blockshift_network::{Covariate, Edge, Factor, Layout, Nodes, Sampling, Series, Snapshot, Time};
+use blockshift_network::operator::{Adjacency, Transform};
+use blockshift_network::{Covariate, Edge, Factor, Layout, Nodes, Sampling, Series, Side, Snapshot, Time};
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +18,7 @@ use crate::error::{ErrorKind, ReadError, Result};
 use crate::limits;
 
 pub const MAGIC: &[u8] = b"\x89BSHIFT\n";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// In the order of their codes.
 const SAMPLINGS: [Sampling; 4] =
     [Sampling::Snapshots, Sampling::Recording, Sampling::Replicates, Sampling::Cohort];
@@ -35,6 +37,37 @@ struct Record<'a> {
     /// 0 for edges, 1 for a matrix and 2 for a factor, and its little-endian 32-bit words.
     #[serde(borrow)]
     units: Vec<(u8, Words<'a>)>,
+}
+
+/// What the user knows about the nodes.
+#[derive(Default, Serialize, Deserialize)]
+struct Annotations<'a> {
+    #[serde(borrow)]
+    labels: Option<Vec<&'a str>>,
+    /// Levels and codes.
+    groups: Option<(Vec<&'a str>, Vec<u32>)>,
+    /// For a bipartite network, whether each node is in the set of targets.
+    targets: Option<Vec<bool>>,
+}
+
+impl Annotations<'_> {
+    fn apply(self, mut nodes: Nodes) -> Nodes {
+        if let Some(labels) = self.labels {
+            nodes = nodes.with_labels(texts(labels));
+        }
+        if let Some((levels, codes)) = self.groups {
+            nodes = nodes.with_groups(Factor { levels: texts(levels), codes });
+        }
+        if let Some(targets) = self.targets {
+            let side = |is_target| if is_target { Side::Target } else { Side::Source };
+            nodes = nodes.with_sides(targets.into_iter().map(side).collect());
+        }
+        nodes
+    }
+}
+
+fn texts(texts: Vec<&str>) -> Vec<String> {
+    texts.into_iter().map(str::to_owned).collect()
 }
 
 #[derive(Deserialize)]
@@ -67,7 +100,15 @@ pub fn encode(series: &Series, out: &mut dyn Write) -> io::Result<()> {
         covariates: layout.covariates.iter().map(|own| (own.name.as_str(), own.values.clone())).collect(),
         units: units.iter().map(|(kind, bytes)| (*kind, Words(bytes))).collect(),
     };
-    let body = bincode::serde::encode_to_vec(&record, configuration()).map_err(io::Error::other)?;
+    let nodes = series.nodes();
+    let annotations = Annotations {
+        labels: (nodes.labels() != nodes.names())
+            .then(|| nodes.labels().iter().map(String::as_str).collect()),
+        groups: nodes.groups().map(factor),
+        targets: nodes.sides().map(|sides| sides.iter().map(|&side| side == Side::Target).collect()),
+    };
+    let body =
+        bincode::serde::encode_to_vec((record, annotations), configuration()).map_err(io::Error::other)?;
     limits::LOADED.check(body.len() + 16).map_err(io::Error::other)?;
     [MAGIC, &VERSION.to_le_bytes(), &checksum(&body), &body]
         .into_iter()
@@ -100,23 +141,23 @@ fn words(snapshot: &Snapshot) -> (u8, Vec<u8>) {
 
 pub fn decode(mut bytes: &[u8]) -> Result<Series> {
     take(&mut bytes, MAGIC.len())?;
-    if take(&mut bytes, 4)? != VERSION.to_le_bytes() {
+    let stated = take(&mut bytes, 4)?;
+    let Some(version) = (1..=VERSION).find(|version| version.to_le_bytes() == stated) else {
         return Err(ErrorKind::Unsupported.error(
             "the store is of a later format version, or damaged",
             "upgrade Blockshift, or convert the input again",
         ));
-    }
+    };
     if take(&mut bytes, 4)? != checksum(bytes) {
         return Err(ReadError::damaged("the store does not match its checksum"));
     }
-    let (record, used): (Record, _) =
-        bincode::serde::borrow_decode_from_slice(bytes, configuration()).map_err(ReadError::damaged)?;
+    let record: Record = next(&mut bytes)?;
+    let annotations = if version > 1 { next(&mut bytes)? } else { Annotations::default() };
     limits::NODES.check(record.nodes.len())?;
     limits::SNAPSHOTS.check(record.times.len().max(record.units.len()))?;
     let invalid = || ReadError::damaged("the store does not hold a series");
-    let texts = |texts: Vec<&str>| texts.into_iter().map(str::to_owned).collect();
     let (nodes, _) = Nodes::from_names(texts(record.nodes.clone()));
-    if used != bytes.len() || nodes.names() != record.nodes {
+    if !bytes.is_empty() || nodes.names() != record.nodes {
         return Err(invalid());
     }
     let units =
@@ -141,7 +182,28 @@ pub fn decode(mut bytes: &[u8]) -> Result<Series> {
             .map(|(name, values)| Covariate { name: name.to_owned(), values })
             .collect(),
     };
-    Ok(Series::new(nodes, units.ok_or_else(invalid)?, layout, record.directed)?)
+    let units = of_one_kind(units.ok_or_else(invalid)?, nodes.len())?;
+    Ok(Series::new(annotations.apply(nodes), units, layout, record.directed)?)
+}
+
+fn next<'a, T: Deserialize<'a>>(bytes: &mut &'a [u8]) -> Result<T> {
+    let (value, used) =
+        bincode::serde::borrow_decode_from_slice(bytes, configuration()).map_err(ReadError::damaged)?;
+    take(bytes, used).map(|_| value)
+}
+
+/// Version 1 allowed low-rank units among others. Such units are multiplied out.
+fn of_one_kind(mut units: Vec<Snapshot>, nodes: usize) -> Result<Vec<Snapshot>> {
+    let is_low_rank = |unit: &Snapshot| matches!(unit, Snapshot::LowRank(_));
+    let count = units.iter().filter(|unit| is_low_rank(unit)).count();
+    if (1..units.len()).contains(&count) {
+        limits::CELLS.product(&[count, nodes, nodes])?;
+        for unit in units.iter_mut().filter(|unit| is_low_rank(unit)) {
+            let sum = Adjacency::weighted(nodes, false, [(&*unit, 1.0)], Transform::Raw);
+            *unit = Snapshot::Dense(sum.into_dense());
+        }
+    }
+    Ok(units)
 }
 
 fn snapshot(kind: u8, bytes: &[u8], nodes: usize) -> Option<Snapshot> {
@@ -165,9 +227,7 @@ fn snapshot(kind: u8, bytes: &[u8], nodes: usize) -> Option<Snapshot> {
 
 /// Takes a stored series apart again, so that it can be binned, cut or joined with others.
 pub fn collect(series: &Series, into: &mut Collector) -> Result<()> {
-    if series.layout().sampling != Sampling::Snapshots
-        || series.units().any(|unit| matches!(unit, Snapshot::LowRank(_)))
-    {
+    if series.layout().sampling != Sampling::Snapshots || series.is_low_rank() {
         return Err(ErrorKind::Options.error(
             "a store of measurements or scans is read as it is",
             "give the input options to convert instead",

@@ -1,6 +1,6 @@
 //! Cutting observations into the units that are permuted.
 
-use blockshift_network::correlation::{RECORDING_UNIT, batch_size, shuffle_canonically};
+use blockshift_network::correlation::{RECORDING_UNIT, batch_counts, split_evenly};
 use blockshift_network::{Layout, Sampling};
 
 use super::FEWEST_OBSERVATIONS;
@@ -23,12 +23,8 @@ pub fn cut<'a>(
     let (units, reason): (Vec<Unit>, _) = match sampling {
         Sampling::Recording => (observations.chunks_exact(RECORDING_UNIT).map(unit).collect(), None),
         Sampling::Replicates => {
-            let size = batch_size(&counts);
-            let batches = |(time, mut samples): Unit<'a>| {
-                shuffle_canonically(&mut samples);
-                samples.chunks_exact(size).map(|batch| (time, batch.to_vec())).collect::<Vec<_>>()
-            };
-            (by_time().map(unit).flat_map(batches).collect(), Some(format!("so that every batch has {size}")))
+            let batches = by_time().zip(batch_counts(&counts)).flat_map(|(rows, n)| split_evenly(rows, n));
+            (batches.map(unit).collect(), Some("each alone at its time".to_owned()))
         }
         Sampling::Snapshots | Sampling::Cohort => {
             // The network of a stub of a window would stand out by its noise alone.

@@ -3,6 +3,7 @@
 mod damage;
 mod files;
 mod formats;
+mod groups;
 mod measurements;
 mod round_trip;
 mod tables;

@@ -64,16 +64,17 @@ fn windows_are_snapshots_and_a_stub_is_left_out() {
 }
 
 #[test]
-fn replicates_come_in_equal_batches_whatever_the_order_of_rows() {
+fn replicates_are_all_used_whatever_the_order_of_rows() {
     let age = |row: usize| format!("{},", if row < 16 { 40 } else { 120 });
     let forward = read(table("time,a,b,c\n", 0..25, age), r#""samples": true"#).unwrap().series;
     let backward = read(table("time,a,b,c\n", (0..25).rev(), age), r#""samples": true"#).unwrap().series;
     assert_eq!(forward, backward);
     assert_eq!(
         (forward.layout().sampling, &forward.layout().time_of[..]),
-        (Sampling::Replicates, &[0, 0, 1][..])
+        (Sampling::Replicates, &[0, 0, 0, 0, 1, 1][..])
     );
-    assert!(forward.units().all(|unit| matches!(unit, Snapshot::LowRank(factor) if factor.ncols() == 8)));
+    let size = |unit: &Snapshot| if let Snapshot::LowRank(factor) = unit { factor.ncols() } else { 0 };
+    assert_eq!(forward.units().map(size).collect::<Vec<_>>(), [4, 4, 4, 4, 4, 5]);
 }
 
 #[test]

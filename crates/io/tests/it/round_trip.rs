@@ -4,7 +4,7 @@ use std::path::Path;
 
 use blockshift_io::memory::{self, Column, Events, Graph};
 use blockshift_io::{Design, write};
-use blockshift_network::{Covariate, Edge, Factor, Layout, Nodes, Sampling, Series, Snapshot, Time};
+use blockshift_network::{Covariate, Edge, Factor, Layout, Nodes, Sampling, Series, Side, Snapshot, Time};
 use faer::Mat;
 use proptest::collection::{btree_set, vec};
 use proptest::prelude::*;
@@ -82,12 +82,12 @@ proptest! {
     }
 }
 
-/// A cohort with a unit of each kind.
+/// A cohort with a unit of each kind. The last was stored as a factor with two orthogonal rows.
 fn version_one() -> Series {
     let units = vec![
         Snapshot::Sparse(vec![Edge { source: 0, target: 2, weight: -1.5 }]),
         Snapshot::Dense(Mat::from_fn(3, 3, |i, j| if i == j { 0.0 } else { (i + j) as f32 })),
-        Snapshot::LowRank(Mat::from_fn(3, 2, |i, j| [[0.6, 0.8], [0.0, 0.0], [0.8, -0.6]][i][j])),
+        Snapshot::Dense(Mat::zeros(3, 3)),
     ];
     let layout = Layout {
         times: [("9.5", 9.5), ("20", 20.0)]
@@ -111,7 +111,19 @@ pub fn version_one_path() -> std::path::PathBuf {
 
 #[test]
 fn a_store_of_version_one_still_opens() {
-    assert_eq!(read_path(version_one_path(), "").unwrap().series, version_one());
+    let (opened, expected) = (read_path(version_one_path(), "").unwrap().series, version_one());
+    assert_eq!((opened.nodes(), opened.layout()), (expected.nodes(), expected.layout()));
+    assert!(opened.units().take(2).eq(expected.units().take(2)) && opened.sums(2).largest < 1e-6);
+}
+
+#[test]
+fn a_store_keeps_labels_groups_and_sides() {
+    let nodes = version_one().nodes().clone().with_labels(["x", "y", "z"].map(String::from).into());
+    let nodes = nodes.with_groups(Factor::new(&["b", "a", "b"]));
+    let nodes = nodes.with_sides(vec![Side::Source, Side::Target, Side::Target]);
+    let (series, folder) = (version_one().with_nodes(nodes).unwrap(), tempfile::tempdir().unwrap());
+    write::series(&series, &folder.path().join("x.bshift"), &[]).unwrap();
+    assert_eq!(read_path(folder.path().join("x.bshift"), "").unwrap().series, series);
 }
 
 #[test]

@@ -1,6 +1,9 @@
-use blockshift_network::correlation::{Coefficient, CorrelationOptions, batch_size, factor, whiten};
+use blockshift_network::correlation::{
+    Coefficient, CorrelationOptions, batch_counts, canonical_order, factor, whiten,
+};
 use blockshift_resample::Seed;
 use rand::RngExt;
+use rand::seq::SliceRandom;
 use rand_distr::StandardNormal;
 
 /// The weight between the two nodes, or 0.
@@ -57,8 +60,29 @@ fn whitening_recovers_the_innovations_of_an_autoregression() {
 }
 
 #[test]
-fn batches_keep_the_most_degrees_of_freedom() {
-    let cases: [(&[usize], usize); 5] =
-        [(&[48, 48], 8), (&[10, 10], 5), (&[3, 3], 3), (&[6, 48], 6), (&[1, 48], 4)];
-    cases.into_iter().for_each(|(counts, size)| assert_eq!(batch_size(counts), size, "{counts:?}"));
+fn batches_use_every_sample_and_are_alike_in_size() {
+    let cases: [(&[usize], &[usize]); 7] = [
+        (&[48, 48], &[6, 6]),
+        (&[34, 34], &[5, 5]),
+        (&[10, 10], &[2, 2]),
+        (&[3, 3], &[1, 1]),
+        (&[6, 48], &[1, 8]),
+        (&[9, 48], &[2, 10]),
+        (&[1, 48], &[0, 6]),
+    ];
+    cases.into_iter().for_each(|(sets, batches)| assert_eq!(batch_counts(sets), batches, "{sets:?}"));
+}
+
+#[test]
+fn samples_with_the_same_values_are_ordered_whatever_the_rows_and_names() {
+    let mut generator = Seed(2).generator(0);
+    let mut normalised = || {
+        let mut sample: Vec<f64> = (0..9).map(f64::from).collect();
+        sample.shuffle(&mut generator);
+        sample
+    };
+    let samples: Vec<Vec<f64>> = (0..30).map(|_| normalised()).collect();
+    let turned: Vec<Vec<f64>> = samples.iter().rev().map(|row| row.iter().rev().copied().collect()).collect();
+    let order = |rows: &[Vec<f64>]| canonical_order(&rows.iter().map(Vec::as_slice).collect::<Vec<_>>());
+    assert_eq!(order(&samples), order(&turned).into_iter().map(|row| 29 - row).collect::<Vec<_>>());
 }

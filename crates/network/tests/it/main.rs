@@ -2,3 +2,4 @@
 
 mod binning;
 mod correlation;
+mod series;

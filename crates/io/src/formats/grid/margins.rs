@@ -27,7 +27,8 @@ pub fn is_header(table: &Table) -> bool {
     let (corner, below) = (first.cell(0), second.cell(0));
     let has_blank_corner = corner.is_empty() && !below.is_empty() && (are_ids || !is_number(below));
     let has_named_corner = corner.len() > 1 && (is_named(corner, ROW_NAMES) || is_named(corner, TIMES));
-    first.is_words()
+    table.is_typed
+        || first.is_words()
         || corner.starts_with('#')
         || first.cells.len() + 1 == table.width
         || has_blank_corner
