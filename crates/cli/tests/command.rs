@@ -1,14 +1,17 @@
 //! The command as users run it, on the simulated fixtures.
 
+use std::fs::{self, File};
+use std::io::Write;
 use std::process::{Command, Output};
 
+fn program(arguments: &str) -> Command {
+    let mut program = Command::new(env!("CARGO_BIN_EXE_blockshift"));
+    program.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures")).args(arguments.split(' '));
+    program
+}
+
 fn blockshift(arguments: &str) -> Output {
-    let fixtures = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures");
-    Command::new(env!("CARGO_BIN_EXE_blockshift"))
-        .current_dir(fixtures)
-        .args(arguments.split(' '))
-        .output()
-        .unwrap()
+    program(arguments).output().unwrap()
 }
 
 fn printed(arguments: &str) -> String {
@@ -90,5 +93,72 @@ fn bad_input_and_bad_usage_have_their_own_status() {
         let output = blockshift(arguments);
         assert_eq!((output.status.code(), output.stdout.len()), (Some(status), 0), "{arguments}");
         assert!(String::from_utf8_lossy(&output.stderr).contains("error: "));
+    }
+}
+
+#[test]
+fn convert_replaces_only_its_own_unedited_file_and_never_its_standard_input() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path().join("out.csv");
+    let convert =
+        |bin: &str| blockshift(&format!("convert contacts.csv --bin {bin} --out {}", out.display()));
+    assert!(convert("2w").status.success() && convert("4w").status.success());
+    let written = fs::read_to_string(&out).unwrap();
+    let mut piped = program(&format!("convert - --bin 8w --out {}", out.display()));
+    assert_eq!(piped.stdin(File::open(&out).unwrap()).output().unwrap().status.code(), Some(1));
+    assert_eq!(fs::read_to_string(&out).unwrap(), written);
+
+    fs::write(&out, written + "mine").unwrap();
+    assert_eq!(convert("2w").status.code(), Some(1));
+    assert!(fs::read_to_string(&out).unwrap().ends_with("mine"));
+}
+
+#[test]
+fn a_file_that_is_being_written_cannot_be_left_behind() {
+    let folder = tempfile::tempdir().unwrap();
+    let (out, plain) = (folder.path().join("new/out.csv"), folder.path().join("plain"));
+    let write = |out: &mut dyn Write| {
+        assert_eq!(fs::read_dir(folder.path())?.count(), 0);
+        out.write_all(b"whole")
+    };
+    blockshift::io::write::atomically(&out, &[], write).unwrap();
+    assert_eq!(fs::read(&out).unwrap(), b"whole");
+    let usual = File::create(plain).unwrap().metadata().unwrap().permissions();
+    assert_eq!(out.metadata().unwrap().permissions(), usual);
+}
+
+#[test]
+fn closed_outputs_are_no_fault() {
+    for (arguments, status) in [("inspect recording.csv --samples", 0), ("inspect missing.csv", 1)] {
+        let closed = || std::io::pipe().unwrap().1;
+        assert_eq!(
+            program(arguments).stdout(closed()).stderr(closed()).status().unwrap().code(),
+            Some(status)
+        );
+    }
+}
+
+#[test]
+fn many_self_loops_are_in_the_summary() {
+    let folder = tempfile::tempdir().unwrap();
+    let log = folder.path().join("log.csv");
+    for (ties, is_mentioned) in [(49, true), (200, false)] {
+        let rows: String = (0..ties).map(|node| format!("1,a,n{node}\n")).collect();
+        fs::write(&log, format!("time,source,target\n1,a,a\n{rows}")).unwrap();
+        let summary = printed(&format!("communities {}", log.display()));
+        assert_eq!(summary.contains("Dropped 1 self-loop (2% of the records)."), is_mentioned, "{summary}");
+    }
+}
+
+#[test]
+fn known_labels_must_match_the_nodes() {
+    let folder = tempfile::tempdir().unwrap();
+    let truth = folder.path().join("truth.csv");
+    for (matching, strangers, status) in [(4, 0, 1), (20, 60, 1), (20, 0, 0), (80, 500, 0)] {
+        let nodes = (0..matching).chain(1000..1000 + strangers);
+        fs::write(&truth, nodes.map(|node| format!("{node},{}\n", node % 2)).collect::<String>()).unwrap();
+        let output =
+            blockshift(&format!("communities contacts.csv --to 2024-01-01 --truth {}", truth.display()));
+        assert_eq!(output.status.code(), Some(status), "{matching} and {strangers}");
     }
 }

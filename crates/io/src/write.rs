@@ -1,14 +1,17 @@
-//! Writing series and arrays. A file appears whole or not at all, and never in place of an input.
+//! Writing series, arrays and folders. A file appears whole or not at all. It never takes the place of an
+//! input, or of a file that Blockshift did not write or that was edited since.
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+mod draft;
+mod ledger;
+mod replace;
+
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use blockshift_network::{Edge, Sampling, Series, Weights};
-use flate2::Compression;
-use flate2::write::GzEncoder;
+pub use replace::{atomically, folder};
 
-use crate::error::{ErrorKind, ReadError, Result};
+use crate::error::{ErrorKind, Result};
 use crate::formats::{npy, store};
 use crate::{Array, Values, limits};
 
@@ -25,7 +28,7 @@ pub fn series(series: &Series, path: &Path, inputs: &[PathBuf]) -> Result<()> {
         ("tsv", Sampling::Snapshots) => atomically(path, inputs, |out| edge_list(series, b'\t', out)),
         ("npy" | "csv" | "tsv", _) => refuse(
             "this format holds one network per time",
-            "write a .bshift file, or cut a recording into windows with --bin",
+            "write a .bshift file, or cut a recording into windows with `bin`",
         ),
         _ => refuse(
             "the ending names no format that can be written",
@@ -37,45 +40,6 @@ pub fn series(series: &Series, path: &Path, inputs: &[PathBuf]) -> Result<()> {
 /// Writes an array as `.npy`.
 pub fn array(array: &Array, path: &Path, inputs: &[PathBuf]) -> Result<()> {
     atomically(path, inputs, |out| npy::write(array, out))
-}
-
-/// Lets `write` fill a file beside `path`, and then moves it there. A name that ends in `.gz` is compressed.
-pub fn atomically(
-    path: &Path,
-    inputs: &[PathBuf],
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Result<()> {
-    let refuse =
-        |found| Err(ErrorKind::Options.error(found, "give --out another name").in_file(path.display()));
-    if let Ok(target) = path.canonicalize() {
-        if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
-            return refuse("this is an input, and would be overwritten");
-        } else if !target.is_file() {
-            return refuse("this is not a file that can be replaced");
-        }
-    }
-    let replace = || {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        let staging = tempfile::tempdir_in(folder)?;
-        let draft = staging.path().join("draft");
-        let file = File::create(&draft)?;
-        if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz")) {
-            buffered(GzEncoder::new(&file, Compression::fast()), write)?.finish()?;
-        } else {
-            buffered(&file, write)?;
-        }
-        file.sync_all()?;
-        drop(file);
-        fs::rename(draft, path)
-    };
-    replace().map_err(|cause| ReadError::from(cause).in_file(path.display()))
-}
-
-fn buffered<W: Write>(out: W, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<W> {
-    let mut out = BufWriter::with_capacity(1 << 16, out);
-    write(&mut out)?;
-    out.into_inner().map_err(io::IntoInnerError::into_error)
 }
 
 /// T × n × n, in bytes if the weights are binary.

@@ -60,6 +60,6 @@ impl Rendering {
     }
 
     fn save(&self, py: Python<'_>, folder: PathBuf) -> PyResult<()> {
-        py.detach(|| blockshift_report::save_files(&self.files, &folder, &self.inputs)).map_err(refused)
+        py.detach(|| blockshift::io::write::folder(&self.files, &folder, &self.inputs)).map_err(refused)
     }
 }

@@ -4,15 +4,29 @@ use blockshift::Outcome;
 use blockshift::input::{InspectOptions, Inspection, Summary};
 use blockshift::network::{Sampling, Weights};
 
-use crate::words::{counted, listed, printable};
+use crate::words::{counted, listed, printable, rounded};
 use crate::{Cell, Report, Table};
 
 /// A longer table shows only this many rows at each end.
 const END_ROWS: usize = 10;
 const NAMES_SHOWN: usize = 8;
 
-/// One sentence on the size of an input: "200 nodes, 20 snapshots and 54,210 edges (undirected, binary)."
+/// One line on the size of an input, and on its self-loops if they were over 1% of the records.
 pub fn describe_input(input: &Summary) -> String {
+    let (loops, records) = (input.account.self_loops, input.account.records);
+    if 100 * loops <= records {
+        return size(input);
+    }
+    let share = rounded(100.0 * loops as f64 / records.max(loops) as f64);
+    format!(
+        "{} Dropped {} ({share}% of the records).",
+        size(input),
+        counted(loops, "self-loop", "self-loops")
+    )
+}
+
+/// "200 nodes, 20 snapshots and 54,210 edges (undirected, binary)."
+pub(crate) fn size(input: &Summary) -> String {
     let nodes = counted(input.nodes, "node", "nodes");
     let times = counted(input.snapshots, "time", "times");
     match input.sampling {
@@ -56,7 +70,7 @@ impl Report for Outcome<InspectOptions, Inspection> {
         let (account, names) = (&self.input.account, &self.findings.names);
         let more = if names.len() > NAMES_SHOWN { ", …" } else { "" };
         let lines = [
-            Some(describe_input(&self.input)),
+            Some(size(&self.input)),
             tidying(&self.input),
             Some(format!("Format: {}", account.format)),
             account.columns.as_ref().map(|columns| format!("Columns: {columns}")),

@@ -17,7 +17,7 @@ pub mod words;
 
 pub use inspect::describe_input;
 pub use page::{Illustrated, Page};
-pub use save::{Files, SaveError, files, save, save_files};
+pub use save::{Files, files, save};
 pub use simulate::describe_simulation;
 pub use table::{Cell, Table};
 

@@ -126,7 +126,7 @@ impl<'a> Page<'a> {
                 p.brand { b { "blockshift" } " " (self.command) span { (self.source) } }
                 @if let [headline, rest @ ..] = &self.findings[..] {
                     h1.long[headline.len() > LONG_HEADLINE] { (prose(headline)) }
-                    @if *headline != self.input { p.input { (self.input) } }
+                    @if !self.input.starts_with(headline) { p.input { (self.input) } }
                     @if !rest.is_empty() { ul.findings { @for finding in rest { li { (prose(finding)) } } } }
                 }
             }

@@ -36,13 +36,15 @@ fn every_method_finds_the_cliques_and_keeps_their_ids() {
 #[test]
 fn known_labels_are_matched_by_name_and_time() {
     let mut findings = findings(Method::Spectral);
-    findings.score(&known("11,b 0,a 1,a 10,b stranger,a 2,").unwrap()).unwrap();
-    assert_eq!(findings.truth, Some(Agreement { ari: 1.0, rand: 1.0, nodes: 8 }));
+    let labels = "11,b 0,a 1,a 10,b stranger,a 2, 3,a 4,a 5,a 12,b 13,b 14,b";
+    findings.score(&known(labels).unwrap()).unwrap();
+    assert_eq!(findings.truth, Some(Agreement { ari: 1.0, rand: 1.0, nodes: 20 }));
 
-    // Crossed partitions of four nodes agree on two pairs of six.
-    findings.score(&known("community,time,node a,2,0 b,2,1 a,2,10 b,2,11").unwrap()).unwrap();
+    // Crossed halves of twelve nodes agree on 30 pairs of 66.
+    let crossed: String = (4..16).map(|node| format!(" {},2,{node}", node % 2)).collect();
+    findings.score(&known(&format!("community,time,node{crossed}")).unwrap()).unwrap();
     let Agreement { ari, rand, nodes } = findings.truth.unwrap();
-    assert!((ari + 0.5).abs() < 1e-12 && (rand - 1.0 / 3.0).abs() < 1e-12 && nodes == 4);
+    assert!((ari + 0.1).abs() < 1e-12 && (rand - 30.0 / 66.0).abs() < 1e-12 && nodes == 12);
     assert_eq!(findings.partitions[0].truth, None);
 }
 
@@ -50,7 +52,8 @@ fn known_labels_are_matched_by_name_and_time() {
 fn unusable_labels_are_refused() {
     assert_eq!(known("0,a 1").unwrap_err(), TruthError::Short(2));
     assert_eq!(known("0,a 0,b").unwrap_err(), TruthError::Twice { row: 2, node: "0".to_owned() });
-    assert_eq!(findings(Method::Spectral).score(&known("x,a y,b").unwrap()), Err(TruthError::Unrelated));
+    let strangers = findings(Method::Spectral).score(&known("x,a y,b").unwrap());
+    assert!(matches!(strangers, Err(TruthError::Unrelated { matched: 0, .. })));
 }
 
 #[test]

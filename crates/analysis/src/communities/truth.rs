@@ -1,6 +1,6 @@
 //! Scoring partitions against known labels.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
@@ -10,6 +10,9 @@ use crate::linalg::{adjusted_rand_index, rand_index};
 /// Headers that mark the column of nodes and the column of labels, the preferred one first.
 const NODE_HEADERS: [&str; 2] = ["node", "id"];
 const LABEL_HEADERS: [&str; 3] = ["community", "group", "class"];
+
+/// Labels for a small part of a network are scored only if there are this many.
+const LEAST_SAMPLE: usize = 10;
 
 /// Known labels cannot be used.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -30,12 +33,17 @@ pub enum TruthError {
         /// The node's name.
         node: String,
     },
-    /// Nothing can be compared.
+    /// Too little can be compared.
     #[error(
-        "the known labels name no two nodes of any snapshot\n\
-         hint: spell nodes and times as `blockshift inspect` shows them, and head the column of nodes `node`"
+        "the known labels match only {matched} of {present} nodes\n\
+         hint: spell nodes and times as `blockshift inspect` shows them, and head the column of nodes \"node\""
     )]
-    Unrelated,
+    Unrelated {
+        /// The nodes that have a label at some time.
+        matched: usize,
+        /// The nodes that are present at some time.
+        present: usize,
+    },
 }
 
 /// How well a partition agrees with known labels, on the nodes that have both.
@@ -86,8 +94,33 @@ impl Known {
         Ok(known)
     }
 
+    fn at(&self, partition: &Partition) -> Option<&HashMap<String, u32>> {
+        self.by_time.get(&None).or_else(|| self.by_time.get(&Some(partition.time.clone())))
+    }
+
+    /// The labels must cover half of the nodes, or be a sample of them. If most names on both sides find
+    /// no match, they are spelled differently.
+    fn check(&self, partitions: &[Partition]) -> Result<(), TruthError> {
+        let (mut present, mut named, mut matched) = (HashSet::new(), HashSet::new(), HashSet::new());
+        named.extend(self.by_time.values().flat_map(HashMap::keys));
+        for partition in partitions {
+            let known = self.at(partition);
+            for (node, _) in partition.labels.iter() {
+                present.insert(node);
+                matched.extend(known.and_then(|known| known.get(node)).map(|_| node));
+            }
+        }
+        let (present, matched) = (present.len(), matched.len());
+        let is_sample = matched >= LEAST_SAMPLE && 2 * matched >= named.len();
+        let is_scored = partitions.iter().any(|partition| partition.truth.is_some());
+        match is_scored && (2 * matched >= present || is_sample) {
+            true => Ok(()),
+            false => Err(TruthError::Unrelated { matched, present }),
+        }
+    }
+
     fn agreement(&self, partition: &Partition) -> Option<Agreement> {
-        let known = self.by_time.get(&None).or_else(|| self.by_time.get(&Some(partition.time.clone())))?;
+        let known = self.at(partition)?;
         let (found, known): (Vec<u32>, Vec<u32>) =
             partition.labels.iter().filter_map(|(node, id)| Some((id, *known.get(node)?))).unzip();
         let (ari, rand) = (adjusted_rand_index(&found, &known), rand_index(&found, &known));
@@ -100,9 +133,7 @@ impl Findings {
     pub fn score(&mut self, known: &Known) -> Result<(), TruthError> {
         self.partitions.iter_mut().for_each(|partition| partition.truth = known.agreement(partition));
         let scores: Vec<Agreement> = self.partitions.iter().filter_map(|partition| partition.truth).collect();
-        if scores.is_empty() {
-            return Err(TruthError::Unrelated);
-        }
+        known.check(&self.partitions)?;
         let mean = |of: fn(&Agreement) -> f64| scores.iter().map(of).sum::<f64>() / scores.len() as f64;
         let nodes = scores.iter().map(|score| score.nodes).sum();
         self.truth = Some(Agreement { ari: mean(|score| score.ari), rand: mean(|score| score.rand), nodes });

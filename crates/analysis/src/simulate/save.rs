@@ -19,7 +19,7 @@ impl Simulated {
         let refuse =
             |fault, hint| Err(SimulateError::File { file: name.escape_debug().to_string(), fault, hint });
         if stem(".npy").is_some() && options.clock != Clock::default() {
-            return refuse("an array keeps no times", "write a .csv file, or leave out --start and --step");
+            return refuse("an array keeps no times", "write a .csv file, or leave out `start` and `step`");
         }
         let nodes = options.plan.nodes;
         match (&self.data, stem(".csv")) {

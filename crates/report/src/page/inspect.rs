@@ -7,9 +7,8 @@ use maud::html;
 use super::methods::Methods;
 use super::parts::{self, Figure};
 use super::{Illustrated, Page, Section};
-use crate::describe_input;
 use crate::figure::{Axis, Chart, Style, Trace};
-use crate::inspect::tidying;
+use crate::inspect::{self, tidying};
 
 impl Illustrated for Outcome<InspectOptions, Inspection> {
     fn page(&self) -> Page<'_> {
@@ -29,7 +28,7 @@ impl Illustrated for Outcome<InspectOptions, Inspection> {
             ),
             Section::new("Nodes", [parts::names(&html! { "Names" }, names.iter().map(String::as_str))]),
         ];
-        let findings = [describe_input(&self.input)].into_iter().chain(tidying(&self.input)).collect();
+        let findings = [inspect::size(&self.input)].into_iter().chain(tidying(&self.input)).collect();
         Page::new("inspect", self, findings, sections, &Methods::default())
     }
 }

@@ -8,9 +8,8 @@ use maud::{Markup, html};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::describe_input;
 use crate::figure::shortened;
-use crate::inspect::tidying;
+use crate::inspect::{self, tidying};
 use crate::words::{counted, printable};
 
 const PATHS_SHOWN: usize = 3;
@@ -31,7 +30,7 @@ pub fn account(input: &Summary) -> Markup {
     let rows = [
         ("Read from", input.paths[..input.paths.len().min(PATHS_SHOWN)].join(", ") + more),
         ("Format", account.format.clone()),
-        ("Size", describe_input(input)),
+        ("Size", inspect::size(input)),
         ("Columns", account.columns.clone().unwrap_or_default()),
         ("Bin", account.bin.map(|bin| bin.to_string()).unwrap_or_default()),
         ("Merged or dropped", tidying(input).unwrap_or_default()),
