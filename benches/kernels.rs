@@ -40,7 +40,7 @@ fn spectral(criterion: &mut Criterion, series: &Series) {
     group.bench_function("product", |timer| timer.iter(|| sum.times(thin.as_ref())));
     group.bench_function("eigenpairs", |timer| timer.iter(|| solver.solve(&sum)));
     group.bench_function("k-means", |timer| timer.iter(|| KMeans::new(K, 0).fit(vectors.as_ref())));
-    group.bench_function("fit", |timer| timer.iter(|| fit(series, &units, Blocks::AtLeast(2), Seed(0))));
+    group.bench_function("fit", |timer| timer.iter(|| fit(series, &units, Blocks::AtLeast(2))));
 }
 
 /// Every split of four orders. Each round starts afresh, or it would only time the memo of sides.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use blockshift_network::{Series, Weights};
 use blockshift_resample::{Run, Seed};
-use blockshift_sbm::fit::{Blocks, fit, fit_near};
+use blockshift_sbm::fit::{Blocks, fit_near, groups_or_fit};
 use faer::Mat;
 use rayon::prelude::*;
 
@@ -34,14 +34,9 @@ pub struct Embedder<'a> {
 
 impl<'a> Embedder<'a> {
     /// Fits `k` communities to the pooled network, or as many as it shows, and at least two.
-    pub fn new(series: &'a Series, timeline: &'a Timeline, k: Option<usize>, run: &Run) -> Self {
-        let labels = fit(
-            series,
-            &pooled::enough_units(series),
-            Blocks::given_or_at_least(k, 2),
-            run.seed.child("fit"),
-        )
-        .labels;
+    pub fn new(series: &'a Series, timeline: &'a Timeline, k: Option<usize>, _run: &Run) -> Self {
+        let units: Vec<usize> = (0..series.unit_count()).collect();
+        let labels = groups_or_fit(series, &units, Blocks::given_or_at_least(k, 2)).labels;
         let (weighing, degrees) = pooled::weigh(series);
         let buckets = Buckets::deal(&labels, &degrees);
         let (watched, without, swaps, memo) = Default::default();
@@ -81,12 +76,12 @@ impl<'a> Embedder<'a> {
 
     /// The model fitted again to a segment alone. After many changes, that of the whole series fits no part of it.
     #[must_use]
-    pub fn fitted_to(&self, atoms: Range<usize>, k: Option<usize>, seed: Seed) -> Self {
+    pub fn fitted_to(&self, atoms: Range<usize>, k: Option<usize>, _seed: Seed) -> Self {
         if atoms == self.timeline.whole() {
             return self.clone();
         }
         let (units, blocks) = (self.timeline.units(atoms), Blocks::given_or_at_least(k, 2));
-        let labels = fit_near(self.series, &units, blocks, self.communities(), seed).labels;
+        let labels = fit_near(self.series, &units, blocks, self.communities()).labels;
         Self { buckets: Buckets::deal(&labels, &self.degrees), ..self.clone() }.counting_afresh()
     }
 

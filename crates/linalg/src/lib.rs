@@ -6,6 +6,7 @@ mod hollow;
 mod kmeans;
 mod labels;
 mod operator;
+mod pivots;
 mod subspace;
 
 pub use eigen::{Eigen, EigenSolver, Which, orthonormal};
@@ -13,4 +14,5 @@ pub use hollow::Hollow;
 pub use kmeans::{Clustering, KMeans, normalise_rows};
 pub use labels::{adjusted_rand_index, assignment, label_count, match_labels, rand_index, renumber};
 pub use operator::{LowRank, Operator};
+pub use pivots::pivoted_clusters;
 pub use subspace::{frobenius_distance, principal_cosines, spectral_distance};

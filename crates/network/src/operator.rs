@@ -128,7 +128,12 @@ impl<'a> Adjacency<'a> {
         let mut degrees = vec![0.0; self.nodes];
         if !self.factors.is_empty() {
             let sampled = SAMPLED_COLUMNS.min(self.nodes);
-            let picks = Mat::from_fn(self.nodes, sampled, |i, j| f32::from(i == j * self.nodes / sampled));
+            // The sample is spread over the nodes' signed sums, so that their names play no part.
+            let sums = self.times(Mat::ones(self.nodes, 1).as_ref());
+            let mut order: Vec<usize> = (0..self.nodes).collect();
+            order.sort_by(|&a, &b| sums[(a, 0)].total_cmp(&sums[(b, 0)]));
+            let pick = |j: usize| order[(2 * j + 1) * self.nodes / (2 * sampled)];
+            let picks = Mat::from_fn(self.nodes, sampled, |i, j| f32::from(i == pick(j)));
             let scale = self.nodes as f32 / sampled as f32;
             for column in self.times(picks.as_ref()).col_iter() {
                 degrees

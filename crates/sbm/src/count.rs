@@ -3,25 +3,29 @@
 use blockshift_linalg::{Eigen, EigenSolver, Which};
 use blockshift_network::operator::{Adjacency, Normalised, Transform};
 use blockshift_network::{Edge, Series, Snapshot};
-
 use faer::Mat;
 
-use crate::spectrum::{Counted, Pooled};
+use crate::pool::Pool;
+use crate::spectrum::{Counted, Spectrum};
 
 /// The leading eigenvectors, of either sign, on which the Bethe Hessian is negative.
 ///
 /// It uses the entries' observed variance, so it suits dense, weighted and signed networks too.
 pub fn bethe_hessian(series: &Series, units: &[usize], most: usize) -> usize {
-    Pooled::new(series, units).counted(1, most, Mat::zeros(series.node_count(), 0)).count
+    standing_out(series, units, most).0.values.len().max(1)
 }
 
 /// The eigenpairs of the degree-normalised sum that [`bethe_hessian`] counts, and the size that the last
 /// eigenvalue had to pass. There may be none.
 pub fn standing_out(series: &Series, units: &[usize], most: usize) -> (Eigen, f64) {
-    let Counted { count, mut eigen, limit } =
-        Pooled::new(series, units).counted(0, most, Mat::zeros(series.node_count(), 0));
+    let pool = Pool::new(series, units, &[]);
+    let spectrum = Spectrum::new(&pool);
+    let Counted { count, mut eigen, limit } = spectrum.counted(0, most, spectrum.expected_vectors(&[]));
     eigen.values.truncate(count);
-    eigen.vectors.truncate(series.node_count(), count);
+    let found = std::mem::replace(&mut eigen.vectors, Mat::zeros(series.node_count(), count));
+    for (&node, row) in pool.nodes.iter().zip(found.subcols(0, count).row_iter()) {
+        eigen.vectors.row_mut(node).copy_from(row);
+    }
     (eigen, limit)
 }
 

@@ -1,22 +1,22 @@
 //! Spectral fits of one block model to a set of units.
 //!
-//! The units are pooled, so their order changes nothing. Degrees are regularised and rows are normalised, so
-//! hubs get no block of their own. Eigenvalues of both signs count, so ties may run within or between blocks.
-//! The two directions of a pair are added.
+//! The units are pooled, so their order changes nothing, and neither do the nodes' names. Degrees are regularised
+//! and rows are normalised, so hubs get no block of their own. Eigenvalues of both signs count, so ties may run
+//! within or between blocks. The two directions of a pair are added.
 
-use blockshift_linalg::{Eigen, KMeans, label_count, normalise_rows, renumber};
+use std::cmp::Reverse;
+
+use blockshift_linalg::{Eigen, KMeans, Operator, label_count, normalise_rows, pivoted_clusters};
 use blockshift_network::Series;
-use blockshift_resample::Seed;
 use faer::Mat;
 
+use crate::components::components;
 use crate::likelihood::Tally;
-use crate::spectrum::{Counted, Pooled};
+use crate::pool::Pool;
+use crate::spectrum::{Counted, Spectrum};
 
 /// The most blocks that are chosen from the data.
 pub const MOST_BLOCKS: usize = 30;
-/// k-means starts are compared on at most this many nodes.
-const SAMPLED_NODES: usize = 4000;
-const STARTS: usize = 8;
 
 /// How many blocks to fit.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,44 +43,53 @@ pub struct Partition {
     pub k: usize,
 }
 
-/// Fits blocks to the pooled `units`, numbered by their first nodes.
+/// Fits blocks to the pooled `units`, numbered from the largest. Of a huge series, a sample of the units is used.
 ///
-/// No block is empty, so there are fewer than asked for if too few nodes differ. Nodes without a tie join
-/// the largest block.
-pub fn fit(series: &Series, units: &[usize], blocks: Blocks, seed: Seed) -> Partition {
-    fit_near(series, units, blocks, &[], seed)
+/// No block is empty, so there are fewer than asked for if too few nodes differ. Nodes without a tie, and
+/// components too small for a block of their own, join the largest block.
+pub fn fit(series: &Series, units: &[usize], blocks: Blocks) -> Partition {
+    fit_near(series, units, blocks, &[])
 }
 
-/// The same, but sooner, where the blocks are likely to resemble these `labels` of every node.
-pub fn fit_near(series: &Series, units: &[usize], blocks: Blocks, labels: &[u32], seed: Seed) -> Partition {
-    let pooled = Pooled::new(series, units);
-    let start = pooled.expected_vectors(labels);
-    let possible = |k: usize| k.min(pooled.present.len()).max(1);
+/// The user's own groups, numbered as they are, if the nodes have any; otherwise the [`fit`].
+pub fn groups_or_fit(series: &Series, units: &[usize], blocks: Blocks) -> Partition {
+    match series.nodes().groups() {
+        Some(groups) => Partition { labels: groups.codes.clone(), k: groups.levels.len() },
+        None => fit(series, units, blocks),
+    }
+}
+
+/// As [`fit`], but sooner, where the blocks are likely to resemble these `labels` of every node.
+pub fn fit_near(series: &Series, units: &[usize], blocks: Blocks, labels: &[u32]) -> Partition {
+    let pool = Pool::new(series, units, labels);
+    let spectrum = Spectrum::new(&pool);
+    let start = spectrum.expected_vectors(labels);
+    let possible = |k: usize| k.min(spectrum.size()).max(1);
     let (k, eigen) = match blocks {
-        Blocks::Exactly(k) => (possible(k), pooled.leading(possible(k), start.as_ref())),
+        Blocks::Exactly(k) => (possible(k), spectrum.leading(possible(k), start.as_ref())),
         Blocks::AtLeast(k) => {
             let Counted { count, eigen, .. } =
-                pooled.counted(possible(k), possible(MOST_BLOCKS.max(k)), start);
+                spectrum.counted(possible(k), possible(MOST_BLOCKS.max(k)), start);
             (count, eigen)
         }
     };
-    let found = cluster(&embed(&eigen, k, &pooled.present), k, seed);
-    let largest = (0..k as u32).max_by_key(|block| found.iter().filter(|&label| label == block).count());
-    let mut labels = vec![largest.unwrap_or(0); series.node_count()];
-    pooled.present.iter().zip(found).for_each(|(&node, label)| labels[node] = label);
-    Partition { k: renumber(&mut labels), labels }
+    let embedding = Embedding::new(&pool, &eigen, k);
+    let found = embedding.cluster(k, &pivoted_clusters(embedding.vectors.as_ref()));
+    largest_first(&spectrum, &embedding.rows, &found, series.node_count())
 }
 
 /// Fits the pooled `units` starting from `labels`, one per node.
 ///
 /// Blocks keep their numbers, and may end up empty. Nodes without a tie keep their labels.
 pub fn refit(series: &Series, units: &[usize], labels: &[u32]) -> Partition {
-    let (pooled, k) = (Pooled::new(series, units), label_count(labels));
-    let (present, eigen) = (&pooled.present, pooled.leading(k, pooled.expected_vectors(labels).as_ref()));
-    let start: Vec<u32> = present.iter().map(|&node| labels[node]).collect();
-    let found = KMeans::new(k, 0).starts(0).fit_from(embed(&eigen, k, present).as_ref(), &start);
+    let pool = Pool::new(series, units, labels);
+    let (spectrum, k) = (Spectrum::new(&pool), label_count(labels));
+    let eigen = spectrum.leading(k, spectrum.expected_vectors(labels).as_ref());
+    let embedding = Embedding::new(&pool, &eigen, k);
+    let nodes = || embedding.rows.iter().map(|&row| pool.nodes[row]);
+    let start: Vec<u32> = nodes().map(|node| labels[node]).collect();
     let mut labels = labels.to_vec();
-    present.iter().zip(found.labels).for_each(|(&node, label)| labels[node] = label);
+    nodes().zip(embedding.cluster(k, &start)).for_each(|(node, label)| labels[node] = label);
     Partition { labels, k }
 }
 
@@ -89,25 +98,50 @@ pub fn block_rates(series: &Series, units: &[usize], labels: &[u32]) -> Mat<f64>
     Tally::of(series, units.iter().copied(), labels).rates()
 }
 
-/// The nodes as points on a sphere. Weak directions are the noisier, and count for less.
-fn embed(eigen: &Eigen, k: usize, nodes: &[usize]) -> Mat<f32> {
-    let weights: Vec<f32> = eigen.values.iter().take(k).map(|value| value.abs().sqrt() as f32).collect();
-    let mut points =
-        Mat::from_fn(nodes.len(), weights.len(), |i, j| weights[j] * eigen.vectors[(nodes[i], j)]);
-    normalise_rows(&mut points);
-    points
+/// The nodes that the leading eigenvectors can place, with their rows.
+struct Embedding {
+    /// Their places in the pool.
+    rows: Vec<usize>,
+    vectors: Mat<f32>,
+    values: Vec<f64>,
 }
 
-fn cluster(points: &Mat<f32>, k: usize, seed: Seed) -> Vec<u32> {
-    let kmeans = KMeans::new(k, seed.child("k-means").0).starts(STARTS);
-    let count = points.nrows();
-    if count <= SAMPLED_NODES {
-        return kmeans.fit(points.as_ref()).labels;
+impl Embedding {
+    /// An eigenvector lies within one component. In a component that has none, the rows hold only the solver's error.
+    fn new(pool: &Pool, eigen: &Eigen, k: usize) -> Self {
+        let values: Vec<f64> = eigen.values.iter().copied().take(k).collect();
+        let (components, mut shares) = (components(pool), vec![0.0; pool.nodes.len()]);
+        for column in eigen.vectors.col_iter().take(k) {
+            components.iter().zip(column.iter()).for_each(|(&component, x)| shares[component] += x * x);
+        }
+        let rows: Vec<usize> = (0..components.len()).filter(|&row| shares[components[row]] > 0.5).collect();
+        let vectors = Mat::from_fn(rows.len(), values.len(), |i, j| eigen.vectors[(rows[i], j)]);
+        Self { rows, vectors, values }
     }
-    let sampled: Vec<usize> =
-        rand::seq::index::sample(&mut seed.generator(0), count, SAMPLED_NODES).into_vec();
-    let sample = Mat::from_fn(SAMPLED_NODES, points.ncols(), |i, j| points[(sampled[i], j)]);
-    let mut start = vec![u32::MAX; count];
-    sampled.iter().zip(kmeans.fit(sample.as_ref()).labels).for_each(|(&point, label)| start[point] = label);
-    kmeans.starts(0).fit_from(points.as_ref(), &start).labels
+
+    /// k-means on the sphere. Weak directions are the noisier, and count for less.
+    fn cluster(&self, k: usize, start: &[u32]) -> Vec<u32> {
+        let weights: Vec<f32> = self.values.iter().map(|value| value.abs().sqrt() as f32).collect();
+        let mut points =
+            Mat::from_fn(self.rows.len(), weights.len(), |i, j| weights[j] * self.vectors[(i, j)]);
+        normalise_rows(&mut points);
+        KMeans::new(k, 0).starts(0).fit_from(points.as_ref(), start).labels
+    }
+}
+
+/// Numbers the blocks of these `rows` by size, and then by weight. All other `nodes` join the first.
+fn largest_first(spectrum: &Spectrum, rows: &[usize], found: &[u32], nodes: usize) -> Partition {
+    let mut totals = vec![(0, 0.0); label_count(found)];
+    for (&row, &label) in rows.iter().zip(found) {
+        let (size, weight) = &mut totals[label as usize];
+        (*size, *weight) = (*size + 1, *weight + f64::from(spectrum.normalised.degrees[row]));
+    }
+    let mut blocks: Vec<usize> = (0..totals.len()).filter(|&block| totals[block].0 > 0).collect();
+    blocks.sort_by_key(|&block| Reverse((totals[block].0, totals[block].1.to_bits())));
+    let (mut numbers, mut labels) = (vec![0; totals.len()], vec![0; nodes]);
+    (0..).zip(&blocks).for_each(|(number, &block)| numbers[block] = number);
+    rows.iter()
+        .zip(found)
+        .for_each(|(&row, &label)| labels[spectrum.pool.nodes[row]] = numbers[label as usize]);
+    Partition { labels, k: blocks.len().max(1) }
 }

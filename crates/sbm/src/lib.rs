@@ -1,8 +1,11 @@
 #![doc = include_str!("../README.md")]
 
+mod components;
 pub mod count;
 pub mod fit;
 pub mod likelihood;
+pub mod order;
+mod pool;
 pub mod simulate;
 mod spectrum;
 

@@ -2,11 +2,12 @@
 
 use blockshift_linalg::dense::{multiply_add, product};
 use blockshift_linalg::{Eigen, EigenSolver, Operator, Which, label_count};
-use blockshift_network::operator::{Adjacency, Normalised, Transform};
-use blockshift_network::{Series, Snapshot, Weights};
+use blockshift_network::operator::Normalised;
 use blockshift_resample::Seed;
 use faer::{Mat, MatMut, MatRef};
 use rand::RngExt;
+
+use crate::pool::Pool;
 
 /// Clustering and counting need eigenvectors to about this accuracy.
 const TOLERANCE: f64 = 0.03;
@@ -37,86 +38,66 @@ pub(crate) struct Counted {
     pub limit: f64,
 }
 
-/// Units summed, with square roots of their weights unless signed, and scaled by regularised degrees.
-pub(crate) struct Pooled<'a> {
-    pub operator: Normalised<'a>,
-    /// The nodes with a tie.
-    pub present: Vec<usize>,
-    /// The edges that a product visits.
-    edges: usize,
-    /// The pairs with a weight, once for each unit.
-    ties: u64,
-    /// The samples behind a correlation network, less one for each unit's mean; or 0.
-    samples: usize,
+/// A pooled network, scaled by regularised degrees.
+pub(crate) struct Spectrum<'a> {
+    pub pool: &'a Pool,
+    pub normalised: Normalised<'a>,
     /// How far below zero the noise is centred, because the network has no loops.
     shift: f32,
 }
 
 /// The network with its noise centred. In a dense one, the missing loops would otherwise drown faint communities.
-impl Operator for Pooled<'_> {
+impl Operator for Spectrum<'_> {
     fn size(&self) -> usize {
-        self.operator.size()
+        self.normalised.size()
     }
 
     fn apply(&self, thin: MatRef<f32>, mut out: MatMut<f32>) {
-        self.operator.apply(thin, out.as_mut());
-        for (mut out, thin) in out.col_iter_mut().zip(thin.col_iter()) {
-            self.present.iter().for_each(|&node| out[node] += self.shift * thin[node]);
+        self.normalised.apply(thin, out.as_mut());
+        for (out, thin) in out.col_iter_mut().zip(thin.col_iter()) {
+            out.iter_mut().zip(thin.iter()).for_each(|(out, x)| *out += self.shift * x);
         }
     }
 }
 
-impl<'a> Pooled<'a> {
-    pub fn new(series: &'a Series, units: &[usize]) -> Self {
-        // Summing in one order makes even the rounding independent of the order given.
-        let mut units = units.to_vec();
-        units.sort_unstable();
-        let (mut edges, mut samples) = (0, 0);
-        for &unit in &units {
-            match series.unit(unit) {
-                Snapshot::Sparse(list) => edges += list.len(),
-                Snapshot::LowRank(factor) => samples += factor.ncols().saturating_sub(1).max(1),
-                Snapshot::Dense(_) => {}
-            }
-        }
-        let ties = units.iter().map(|&unit| series.sums(unit).edges).sum();
-        let plain = matches!(series.weights(), Weights::Binary | Weights::Signed);
-        let transform = if plain { Transform::Raw } else { Transform::Sqrt };
-        let operator = Adjacency::sum(series, units, transform).normalised(1.0);
-        let present: Vec<usize> =
-            (0..series.node_count()).filter(|&node| operator.degrees[node] > 0.0).collect();
+impl<'a> Spectrum<'a> {
+    pub fn new(pool: &'a Pool) -> Self {
         // The eigenvalues add up to zero, and regularising by the mean degree makes the first about a half.
-        let shift = if series.weights() == Weights::Signed { 0.0 } else { 0.5 / present.len().max(1) as f32 };
-        Self { operator, present, edges, ties, samples, shift }
+        let shift = if pool.is_signed { 0.0 } else { 0.5 / pool.nodes.len().max(1) as f32 };
+        Self { pool, normalised: pool.adjacency().normalised(1.0), shift }
     }
 
     pub fn leading(&self, count: usize, start: MatRef<f32>) -> Eigen {
-        let which = if self.samples > 0 { Which::Largest } else { Which::Magnitude };
+        let which = if self.pool.samples > 0 { Which::Largest } else { Which::Magnitude };
         let least = if start.ncols() > 0 { PRODUCTS_FROM_A_GUESS } else { PRODUCTS.0 };
-        let products = (EDGE_BUDGET / self.edges.max(1)).clamp(least, PRODUCTS.1);
-        let solver = EigenSolver::new(count).which(which).tolerance(TOLERANCE).max_products(products);
-        solver.solve_from(self, start)
+        let products = (EDGE_BUDGET / self.pool.listed().len().max(1)).clamp(least, PRODUCTS.1);
+        EigenSolver::new(count)
+            .which(which)
+            .tolerance(TOLERANCE)
+            .max_products(products)
+            .solve_from(self, start)
     }
 
     /// What the leading vectors would span if these labels, of all nodes or none, were the blocks.
     pub fn expected_vectors(&self, labels: &[u32]) -> Mat<f32> {
-        let Normalised { degrees, scales, .. } = &self.operator;
-        let entry =
-            |node: usize, block| f32::from(labels[node] as usize == block) * degrees[node] * scales[node];
-        Mat::from_fn(degrees.len(), if labels.is_empty() { 0 } else { label_count(labels) }, entry)
+        let Normalised { degrees, scales, .. } = &self.normalised;
+        let entry = |row: usize, block| {
+            f32::from(labels[self.pool.nodes[row]] as usize == block) * degrees[row] * scales[row]
+        };
+        Mat::from_fn(self.size(), label_count(labels), entry)
     }
 
     /// The pairs that stand out, with their count kept within `least..=most`. The `start` may have no columns.
     pub fn counted(&self, least: usize, most: usize, mut start: Mat<f32>) -> Counted {
         // With the solver's two guards, blocks of 6, 14, 30… fill whole vector registers.
         // A huge network skips the narrowest, which costs it nearly as much as the next.
-        let narrowest = if self.edges * PRODUCTS.0 > EDGE_BUDGET { 16 } else { 8 };
+        let narrowest = if self.pool.listed().len() * PRODUCTS.0 > EDGE_BUDGET { 16 } else { 8 };
         let mut count = (start.ncols() + 3).next_power_of_two().max(narrowest) - 2;
         loop {
             count = count.min(most).max(least);
             let eigen = self.leading(count, start.as_ref());
             let (found, limit) = self.standing_out(&eigen);
-            if found < count || count >= most {
+            if found < count || count >= most.min(self.size()) {
                 return Counted { count: found.max(least), eigen, limit };
             }
             (count, start) = (2 * count + 2, eigen.vectors);
@@ -129,11 +110,11 @@ impl<'a> Pooled<'a> {
     /// size-biased mean. A vector that rests on a hub or one heavy edge has a large `v`, and fails. `w²` is the mean
     /// square of one tie, the 1 in the usual `r² − 1`; it matters where nodes have few ties.
     fn standing_out(&self, eigen: &Eigen) -> (usize, f64) {
-        let nodes = self.present.len() as f64;
+        let nodes = self.size() as f64;
         let margin = 1.0 + EDGE_MARGIN * nodes.powf(-2.0 / 3.0);
         // Sample correlations are not independent: their spectrum reaches further (Marchenko and Pastur).
         // Each earlier pair uses up a sample.
-        let skew = |pair: usize| match self.samples {
+        let skew = |pair: usize| match self.pool.samples {
             0 => 0.0,
             samples => {
                 let root = (nodes / samples.saturating_sub(pair).max(1) as f64).sqrt();
@@ -141,7 +122,7 @@ impl<'a> Pooled<'a> {
             }
         };
         // Only ties that lead onwards earn the correction, or the short paths of a forest would stand out.
-        let ends = 2.0 * self.ties as f64;
+        let ends = 2.0 * self.pool.ties as f64;
         let tie_share = (1.0 - nodes / ends) / ends;
         let shares = |pair| eigen.vectors.col_as_slice(pair).iter().map(|&entry| f64::from(entry).powi(2));
         let mut variances = self.unexplained(eigen.vectors.as_ref());
@@ -178,7 +159,7 @@ impl<'a> Pooled<'a> {
     /// Two independent estimates of each row's sum of squares outside the span of `vectors`, so that their
     /// product has no bias.
     fn unexplained(&self, vectors: MatRef<f32>) -> Vec<[f64; 2]> {
-        let size = self.operator.size();
+        let size = self.size();
         let exact = size <= EXACT_NOISE;
         let count = if size < MANY_NODES { PROBES } else { PROBES / 2 };
         let mut generator = Seed(0).child("probes").generator(0);

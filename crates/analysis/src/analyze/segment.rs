@@ -101,9 +101,7 @@ pub(super) fn partitions(
     let partition = |(done, atoms): (usize, &Range<usize>)| {
         run.report("fitting segments", done as u64, stretches.len() as u64)?;
         let units = embedder.timeline().units(atoms.clone());
-        let labels =
-            fit_near(series, &units, Blocks::given_or_at_least(k, 1), embedder.communities(), run.seed)
-                .labels;
+        let labels = fit_near(series, &units, Blocks::given_or_at_least(k, 1), embedder.communities()).labels;
         Ok(labels
             .into_iter()
             .zip(series.presence(&units))

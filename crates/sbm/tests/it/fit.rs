@@ -4,12 +4,13 @@ use blockshift_resample::Seed;
 use blockshift_sbm::count::{bethe_hessian, bethe_hessian_unweighted, non_backtracking};
 use blockshift_sbm::fit::{Blocks, block_rates, fit, refit};
 use blockshift_sbm::simulate::Simulation;
+use rand::seq::SliceRandom;
 
 use crate::{correlated, every_unit, planted, series_of};
 
 fn check(series: &Series, truth: &[u32], k: usize, case: &str) {
     for blocks in [Blocks::Exactly(k), Blocks::AtLeast(1)] {
-        let found = fit(series, &every_unit(series), blocks, Seed(0));
+        let found = fit(series, &every_unit(series), blocks);
         let agreement = adjusted_rand_index(truth, &found.labels);
         assert!(found.k == k && agreement > 0.9, "{case}, {blocks:?}: {} blocks, ARI {agreement}", found.k);
     }
@@ -56,15 +57,56 @@ fn the_noise_of_few_samples_is_no_block() {
 #[test]
 fn the_order_of_units_changes_nothing() {
     let (series, _) = planted(&Simulation::default().within(0.12).snapshots(4).counts(true), 1);
-    let fit = |units| fit(&series, units, Blocks::AtLeast(3), Seed(0));
+    let fit = |units| fit(&series, units, Blocks::AtLeast(3));
     assert_eq!(fit(&[0, 1, 2, 3]), fit(&[2, 3, 1, 0]));
+}
+
+/// The series backwards in time, with node `i` called `names[i]`.
+fn renamed(series: &Series, names: &[usize]) -> Series {
+    let rename = |snapshot: &Snapshot| {
+        if let Snapshot::LowRank(factor) = snapshot {
+            let mut moved = factor.clone();
+            names.iter().zip(factor.row_iter()).for_each(|(&name, row)| moved.row_mut(name).copy_from(row));
+            return Snapshot::LowRank(moved);
+        }
+        let (mut edges, name) = (Vec::new(), |node: u32| names[node as usize] as u32);
+        snapshot.for_each_edge(false, |edge| {
+            edges.push(Edge { source: name(edge.source), target: name(edge.target), ..edge });
+        });
+        Snapshot::from_edges(edges, false)
+    };
+    series_of(names.len(), (0..series.unit_count()).rev().map(|unit| rename(series.unit(unit))).collect())
+}
+
+#[test]
+fn names_change_nothing_even_where_blocks_are_arbitrary() {
+    let noise = || Simulation::default().k(1).snapshots(2);
+    let cases = [
+        planted(&noise(), 1).0,
+        planted(&noise().nodes(600).counts(true).degree_spread(1.0), 2).0,
+        planted(&noise().nodes(500).within(0.003).between(0.003), 3).0,
+        correlated(&(0..400).map(|node| node % 2).collect::<Vec<_>>(), 3, 8),
+    ];
+    for (case, series) in cases.iter().enumerate() {
+        let mut names: Vec<usize> = (0..series.node_count()).collect();
+        names.shuffle(&mut Seed(5).generator(0));
+        let other = renamed(series, &names);
+        for blocks in [Blocks::AtLeast(2), Blocks::Exactly(6)] {
+            let [ours, theirs] = [series, &other].map(|series| fit(series, &every_unit(series), blocks));
+            let back = |labels: &[u32]| names.iter().map(|&name| labels[name]).collect::<Vec<_>>();
+            assert_eq!(ours.labels, back(&theirs.labels), "case {case}, {blocks:?}");
+            let last = series.unit_count() - 1;
+            let again = refit(&other, &[last], &theirs.labels).labels;
+            assert_eq!(refit(series, &[0], &ours.labels).labels, back(&again), "case {case}, {blocks:?}");
+        }
+    }
 }
 
 #[test]
 fn nodes_without_ties_get_no_block_of_their_own() {
     let (series, truth) = planted(&Simulation::default(), 2);
     let padded = series_of(500, series.units().cloned().collect());
-    let found = fit(&padded, &every_unit(&padded), Blocks::AtLeast(2), Seed(0));
+    let found = fit(&padded, &every_unit(&padded), Blocks::AtLeast(2));
     assert_eq!((found.k, adjusted_rand_index(&truth, &found.labels[..200])), (4, 1.0));
 }
 
@@ -73,7 +115,7 @@ fn networks_with_next_to_nothing_in_them_are_fitted() {
     for edges in [vec![], vec![Edge { source: 0, target: 1, weight: 1.0 }]] {
         let series = series_of(40, vec![Snapshot::Sparse(edges)]);
         for blocks in [Blocks::Exactly(0), Blocks::Exactly(50), Blocks::AtLeast(2)] {
-            let found = fit(&series, &[0], blocks, Seed(0));
+            let found = fit(&series, &[0], blocks);
             assert!(found.labels.len() == 40 && (1..=2).contains(&found.k));
             assert_eq!(refit(&series, &[0], &found.labels), found);
         }

@@ -1,0 +1,178 @@
+//! Orders of nodes and of units that depend on the ties alone, and not on names or times.
+//!
+//! Sums of `f32` weights are taken in `f64`, where they are exact unless the weights span eight powers of ten.
+
+use blockshift_network::{Edge, Series, Snapshot};
+use blockshift_resample::Seed;
+use rayon::prelude::*;
+
+/// Communities that do not show at this mean degree are too faint for a node's move between them to show.
+const ENOUGH_DEGREE: u64 = 200;
+/// Up to this many edges, a fit to all of them is quick.
+const FEW_EDGES: u64 = 10_000_000;
+/// Refinement takes a round for each step along a chain of nodes that look alike. It follows one this far.
+const ROUNDS: usize = 32;
+
+/// The nodes with a tie in these `units`, in an order that renaming them changes only by a symmetry of the network.
+///
+/// They are ranked by their `labels`, if any, then by strength, then by their neighbours' ranks, and so on: the
+/// colour refinement of Weisfeiler and Leman, at a pass over the edges for each round.
+/// It cannot rank the nodes of a regular graph.
+pub fn node_order(series: &Series, units: &[usize], labels: &[u32]) -> Vec<usize> {
+    let mut colours = vec![1.0; series.node_count()];
+    let mut sums = neighbour_sums(series, units, &colours);
+    let mut nodes: Vec<usize> = (0..sums.len()).filter(|&node| sums[node] > 0.0).collect();
+    let (mut ranks, mut classes) = (vec![0; sums.len()], 0);
+    ranks.iter_mut().zip(labels).for_each(|(rank, &label)| *rank = label as usize);
+    for round in 1..=ROUNDS {
+        let mut keyed: Vec<_> = nodes.iter().map(|&node| (ranks[node], sums[node].to_bits(), node)).collect();
+        keyed.sort_unstable();
+        nodes = keyed.iter().map(|&(.., node)| node).collect();
+        let before = std::mem::take(&mut classes);
+        for class in keyed.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+            // Scattered colours keep different sets of neighbours from having equal sums.
+            let colour = 1.0 + (Seed(classes as u64).nth(0).0 >> 41) as f32 / (1 << 23) as f32;
+            class.iter().for_each(|&(.., node)| (ranks[node], colours[node]) = (classes, colour));
+            classes += 1;
+        }
+        if classes == nodes.len() {
+            return nodes;
+        } else if classes == before || round == ROUNDS {
+            break;
+        }
+        sums = neighbour_sums(series, units, &colours);
+    }
+    let visits = visits_of_equals(series, units, &nodes, &ranks);
+    nodes.sort_unstable_by_key(|&node| (ranks[node], visits[node]));
+    nodes
+}
+
+/// When a depth-first search reaches each node that shares its rank. It finishes one of two equal branches or
+/// components before it starts on the other, so the order is the same whichever comes first.
+fn visits_of_equals(series: &Series, units: &[usize], nodes: &[usize], ranks: &[usize]) -> Vec<usize> {
+    let classes = nodes.chunk_by(|&a, &b| ranks[a] == ranks[b]);
+    let mut stack: Vec<usize> = classes.filter(|class| class.len() > 1).flatten().copied().collect();
+    let (mut is_open, mut links) = (vec![false; ranks.len()], Vec::new());
+    stack.iter().for_each(|&node| is_open[node] = true);
+    for unit in
+        units.iter().map(|&unit| series.unit(unit)).filter(|unit| !matches!(unit, Snapshot::LowRank(_)))
+    {
+        unit.for_each_edge(series.is_directed(), |Edge { source, target, .. }| {
+            if is_open[source as usize] && is_open[target as usize] {
+                links.extend([(source, target), (target, source)]);
+            }
+        });
+    }
+    links.sort_unstable_by_key(|&(from, to)| (from, ranks[to as usize], to));
+    links.dedup();
+    let (mut visits, mut time) = (vec![0; ranks.len()], 0);
+    while let Some(node) = stack.pop() {
+        if std::mem::take(&mut is_open[node]) {
+            (visits[node], time) = (time, time + 1);
+            let own = &links[links.partition_point(|&(from, _)| (from as usize) < node)..];
+            stack.extend(
+                own.iter().take_while(|&&(from, _)| from as usize == node).map(|&(_, to)| to as usize),
+            );
+        }
+    }
+    visits
+}
+
+/// For each node, the sum over its ties of the absolute weight times the other end's colour. A correlation
+/// network has too many ties to list, so there it is each unit's signed sum, in absolute value.
+fn neighbour_sums(series: &Series, units: &[usize], colours: &[f32]) -> Vec<f64> {
+    let mut sums = vec![0.0; colours.len()];
+    for &unit in units {
+        if let Snapshot::LowRank(factor) = series.unit(unit) {
+            let mut signed = vec![0.0; colours.len()];
+            for sample in (0..factor.ncols()).map(|sample| factor.col_as_slice(sample)) {
+                let total: f64 = sample.iter().zip(colours).map(|(x, colour)| f64::from(x * colour)).sum();
+                signed.iter_mut().zip(sample).for_each(|(sum, &x)| *sum += f64::from(x) * total);
+            }
+            let present = series.presence(&[unit]);
+            for ((sum, signed), present) in sums.iter_mut().zip(signed).zip(present) {
+                *sum += signed.abs() + f64::from(present);
+            }
+            continue;
+        }
+        let look_up = |Edge { source, target, weight }: Edge| {
+            let term = |other: u32| (weight.abs() * colours[other as usize]).min(f32::MAX);
+            [(source, term(target)), (target, term(source))]
+        };
+        series.unit(unit).scatter_edges(series.is_directed(), look_up, |ends| {
+            ends.into_iter().for_each(|(node, term)| sums[node as usize] += f64::from(term));
+        });
+    }
+    sums
+}
+
+/// The units that a block model is fitted to, in ascending order: all, unless they list far more edges than
+/// that needs. A sample is drawn by the units' contents, so that neither their order nor names play a part.
+pub fn enough_units(series: &Series, units: &[usize]) -> Vec<usize> {
+    sample(series, units, FEW_EDGES.max(ENOUGH_DEGREE * series.node_count() as u64 / 2))
+}
+
+fn sample(series: &Series, units: &[usize], enough: u64) -> Vec<usize> {
+    let listed = |unit: usize| if let Snapshot::Sparse(edges) = series.unit(unit) { &edges[..] } else { &[] };
+    let mut kept = units.to_vec();
+    if units.iter().map(|&unit| listed(unit).len() as u64).sum::<u64>() > enough {
+        let mut lots: Vec<(u64, usize)> = (units.par_iter())
+            .map_init(|| vec![0; series.node_count()], |room, &unit| (lot(listed(unit), room), unit))
+            .collect();
+        lots.sort_unstable();
+        kept.clear();
+        let mut edges = 0;
+        // Nothing but their order could choose among units with the same lot.
+        for &(_, unit) in lots.chunk_by(|a, b| a.0 == b.0).flat_map(|alike| {
+            let is_needed = edges < enough;
+            edges += alike.iter().map(|&(_, unit)| listed(unit).len() as u64).sum::<u64>();
+            if is_needed { alike } else { &[] }
+        }) {
+            kept.push(unit);
+        }
+    }
+    kept.sort_unstable();
+    kept
+}
+
+/// A hash of the weights at each node, whichever node it is. `room` holds a zero for each node, before and after.
+fn lot(edges: &[Edge], room: &mut [u32]) -> u64 {
+    for edge in edges {
+        let mark = edge.weight.to_bits().rotate_left(9).wrapping_mul(0x9E37_79B9) | 1;
+        for node in [edge.source, edge.target] {
+            room[node as usize] = room[node as usize].wrapping_add(mark);
+        }
+    }
+    let hash = |marks: &mut u32| Seed(u64::from(std::mem::take(marks))).nth(0).0;
+    room.iter_mut().filter(|marks| **marks != 0).map(hash).fold(0, u64::wrapping_add)
+}
+
+#[cfg(test)]
+mod tests {
+    use blockshift_network::{Layout, Nodes};
+    use blockshift_resample::Run;
+
+    use super::*;
+    use crate::simulate::Simulation;
+
+    #[test]
+    fn the_sample_of_a_huge_series_ignores_order_and_names() {
+        let (series, _) = Simulation::default().counts(true).draw(&Run::seeded(1)).unwrap();
+        let mirror = |unit: usize| {
+            let mut edges = Vec::new();
+            series.unit(19 - unit).for_each_edge(false, |edge| {
+                edges.push(Edge { source: 199 - edge.source, target: 199 - edge.target, ..edge });
+            });
+            Snapshot::from_edges(edges, false)
+        };
+        let mirrored =
+            Series::new(Nodes::numbered(200), (0..20).map(mirror).collect(), Layout::numbered(20), false);
+        let (all, enough) = (Vec::from_iter(0..20), series.edge_count() * 19 / 40);
+        let backwards = sample(&mirrored.unwrap(), &all, enough);
+        assert_eq!(backwards.len(), 10);
+        assert_eq!(
+            sample(&series, &all, enough),
+            Vec::from_iter(backwards.iter().rev().map(|unit| 19 - unit))
+        );
+    }
+}

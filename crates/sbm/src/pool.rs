@@ -1,0 +1,118 @@
+//! Units summed into one network, which is the same to the last bit whatever the names and the order were.
+
+use blockshift_network::operator::{Adjacency, Transform};
+use blockshift_network::{Edge, Series, Snapshot, Weights};
+use blockshift_resample::Seed;
+use faer::Mat;
+
+use crate::order::{enough_units, node_order};
+
+/// The sum of some units, with square roots of their weights unless signed, and with both directions added.
+///
+/// An iterative eigensolver amplifies rounding, so it is not enough that renaming should change nothing else.
+pub(crate) struct Pool {
+    /// The nodes with a tie, in their canonical order. The network numbers them by their places here.
+    pub nodes: Vec<usize>,
+    pub network: Snapshot,
+    /// The pairs with a weight, once for each unit.
+    pub ties: u64,
+    /// The samples behind a correlation network, less one for each unit's mean; or 0.
+    pub samples: usize,
+    pub is_signed: bool,
+}
+
+impl Pool {
+    /// `labels`, of all nodes or none, tell apart nodes that the ties do not.
+    pub fn new(series: &Series, units: &[usize], labels: &[u32]) -> Self {
+        let units = enough_units(series, units);
+        let nodes = node_order(series, &units, labels);
+        let factor = |&unit: &usize| {
+            if let Snapshot::LowRank(factor) = series.unit(unit) { Some(factor) } else { None }
+        };
+        let factors: Vec<&Mat<f32>> = units.iter().filter_map(factor).collect();
+        let ties = units.iter().map(|&unit| series.sums(unit).edges).sum();
+        let samples = factors.iter().map(|factor| factor.ncols().saturating_sub(1).max(1)).sum();
+        let network = if series.is_low_rank() {
+            side_by_side(&factors, &nodes)
+        } else {
+            summed(series, &units, &nodes, ties)
+        };
+        Self { nodes, network, ties, samples, is_signed: series.weights() == Weights::Signed }
+    }
+
+    pub fn adjacency(&self) -> Adjacency<'_> {
+        Adjacency::weighted(self.nodes.len(), false, [(&self.network, 1.0)], Transform::Raw)
+    }
+
+    /// The edges that a product visits, if they are listed.
+    pub fn listed(&self) -> &[Edge] {
+        if let Snapshot::Sparse(edges) = &self.network { edges } else { &[] }
+    }
+}
+
+/// Repeats of a pair are added in `f64`, where their order does not show.
+fn summed(series: &Series, units: &[usize], nodes: &[usize], ties: u64) -> Snapshot {
+    let units = units.iter().map(|&unit| series.unit(unit));
+    let plain = matches!(series.weights(), Weights::Binary | Weights::Signed);
+    let transform = if plain { Transform::Raw } else { Transform::Sqrt };
+    let (size, mut places) = (nodes.len(), vec![0; series.node_count()]);
+    (0..).zip(nodes).for_each(|(place, &node)| places[node] = place);
+    let renumber = |edge: Edge| {
+        let [a, b]: [u32; 2] = [edge.source, edge.target].map(|node| places[node as usize]);
+        Edge { source: a.min(b), target: a.max(b), weight: transform.of(edge.weight) }
+    };
+    if (size * size) as u64 <= 4 * ties {
+        let mut sums = vec![0.0; size * size / 2];
+        let cell = |low: usize, high: usize| high * (high - 1) / 2 + low;
+        for unit in units {
+            unit.scatter_edges(series.is_directed(), renumber, |edge| {
+                sums[cell(edge.source as usize, edge.target as usize)] += f64::from(edge.weight);
+            });
+        }
+        let entry = |i: usize, j: usize| if i == j { 0.0 } else { sums[cell(i.min(j), i.max(j))] as f32 };
+        return Snapshot::Dense(Mat::from_fn(size, size, entry));
+    }
+    let mut edges = Vec::with_capacity(ties as usize);
+    units.for_each(|unit| unit.for_each_edge(series.is_directed(), |edge| edges.push(renumber(edge))));
+    sort_by_pair(&mut edges, size);
+    let sum = |repeats: &[Edge]| Edge {
+        weight: repeats.iter().map(|edge| f64::from(edge.weight)).sum::<f64>() as f32,
+        ..repeats[0]
+    };
+    let pairs = edges.chunk_by(|a, b| (a.source, a.target) == (b.source, b.target));
+    Snapshot::Sparse(pairs.map(sum).filter(|edge| edge.weight != 0.0).collect())
+}
+
+/// A radix sort, whose digits are small enough for their counts and write positions to stay in cache.
+fn sort_by_pair(edges: &mut Vec<Edge>, nodes: usize) {
+    const WIDEST_DIGIT: u32 = 12;
+    let node_bits = nodes.next_power_of_two().ilog2().max(1);
+    let bits = (2 * node_bits).div_ceil((2 * node_bits).div_ceil(WIDEST_DIGIT));
+    let mut sorted = vec![Edge::default(); edges.len()];
+    for shift in (0..2 * node_bits).step_by(bits as usize) {
+        let digit = |edge: &Edge| {
+            ((u64::from(edge.source) << node_bits | u64::from(edge.target)) >> shift) as usize % (1 << bits)
+        };
+        let mut next = vec![0; 1 << bits];
+        edges.iter().for_each(|edge| next[digit(edge)] += 1);
+        next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        for edge in edges.iter() {
+            let place = &mut next[digit(edge)];
+            (sorted[*place], *place) = (*edge, *place + 1);
+        }
+        std::mem::swap(edges, &mut sorted);
+    }
+}
+
+/// The samples of all units, in an order given by their values.
+fn side_by_side(factors: &[&Mat<f32>], nodes: &[usize]) -> Snapshot {
+    let mut samples: Vec<&[f32]> = factors
+        .iter()
+        .flat_map(|factor| (0..factor.ncols()).map(|sample| factor.col_as_slice(sample)))
+        .collect();
+    let hash = |sample: &&[f32]| {
+        nodes.iter().take(16).fold(Seed(0), |seed, &node| seed.nth(sample[node].to_bits().into())).0
+    };
+    samples.sort_by_cached_key(hash);
+    Snapshot::LowRank(Mat::from_fn(nodes.len(), samples.len(), |i, j| samples[j][nodes[i]]))
+}
