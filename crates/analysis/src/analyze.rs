@@ -22,7 +22,7 @@ use crate::pisces::{Event, Flow, track};
 use crate::resample::Cancelled;
 use crate::{Outcome, Run};
 pub use change::{Change, ChangedNode};
-pub use portrait::{Likeness, NodeBin, Portrait};
+pub use portrait::{Likeness, NodeBin, Portrait, mean_weights};
 pub use segment::{BlockModel, Segment};
 pub use sensitivity::Sensitivity;
 

@@ -9,6 +9,7 @@ mod outcome;
 pub mod outliers;
 pub mod overview;
 pub mod simulate;
+pub mod strength;
 pub mod trend;
 
 pub use blockshift_changepoint as changepoint;

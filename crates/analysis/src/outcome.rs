@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::Run;
 use crate::input::{Input, Summary};
+use crate::{Run, Series};
 
 /// What is needed, beside the input, to run a job again.
 #[derive(Debug, Clone, Serialize)]
@@ -34,11 +34,15 @@ pub struct Outcome<O, F> {
     /// What was found.
     #[serde(flatten)]
     pub findings: F,
+    /// The networks, from which figures are drawn. They are shared with the input, not copied.
+    #[serde(skip)]
+    pub series: Series,
 }
 
 impl<O, F> Outcome<O, F> {
     /// Wraps the findings of a run on this input.
     pub fn new(input: &Input, options: O, run: &Run, findings: F) -> Self {
-        Self { input: input.summary.clone(), settings: Settings::new(options, run), findings }
+        let (settings, series) = (Settings::new(options, run), input.series.clone());
+        Self { input: input.summary.clone(), settings, findings, series }
     }
 }

@@ -43,6 +43,7 @@ pub fn with_keywords(message: &str) -> String {
         };
         let is_literal = |value: &str| value.starts_with('"') || value.parse().is_ok_and(f64::is_finite);
         match value {
+            _ if keyword == "out" => "save()".to_owned(),
             _ if !option.get_action().takes_values() => format!("{keyword}=True"),
             None => format!("`{keyword}`"),
             Some(value) if is_literal(value) => format!("{keyword}={value}"),

@@ -21,7 +21,8 @@ impl Report for Outcome<Options, Findings> {
             [only] => paragraphs.extend(only.posterior.iter().map(mfm::text).chain([members(only).text()])),
             _ => paragraphs.extend([course(findings), happenings(findings)]),
         }
-        paragraphs.push("For every node's community, add --out DIR or --json.".to_owned());
+        paragraphs
+            .push("For every node's community, see the table of communities, which `out` saves.".to_owned());
         paragraphs.join("\n\n")
     }
 
@@ -65,7 +66,7 @@ fn smoothing(smoothed: &Smoothed) -> impl Iterator<Item = String> {
     let warning = (!smoothed.converged).then(|| {
         format!(
             "The eigenvectors did not converge in {} rounds, so the weakest communities are not well \
-             determined. A smaller -k may settle.",
+             determined. A smaller `k` may settle.",
             smoothed.rounds
         )
     });
@@ -77,7 +78,7 @@ fn unsettled(findings: &Findings) -> Option<String> {
     let fits = findings.partitions.iter().filter_map(|partition| partition.posterior.as_ref());
     let count = fits.filter(|fit| !fit.convergence.agreed).count();
     (count > 0 && findings.partitions.len() > 1)
-        .then(|| format!("The sampler has not settled in {count} of them: raise --sweeps."))
+        .then(|| format!("The sampler has not settled in {count} of them: raise `sweeps`."))
 }
 
 /// The communities of a single network.

@@ -85,7 +85,7 @@ fn section(title: &str, mut table: Table) -> Option<String> {
     let total = table.rows.len();
     table.rows.truncate(MOST_SHOWN);
     let rest = if total > MOST_SHOWN {
-        format!("\n and {} more; --out writes all", total - MOST_SHOWN)
+        format!("\n and {} more; `out` saves all", total - MOST_SHOWN)
     } else {
         String::new()
     };

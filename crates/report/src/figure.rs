@@ -16,6 +16,7 @@ mod axis;
 mod chart;
 pub mod colour;
 mod heat;
+mod legend;
 mod marks;
 mod sankey;
 mod text;
@@ -25,6 +26,7 @@ use maud::{Markup, html};
 
 pub use axis::Axis;
 pub use chart::Chart;
+pub use colour::Colours;
 pub use heat::HeatMap;
 pub use marks::Event;
 pub use sankey::{Sankey, Stage};
@@ -71,7 +73,7 @@ impl Picture {
             svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"
                 width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) }
                 font-family="Helvetica, Arial, sans-serif" font-size=(text::SIZE) fill=(colour::INK) {
-                rect width=(width) height=(height) fill="#fff" {}
+                rect.paper width=(width) height=(height) fill="#fff" {}
                 (self.body)
             }
         }

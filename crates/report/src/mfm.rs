@@ -22,7 +22,7 @@ pub fn text(fit: &Fit) -> String {
         doubtful(fit),
         fit.density.map(|density| {
             let share = rounded(100.0 * density);
-            format!("The weights are not Poisson counts, so the strongest pairs were the ties: up to {share}% (--density).")
+            format!("The weights are not Poisson counts, so the strongest pairs were the ties: up to {share}% (`density`).")
         }),
         (fit.blocks.probability(MOST_BLOCKS) > 0.0)
             .then(|| format!("The sampler reached its limit of {MOST_BLOCKS} blocks; there may be more.")),
@@ -79,7 +79,33 @@ fn agreement(fit: &Fit) -> String {
         0 => String::new(),
         stuck => format!("; {stuck} stuck at a worse fit and left out"),
     };
-    format!("The sampler has not settled ({run}{left_out}), so the probabilities are rough: raise --sweeps.")
+    format!("The sampler has not settled ({run}{left_out}), so the probabilities are rough: raise `sweeps`.")
+}
+
+/// How a statistic of the network lies to the range that the fitted model gives.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Verdict {
+    Reproduced,
+    NarrowlyMissed,
+    Missed,
+}
+
+impl Verdict {
+    pub(crate) fn of(check: &Check) -> Self {
+        match (check.interval[0]..=check.interval[1]).contains(&check.observed) {
+            true => Self::Reproduced,
+            false if check.fits => Self::NarrowlyMissed,
+            false => Self::Missed,
+        }
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Reproduced => "reproduced",
+            Self::NarrowlyMissed => "narrowly missed",
+            Self::Missed => "missed",
+        }
+    }
 }
 
 fn adequacy(fit: &Fit) -> String {
@@ -92,10 +118,16 @@ fn adequacy(fit: &Fit) -> String {
         let [observed, low, high] = [check.observed, check.interval[0], check.interval[1]].map(rounded);
         format!("{} ({observed}, against {low} to {high})", check.statistic)
     };
-    let misfits: Vec<_> = fit.checks.iter().filter(|check| !check.fits).map(describe).collect();
+    let such = |verdict: Verdict| fit.checks.iter().filter(move |check| Verdict::of(check) == verdict);
+    let misfits: Vec<_> = such(Verdict::Missed).map(describe).collect();
     if misfits.is_empty() {
-        let all: Vec<_> = fit.checks.iter().map(|check| check.statistic.to_owned()).collect();
-        return format!("The {model} model reproduces the {}.", listed(&all));
+        let clauses = [
+            ("reproduces", such(Verdict::Reproduced).map(|check| check.statistic.to_owned()).collect()),
+            ("narrowly misses", such(Verdict::NarrowlyMissed).map(describe).collect::<Vec<_>>()),
+        ];
+        let said = clauses.iter().filter(|clause| !clause.1.is_empty());
+        let said: Vec<_> = said.map(|(verb, what)| format!("{verb} the {}", listed(what))).collect();
+        return format!("The {model} model {}.", said.join(", and "));
     }
     format!(
         "The {model} model does not reproduce the {}, so read the communities as a summary.",

@@ -4,22 +4,16 @@ use blockshift::Outcome;
 use blockshift::diagnostics::outliers::{Outlier, Outliers, Standing};
 use blockshift::outliers::Options;
 
-use crate::words::{counted, printable, rounded};
+use crate::words::{counted, listed, printable, rounded};
 use crate::{Report, Table, describe_input};
+
+const TIMES_SHOWN: usize = 5;
 
 impl Report for Outcome<Options, Outliers> {
     fn text(&self) -> String {
-        let Outliers { outliers, standings, grubbs, .. } = &self.findings;
-        let furthest = standings.iter().find(|standing| *grubbs > 0.0 && standing.z_score == *grubbs);
-        let furthest = furthest.map_or(String::new(), |Standing { time, .. }| {
-            format!(
-                " Furthest from the mean of the others is {} (Z = {}).",
-                printable(time),
-                rounded(*grubbs)
-            )
-        });
+        let outliers = &self.findings.outliers;
         let table = if outliers.is_empty() { String::new() } else { outlier_table(outliers).text() };
-        format!("{}\n{}{furthest}\n\n{table}", describe_input(&self.input), verdict(&self.findings))
+        format!("{}\n{}\n\n{table}", describe_input(&self.input), verdict(&self.findings))
     }
 
     fn tables(&self) -> Vec<Table> {
@@ -36,11 +30,22 @@ fn verdict(found: &Outliers) -> String {
     match found.outliers.len() {
         0 if found.recurring => {
             "Over a fifth of the snapshots are unlike their neighbours, which is too many \
-                                 to call outliers. If they come in a cycle, give its length with --period."
+                                 to call outliers. If they come in a cycle, give its length as `period`."
                 .to_owned()
         }
-        0 => "No outlier was found.".to_owned(),
-        count => format!("Found {}.", counted(count, "outlier", "outliers")),
+        0 => {
+            let most = found.standings.iter().max_by(|a, b| a.score.total_cmp(&b.score));
+            let nearest = most.filter(|most| most.score > 0.0).map(|Standing { time, score, .. }| {
+                format!(" The highest score is {}, at {}.", rounded(*score), printable(time))
+            });
+            format!("No outlier was found.{}", nearest.unwrap_or_default())
+        }
+        count => {
+            let mut times: Vec<String> =
+                found.outliers.iter().take(TIMES_SHOWN).map(|one| printable(&one.time)).collect();
+            times.extend((count > TIMES_SHOWN).then(|| format!("{} more", count - TIMES_SHOWN)));
+            format!("Found {}: {}.", counted(count, "outlier", "outliers"), listed(&times))
+        }
     }
 }
 

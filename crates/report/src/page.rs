@@ -4,13 +4,19 @@ mod analyze;
 mod change;
 mod communities;
 mod compare;
+mod contrast;
 mod detect;
+mod files;
+mod glossary;
 mod inspect;
+mod lookup;
 mod methods;
 mod mfm;
+mod network;
 mod outliers;
 mod parts;
 mod provenance;
+mod tables;
 mod timeline;
 mod trend;
 
@@ -18,14 +24,22 @@ use blockshift::Outcome;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde::Serialize;
 
-use crate::figure::shortened;
 use crate::{Report, describe_input};
 use methods::Methods;
 use parts::{Figure, Part};
+use provenance::Provenance;
 
 /// The browser itself refuses to fetch anything.
 const POLICY: &str =
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+
+const SCRIPT: &str = concat!(
+    include_str!("../assets/page.js"),
+    include_str!("../assets/tips.js"),
+    include_str!("../assets/save.js"),
+    include_str!("../assets/tables.js"),
+    include_str!("../assets/lookup.js"),
+);
 
 const LONG_HEADLINE: usize = 60;
 
@@ -39,9 +53,9 @@ pub trait Illustrated {
 pub struct Page<'a> {
     command: &'static str,
     source: String,
-    input: String,
+    input: Option<String>,
     /// The first is the headline.
-    findings: Vec<String>,
+    findings: Vec<Markup>,
     sections: Vec<Section<'a>>,
 }
 
@@ -68,16 +82,22 @@ impl<'a> Page<'a> {
         findings: Vec<String>,
         sections: impl IntoIterator<Item = Section<'a>>,
         methods: &Methods,
-    ) -> Self {
+    ) -> Self
+    where
+        Outcome<O, F>: Report,
+    {
+        let provenance = Provenance::new(outcome);
         let closing = [
-            Section::new("Input", [provenance::account(&outcome.input)]),
-            Section::new("Methods", [methods.markup(outcome), provenance::command(command, outcome)]),
+            Section::new("Input", [provenance.account()]),
+            Section::new("Methods", [methods.markup(outcome), provenance.command(command)]),
+            Section::new("Tables", [files::listing(&outcome.tables())]),
         ];
+        let input = describe_input(&outcome.input);
         Self {
             command,
-            source: provenance::source(&outcome.input),
-            input: describe_input(&outcome.input),
-            findings,
+            source: provenance.source(),
+            input: findings.first().is_none_or(|headline| !input.starts_with(headline)).then_some(input),
+            findings: findings.iter().map(|finding| provenance.prose(finding)).collect(),
             sections: sections
                 .into_iter()
                 .chain(closing)
@@ -88,6 +108,13 @@ impl<'a> Page<'a> {
 
     /// The whole document. It needs no other file and no network.
     pub fn html(&self) -> String {
+        let header = self.header();
+        let sections = html! {
+            @for section in &self.sections {
+                section id=(section.id()) { h2 { (section.title) } (parts::markup(&section.parts)) }
+            }
+        };
+        let terms = glossary::of(&[&header, &sections]);
         let document = html! {
             (DOCTYPE)
             html lang="en" {
@@ -100,14 +127,13 @@ impl<'a> Page<'a> {
                     style { (PreEscaped(include_str!("../assets/page.css"))) }
                 }
                 body {
-                    (self.header())
-                    nav { @for section in &self.sections { a href={ "#" (section.id()) } { (section.title) } } }
-                    main {
-                        @for section in &self.sections {
-                            section id=(section.id()) { h2 { (section.title) } (parts::markup(&section.parts)) }
-                        }
+                    (header)
+                    nav {
+                        @for section in &self.sections { a href={ "#" (section.id()) } { (section.title) } }
+                        a href="#terms" { "Terms" }
                     }
-                    script { (PreEscaped(include_str!("../assets/page.js"))) }
+                    main { (sections) section #terms { h2 { "Terms" } (terms) } }
+                    script { (PreEscaped(SCRIPT)) }
                 }
             }
         };
@@ -125,23 +151,12 @@ impl<'a> Page<'a> {
             header {
                 p.brand { b { "blockshift" } " " (self.command) span { (self.source) } }
                 @if let [headline, rest @ ..] = &self.findings[..] {
-                    h1.long[headline.len() > LONG_HEADLINE] { (prose(headline)) }
-                    @if !self.input.starts_with(headline) { p.input { (self.input) } }
-                    @if !rest.is_empty() { ul.findings { @for finding in rest { li { (prose(finding)) } } } }
+                    h1.long[headline.0.len() > LONG_HEADLINE] { (headline) }
+                    @if let Some(input) = &self.input { p.input { (input) } }
+                    @if !rest.is_empty() { ul.findings { @for finding in rest { li { (finding) } } } }
                 }
             }
         }
-    }
-}
-
-/// A sentence written for the terminal, where a command of ours stands between backticks.
-fn prose(sentence: &str) -> Markup {
-    let sentence = shortened(sentence, 2000);
-    let parts =
-        sentence.split_once("`blockshift ").and_then(|(before, rest)| Some((before, rest.split_once('`')?)));
-    match parts {
-        Some((before, (command, after))) => html! { (before) code { "blockshift " (command) } (after) },
-        None => html! { (sentence) },
     }
 }
 

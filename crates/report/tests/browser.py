@@ -1,4 +1,4 @@
-"""Opens the fixtures' reports in the system's Chromium, hovers and clicks.
+"""Opens the fixtures' reports in the system's Chromium, and uses them as a reader would.
 
 Usage: python browser.py PATH_TO_BLOCKSHIFT
 """
@@ -6,6 +6,8 @@ Usage: python browser.py PATH_TO_BLOCKSHIFT
 from __future__ import annotations
 
 import csv
+import json
+import re
 import shlex
 import shutil
 import subprocess
@@ -16,7 +18,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from xml.etree import ElementTree
 
-from playwright.sync_api import Browser, Page, expect, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
 
 FIXTURES = Path(__file__).resolve().parents[3] / "fixtures"
 CONTACTS = str(FIXTURES / "contacts.csv")
@@ -47,9 +49,21 @@ FAULTY_LABELS = """() => [...document.querySelectorAll("svg")].flatMap((svg) => 
     .map(([text]) => text);
 })"""
 
+# Numbers that break across lines, and tables that do not fit their frames.
+FAULTY_CELLS = """() => [
+  ...[...document.querySelectorAll("td.number")].filter((cell) => {
+    const range = document.createRange();
+    range.selectNodeContents(cell);
+    return range.getClientRects().length > 1;
+  }),
+  ...[...document.querySelectorAll(".scroll")].filter((frame) => frame.scrollWidth > frame.clientWidth),
+].map((part) => part.textContent.slice(0, 80))"""
+# The width between Chromium's margins, in pixels.
+A4 = 718
 
-def run(program: str, arguments: list[str], out: Path) -> Path:
-    subprocess.run([program, *arguments, "--out", out], check=True, stdout=subprocess.DEVNULL)
+
+def run(program: str, arguments: list[str], out: Path, folder: Path | None = None) -> Path:
+    subprocess.run([program, *arguments, "--out", out], check=True, stdout=subprocess.DEVNULL, cwd=folder)
     for figure in out.glob("*.svg"):
         ElementTree.parse(figure)
     return out / "report.html"
@@ -69,15 +83,16 @@ def opened(browser: Browser, report: Path, scripts: bool = True) -> Iterator[Pag
     yield page
     page.close()
     assert not faults, faults
-    assert [url for url in requests if not url.startswith("data:")] == [report.as_uri()], requests
+    assert {url for url in requests if not url.startswith(("data:", "blob:"))} == {report.as_uri()}, requests
 
 
 def check_layout(page: Page) -> None:
     page.evaluate("document.querySelectorAll('details').forEach((fold) => (fold.open = true))")
-    for width in (1280, 400):
+    for width in (1280, 390, A4):
+        page.emulate_media(media="print" if width == A4 else "screen")
         page.set_viewport_size({"width": width, "height": 900})
         assert page.evaluate("document.documentElement.scrollWidth") <= width, (page.url, width)
-        faulty = page.evaluate(FAULTY_LABELS)
+        faulty = page.evaluate(FAULTY_LABELS) + page.evaluate(FAULTY_CELLS)
         assert not faulty, (page.url, width, faulty)
 
 
@@ -111,13 +126,102 @@ def check_hovering_and_clicking(page: Page) -> None:
     expect(page.locator(".roll li", has_text=MARKUP)).to_be_visible()
 
 
-def check_command(program: str, page: Page, report: Path) -> None:
-    """The command on the page gives the same result again."""
+def check_search(page: Page) -> None:
+    page.fill("#search", "ALERT")
+    expect(page.locator(".matches button")).to_have_text([MARKUP])
+    page.press("#search", "Enter")
+    story = page.locator("#node")
+    expect(story.locator("h3")).to_contain_text(MARKUP)
+    expect(story.locator("tr", has_text="Moved from community")).to_contain_text("2024-03-04")
+    story.locator(".strips rect").first.hover()
+    with open(CONTACTS, newline="") as file:
+        edges = sum(row[0] == "2024-01-01" and "44" in row[1:3] for row in csv.reader(file))
+    expect(page.locator("#tip")).to_have_text(f"2024-01-01\nEdges: {edges}")
+
+    fellow = story.locator("li.node").first
+    name = fellow.inner_text()
+    fellow.click()
+    expect(story.locator("h3")).to_have_text(re.compile(f"^{name}Save"))
+    page.go_back()
+    expect(story.locator("h3")).to_contain_text(MARKUP)
+    page.fill("#search", "nobody")
+    expect(page.locator(".matches")).to_have_text("No node has such a name.")
+
+
+def saved(page: Page, part: Locator, label: str) -> bytes:
+    with page.expect_download() as download:
+        part.get_by_role("button", name=label).click()
+    return Path(download.value.path()).read_bytes()
+
+
+def check_saving(page: Page, report: Path) -> None:
+    def texts(svg: bytes) -> list[str | None]:
+        return [text.text for text in ElementTree.fromstring(svg).findall(".//{*}text")]
+
+    timeline = page.locator("figure[data-name=timeline]")
+    assert texts(saved(page, timeline, "Save SVG")) == texts(report.with_name("timeline.svg").read_bytes())
+    png = saved(page, timeline, "Save PNG")
+    assert png.startswith(b"\x89PNG") and int.from_bytes(png[16:20]) == 3 * 960
+    table = saved(page, page.locator("#tables [data-name=communities]"), "Save CSV")
+    assert table == report.with_name("communities.csv").read_bytes()
+
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.locator("[data-copy^='.methods'] button").click()
+    expect(page.locator("[data-copy^='.methods'] button")).to_have_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()").startswith(page.locator(".methods").inner_text())
+
+
+def check_sorting(page: Page) -> None:
+    table = page.locator("#segments table").first
+    heading = table.get_by_role("button", name="times", exact=True)
+    for descending in (False, True):
+        heading.click()
+        heading = table.locator("[aria-sort] button")
+        lengths = [int(text) for text in table.locator("td:nth-child(2)").all_inner_texts()]
+        assert len(set(lengths)) > 1 and lengths == sorted(lengths, reverse=descending), lengths
+
+
+def check_keyboard(page: Page) -> None:
+    tip, press = page.locator("#tip"), page.keyboard.press
+    page.locator("nav a[href='#communities']").press("Enter")
+    for _ in ("Save SVG", "Save PNG", "the plot"):
+        press("Tab")
+    expect(page.locator("[data-name=flows] .wide svg")).to_be_focused()
+    press("ArrowRight")
+    expect(tip).to_contain_text("2024-01-01\nCommunity")
+    press("ArrowRight")
+    press("Enter")
+    expect(page.locator(".roll h4")).to_contain_text("2024-01-01 → 2024-03-04")
+
+    page.locator("[data-name=distances] svg").press("ArrowDown")
+    expect(tip).to_contain_text("2024-01-08 × 2024-01-01")
+    page.locator("nav a[href='#methods']").press("Enter")
+    page.go_back()
+    expect(page.locator("#communities")).to_be_focused()
+
+
+def check_theme(page: Page) -> None:
+    def colours() -> list[str]:
+        return page.evaluate("""[getComputedStyle(document.body).backgroundColor,
+            getComputedStyle(document.querySelector("svg text")).fill]""")
+
+    light = colours()
+    page.emulate_media(color_scheme="dark")
+    expect(page.locator("html")).to_have_class("dark")
+    assert all(dark != usual for dark, usual in zip(colours(), light, strict=True))
+    page.get_by_role("button", name="Light or dark").click()
+    assert colours() == light
+
+
+def check_command(program: str, page: Page, report: Path, folder: Path) -> None:
+    """The command on the page, run in the input's folder, gives the same result again."""
+    assert str(folder) not in report.read_text()
     command = shlex.split(page.locator(".command").inner_text())
-    again = run(program, command[1:], report.parent / "again")
-    assert again.with_name("result.json").read_bytes() == report.with_name("result.json").read_bytes(), (
-        command
-    )
+    again = run(program, command[1:], report.parent / "again", folder)
+    results = [json.loads(one.with_name("result.json").read_text()) for one in (report, again)]
+    for result in results:
+        del result["input"]["paths"]
+    assert results[0] == results[1], command
 
 
 def main(program: str) -> None:
@@ -129,17 +233,25 @@ def main(program: str) -> None:
         )
         with opened(browser, report) as page:
             check_hovering_and_clicking(page)
-            check_command(program, page, report)
+            check_search(page)
+            check_saving(page, report)
+            check_sorting(page)
+            check_theme(page)
+            check_command(program, page, report, folder)
             check_layout(page)
+        with opened(browser, report) as page:
+            check_keyboard(page)
         with opened(browser, report, scripts=False) as page:
             expect(page.locator(".findings")).to_contain_text("At 2024-03-04")
             expect(page.locator("[data-name=timeline] .wide svg").first).to_be_visible()
         for number, job in enumerate(JOBS):
             report = run(program, job, folder / str(number))
             with opened(browser, report) as page:
-                check_command(program, page, report)
+                check_command(program, page, report, FIXTURES)
+                page.locator(".matches button").first.click()
+                expect(page.locator("#node svg")).to_be_visible()
                 check_layout(page)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(str(Path(sys.argv[1]).resolve()))

@@ -63,7 +63,8 @@ impl Portrait {
     }
 }
 
-fn mean_weights(series: &Series, units: &[usize], members: &[&[usize]]) -> Vec<Vec<f32>> {
+/// The mean weight of a pair in one unit, from each of at most 256 bins of nodes to each.
+pub fn mean_weights(series: &Series, units: &[usize], members: &[&[usize]]) -> Vec<Vec<f32>> {
     let (bins, directed) = (members.len(), series.is_directed());
     // Nodes outside every bin have no tie, so where they are put adds nothing.
     let mut bin_of = vec![0; series.node_count()];

@@ -1,17 +1,21 @@
 //! Axes: from values to pixels, with ticks that do not collide.
 
+mod spacing;
+
 use super::text::{self, number};
+use spacing::Spacing;
 
 /// A longer label is cut short under an axis; hovering shows more of it.
 const WIDEST_LABEL: f64 = 130.0;
 const LABEL_GAP: f64 = 14.0;
+const NARROWEST_GAP: f64 = 6.0;
 
 #[derive(Debug, Clone)]
 enum Kind {
     Linear,
     Whole,
     Log,
-    Labelled(Vec<String>),
+    Labelled(Vec<String>, Option<Spacing>),
 }
 
 /// One axis of a chart. It covers the data unless it is told otherwise.
@@ -43,11 +47,37 @@ impl Axis {
         Self::new(title, Kind::Log)
     }
 
-    /// Times or categories, at 0, 1, 2 and so on.
+    /// Categories, at 0, 1, 2 and so on.
     pub fn labelled(title: impl Into<String>, labels: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        let labels: Vec<String> = labels.into_iter().map(Into::into).collect();
+        Self::of_labels(title, labels.into_iter().map(Into::into).collect(), None)
+    }
+
+    /// Times, each a label and a position, in order. Data still gives a time as its place: 0, 1, 2 and so on.
+    pub fn time(title: impl Into<String>, times: impl IntoIterator<Item = (String, f64)>) -> Self {
+        let (labels, positions): (Vec<String>, Vec<f64>) = times.into_iter().unzip();
+        let spacing = Spacing::new(&labels, positions);
+        Self::of_labels(title, labels, spacing)
+    }
+
+    fn of_labels(title: impl Into<String>, labels: Vec<String>, spacing: Option<Spacing>) -> Self {
         let end = labels.len().max(1) as f64 - 0.5;
-        Self::new(title, Kind::Labelled(labels)).between(-0.5, end)
+        Self::new(title, Kind::Labelled(labels, spacing)).between(-0.5, end)
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.title
+    }
+
+    /// Where a value lies between its ends, from 0 to 1, for a chart that the page draws itself.
+    pub(crate) fn shares(&self) -> impl Fn(f64) -> f64 {
+        let scale = self.scale(std::iter::empty(), [0.0, 1.0]);
+        move |value| (1e4 * scale.at(value)).round() / 1e4
+    }
+
+    /// The share and the label of each tick, on an axis that is so many pixels long.
+    pub(crate) fn tick_shares(&self, length: f64) -> Vec<(f64, String)> {
+        let ticks = self.scale(std::iter::empty(), [0.0, length]).ticks_across(length);
+        ticks.into_iter().map(|tick| (tick.at / length, tick.label)).collect()
     }
 
     /// Also covers this value, such as 0.
@@ -68,13 +98,17 @@ impl Axis {
     }
 
     fn transform(&self, value: f64) -> f64 {
-        if matches!(self.kind, Kind::Log) { value.log10() } else { value }
+        match &self.kind {
+            Kind::Log => value.log10(),
+            Kind::Labelled(_, Some(spacing)) => spacing.position(value),
+            _ => value,
+        }
     }
 
     /// A value as hovering shows it. A place between two labels is named for the later.
     pub(super) fn describe(&self, value: f64) -> String {
         match &self.kind {
-            Kind::Labelled(labels) => labels
+            Kind::Labelled(labels, _) => labels
                 .get((value + 0.5) as usize)
                 .map_or_else(String::new, |label| text::shortened(label, 60)),
             _ => format!("{}: {}", self.title, number(value)),
@@ -116,7 +150,17 @@ pub(super) struct Tick {
 
 impl Scale<'_> {
     pub fn at(&self, value: f64) -> f64 {
-        let share = (self.axis.transform(value).max(self.low) - self.low) / (self.high - self.low);
+        self.at_transformed(self.axis.transform(value))
+    }
+
+    /// Whether times without data lie between two values, and take enough room to be seen.
+    pub fn has_gap(&self, from: f64, to: f64) -> bool {
+        matches!(&self.axis.kind, Kind::Labelled(_, Some(spacing)) if spacing.has_gap(from, to))
+            && self.at(to) - self.at(from) > NARROWEST_GAP
+    }
+
+    fn at_transformed(&self, value: f64) -> f64 {
+        let share = (value.max(self.low) - self.low) / (self.high - self.low);
         self.pixels[0] + share.min(1.0) * (self.pixels[1] - self.pixels[0])
     }
 
@@ -124,7 +168,7 @@ impl Scale<'_> {
     pub fn ticks_across(&self, right: f64) -> Vec<Tick> {
         let length = self.pixels[1] - self.pixels[0];
         let spacing = match &self.axis.kind {
-            Kind::Labelled(labels) => {
+            Kind::Labelled(labels, _) => {
                 let widest = labels.iter().map(|label| text::width(label)).fold(0.0, f64::max);
                 let tight = widest.min(WIDEST_LABEL) + LABEL_GAP / 2.0;
                 if tight * labels.len() as f64 <= length { tight } else { tight + LABEL_GAP }
@@ -144,14 +188,30 @@ impl Scale<'_> {
     /// Ticks at round values, at least `spacing` pixels apart.
     pub fn ticks(&self, spacing: f64) -> Vec<Tick> {
         let least = (self.high - self.low) * spacing / (self.pixels[1] - self.pixels[0]).abs().max(1.0);
-        let step = round_step(if matches!(self.axis.kind, Kind::Linear) { least } else { least.max(1.0) });
+        let step = round_step(match &self.axis.kind {
+            Kind::Linear => least,
+            Kind::Labelled(_, Some(times)) => least.max(times.least_step),
+            _ => least.max(1.0),
+        });
         let multiples = |low: f64, step: f64| {
             ((low / step - 1e-9).ceil() as i64..=(self.high / step + 1e-9).floor() as i64)
                 .map(move |multiple| multiple as f64 * step)
         };
         let tick = |value: f64, label: String| Tick { at: self.at(value), label };
         match &self.axis.kind {
-            Kind::Labelled(labels) => multiples(0.0, step)
+            Kind::Labelled(_, Some(times)) if times.are_numbers => multiples(self.low, step)
+                .map(|value| Tick { at: self.at_transformed(value), label: tick_label(value, step) })
+                .collect(),
+            Kind::Labelled(labels, Some(_)) => {
+                let mut free_from = f64::MIN;
+                let is_clear = |&place: &usize| {
+                    let at = self.at(place as f64);
+                    (at >= free_from).then(|| free_from = at + spacing).is_some()
+                };
+                let places = (0..labels.len()).filter(is_clear);
+                places.map(|place| tick(place as f64, text::fitted(&labels[place], WIDEST_LABEL))).collect()
+            }
+            Kind::Labelled(labels, None) => multiples(0.0, step)
                 .filter_map(|place| {
                     Some(tick(place, text::fitted(labels.get(place as usize)?, WIDEST_LABEL)))
                 })
@@ -200,6 +260,22 @@ mod tests {
             .into_iter()
             .map(|tick| tick.label)
             .collect()
+    }
+
+    #[test]
+    fn times_lie_where_they_are_and_only_a_missing_stretch_is_a_gap() {
+        let axis =
+            |times: &[f64], unit: &str| Axis::time("", times.iter().map(|&at| (format!("{at}{unit}"), at)));
+        let ages = axis(&[1.0, 2.0, 4.0, 9.0, 21.0], "");
+        let x = ages.scale(std::iter::empty(), [0.0, 200.0]);
+        assert!(((x.at(4.0) - x.at(0.0)) / (x.at(1.0) - x.at(0.0)) - 20.0).abs() < 1e-9);
+        assert_eq!(labels(&ages, &[]), ["0", "5", "10", "15", "20"]);
+        assert!(!x.has_gap(3.0, 4.0));
+
+        let hours = axis(&[9.0, 10.0, 11.0, 12.0, 33.0, 34.0, 35.0], "h");
+        let x = hours.scale(std::iter::empty(), [0.0, 200.0]);
+        assert_eq!([x.has_gap(2.0, 3.0), x.has_gap(3.0, 4.0)], [false, true]);
+        assert_eq!(labels(&hours, &[]), ["9h", "33h"]);
     }
 
     #[test]

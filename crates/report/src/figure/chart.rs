@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::axis::Scale;
 use super::colour::{self, FAINT, GREY, INK, MUTED};
 use super::text::{self, Anchor, LINE, number};
-use super::{Axis, Canvas, Drawing, Event, Picture, Point, Style, Trace, line, marks, rectangle};
+use super::{Axis, Canvas, Drawing, Event, Picture, Point, Style, Trace, legend, line, marks, rectangle};
 
 /// Wide enough for most tick labels, so that charts above each other line up.
 const LEFT_MARGIN: f64 = 64.0;
@@ -63,7 +63,7 @@ impl Chart {
         self
     }
 
-    /// Adds vertical lines, in order of x.
+    /// Adds vertical lines, the most important first.
     #[must_use]
     pub fn events(mut self, events: impl IntoIterator<Item = Event>) -> Self {
         self.events.extend(events);
@@ -88,24 +88,12 @@ impl Chart {
         values.chain(self.levels.iter().map(|level| level.0))
     }
 
-    /// The legend, in as many rows as it needs, and its height.
-    fn legend(&self, [left, right]: [f64; 2], top: f64) -> (Markup, f64) {
-        let levels = self.levels.iter().map(|(_, name)| Trace::new(name, Style::Dashed, [(0.0, 0.0)]));
-        let levels: Vec<Trace> = levels.collect();
-        let traces = self.traces.iter().filter(|_| self.traces.len() + levels.len() > 1);
-        let (mut entries, mut x, mut y) = (Vec::new(), left, top + LINE / 2.0);
-        for trace in traces.chain(&levels).filter(|trace| !trace.name.is_empty()) {
-            let name = text::fitted(&trace.name, right - left - 24.0);
-            let width = 24.0 + text::width(&name);
-            if x > left && x + width > right {
-                (x, y) = (left, y + LINE);
-            }
-            entries.push(trace.key([x, y], trace.colour.unwrap_or(MUTED)));
-            entries.push(text::label([x + 24.0, y], Anchor::Start, INK, &name));
-            x += width + 14.0;
-        }
-        let height = if entries.is_empty() { 0.0 } else { y + LINE / 2.0 - top };
-        (html! { @for entry in entries { (entry) } }, height)
+    fn legend(&self, across: [f64; 2], top: f64) -> (Markup, f64) {
+        let mut others: Vec<Trace> =
+            self.levels.iter().map(|(_, name)| legend::entry(name, Style::Dashed, MUTED)).collect();
+        others.extend(marks::key(&self.events));
+        let traces = self.traces.iter().filter(|_| self.traces.len() + others.len() > 1);
+        legend::draw(traces.chain(&others), across, top)
     }
 
     fn data(&self, x: &Scale, y: &Scale) -> Markup {

@@ -1,5 +1,7 @@
 //! Colours that stay apart under the common kinds of colour blindness.
 
+use std::collections::BTreeMap;
+
 /// Text.
 pub const INK: &str = "#1c2530";
 /// Tick labels and reference lines.
@@ -15,28 +17,65 @@ pub const VERMILION: &str = "#d55e00";
 /// Outliers.
 pub const WINE: &str = "#882255";
 
-/// Okabe and Ito's palette, continued with Paul Tol's. No palette keeps twenty colours apart for every
-/// eye, so communities are also numbered.
-const CATEGORIES: [&str; 20] = [
-    BLUE, "#e69f00", "#009e73", "#cc79a7", "#56b4e9", VERMILION, "#332288", "#ddcc77", WINE, "#44aa99",
-    "#999933", "#aa4499", "#117733", "#ee8866", "#225555", "#ffaabb", "#663333", "#bbcc33", "#8888dd",
-    "#666633",
+/// Okabe and Ito's palette, continued with Paul Tol's, and then with others for crowded plots. No palette keeps
+/// so many colours apart for every eye, so communities are also numbered.
+const CATEGORIES: [&str; 40] = [
+    BLUE, "#e69f00", "#009e73", "#cc79a7", "#56b4e9", VERMILION, "#5544aa", "#ddcc77", WINE, "#44aa99",
+    "#999933", "#aa4499", "#117733", "#ee8866", "#336b6b", "#ffaabb", "#884c3c", "#bbcc33", "#8888dd",
+    "#666633", "#e6194b", "#99ddff", "#7a1fa2", "#aaeebb", "#b8860b", "#3355ee", "#ff66cc", "#55cc44",
+    "#a00000", "#ccbbee", "#00c2d1", "#ffd92f", "#4d6a99", "#d2a679", "#c51b7d", "#8fb08f", "#ff7f0e",
+    "#6a4c6a", "#e0e0a0", "#b47cff",
 ];
+/// The rest are used only while all of these are taken.
+const CLEAR_CATEGORIES: usize = 20;
 
-/// The colour of a community or a trace. Colours repeat after twenty.
+/// The colour of a trace, or of one of a few communities. Colours repeat after forty.
 pub fn category(index: usize) -> &'static str {
     CATEGORIES[index % CATEGORIES.len()]
 }
 
-/// The colour of text that can be read on a category's colour.
-pub(super) fn ink_on_category(index: usize) -> &'static str {
-    let [_, rgb @ ..] = u32::from_str_radix(&category(index)[1..], 16).unwrap_or_default().to_be_bytes();
-    ink_on(rgb)
+/// Each community's colour. By default that is the [`category`] of its id.
+#[derive(Debug, Clone, Default)]
+pub struct Colours(BTreeMap<u32, usize>);
+
+impl Colours {
+    /// Keeps apart the communities that live at the same time, from every node's community at each stage.
+    pub fn new<'a>(stages: impl IntoIterator<Item = &'a [Option<u32>]>) -> Self {
+        let mut lives = BTreeMap::<u32, [usize; 2]>::new();
+        for (stage, communities) in (1..).zip(stages) {
+            communities.iter().flatten().for_each(|&id| lives.entry(id).or_insert([stage; 2])[1] = stage);
+        }
+        let mut lives = Vec::from_iter(lives);
+        lives.sort_by_key(|&(_, [birth, _])| birth);
+        // A colour rests for a stage, so that a newborn does not look like the one that has just died.
+        let mut rests_until = [0; CATEGORIES.len()];
+        let assign = |(id, [birth, death]): (u32, [usize; 2])| {
+            let rank = |&slot: &usize| {
+                (rests_until[slot].max(birth - 1), slot >= CLEAR_CATEGORIES, rests_until[slot])
+            };
+            let slot = (0..CATEGORIES.len()).min_by_key(rank).unwrap_or(0);
+            rests_until[slot] = rests_until[slot].max(death) + 1;
+            (id, slot)
+        };
+        Self(lives.into_iter().map(assign).collect())
+    }
+
+    /// The colour of a community.
+    pub fn of(&self, id: u32) -> &'static str {
+        category(self.0.get(&id).copied().unwrap_or(id as usize))
+    }
+
+    /// The colour of text that can be read on it.
+    pub(crate) fn ink_on(&self, id: u32) -> &'static str {
+        let [_, rgb @ ..] = u32::from_str_radix(&self.of(id)[1..], 16).unwrap_or_default().to_be_bytes();
+        ink_on(rgb)
+    }
 }
 
+/// Neither is `INK`, which the page's dark theme turns light.
 pub(super) fn ink_on(rgb: [u8; 3]) -> &'static str {
     let [red, green, blue] = rgb.map(f64::from);
-    if 0.3 * red + 0.59 * green + 0.11 * blue < 135.0 { "#fff" } else { INK }
+    if 0.3 * red + 0.59 * green + 0.11 * blue < 135.0 { "#fff" } else { "#111" }
 }
 
 /// A continuous scale of colour.

@@ -1,22 +1,19 @@
 //! A matrix as colours.
 
+mod margins;
 mod palette;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{Markup, html};
 
 use super::axis::{Scale, extent};
-use super::colour::{self, FAINT, GREY, INK, MUTED, VERMILION};
+use super::colour::{self, Colours, INK, MUTED};
 use super::text::{self, Anchor, LINE, number};
-use super::{Axis, Canvas, Drawing, Picture, line, rectangle};
+use super::{Axis, Canvas, Drawing, Picture, rectangle};
 use palette::Palette;
 
 /// A larger matrix is embedded as an image, which takes a hundredth of the room.
 const MOST_SHAPES: usize = 144;
-const LONGEST_SIDE: f64 = 440.0;
-const WIDEST_CELL: f64 = 60.0;
-const SHORTEST_SIDE: f64 = 190.0;
-const STRIP: f64 = 7.0;
 
 /// A heat map. Small ones show their numbers.
 #[derive(Debug, Clone)]
@@ -28,7 +25,9 @@ pub struct HeatMap {
     columns: Vec<String>,
     range: [f64; 2],
     power: f64,
-    ticks: bool,
+    has_names: bool,
+    axes: [String; 2],
+    colours: Colours,
     communities: Vec<Option<u32>>,
     cuts: Vec<usize>,
 }
@@ -37,9 +36,22 @@ impl HeatMap {
     /// `values` come by rows of equal length, and `quantity` says what they are.
     pub fn new(quantity: impl Into<String>, values: Vec<Vec<f64>>) -> Self {
         let range = extent(values.iter().flatten().copied()).unwrap_or([0.0, 1.0]);
-        let (title, rows, columns, communities, cuts) = Default::default();
-        let quantity = quantity.into();
-        Self { title, quantity, values, rows, columns, range, power: 1.0, ticks: true, communities, cuts }
+        let (title, rows, columns, has_names, axes, colours, communities, cuts) = Default::default();
+        let (quantity, power) = (quantity.into(), 1.0);
+        Self {
+            title,
+            quantity,
+            values,
+            rows,
+            columns,
+            range,
+            power,
+            has_names,
+            axes,
+            colours,
+            communities,
+            cuts,
+        }
     }
 
     /// Sets the title above it.
@@ -54,10 +66,16 @@ impl HeatMap {
         Self { rows, columns, ..self }
     }
 
-    /// Names the rows and columns of a square matrix on hovering only.
+    /// Names the rows and columns of a square matrix. Either all names are shown or, without room, none.
     #[must_use]
-    pub fn unseen_labels(self, labels: Vec<String>) -> Self {
-        Self { ticks: false, ..self.labels(labels.clone(), labels) }
+    pub fn names(self, names: Vec<String>) -> Self {
+        Self { has_names: true, ..self.labels(names.clone(), names) }
+    }
+
+    /// Sets the titles of the axes: what the rows are, and what the columns are.
+    #[must_use]
+    pub fn axes(self, rows: impl Into<String>, columns: impl Into<String>) -> Self {
+        Self { axes: [rows.into(), columns.into()], ..self }
     }
 
     /// Sets the values at the ends of the colour scale. If they differ in sign, it diverges from 0.
@@ -74,8 +92,8 @@ impl HeatMap {
 
     /// Adds strips in the colours of the communities of a square matrix's rows.
     #[must_use]
-    pub fn communities(self, communities: Vec<Option<u32>>) -> Self {
-        Self { communities, ..self }
+    pub fn communities(self, communities: Vec<Option<u32>>, colours: &Colours) -> Self {
+        Self { communities, colours: colours.clone(), ..self }
     }
 
     /// Marks the borders before these rows and columns of a square matrix.
@@ -132,31 +150,6 @@ impl HeatMap {
         palette.image(&levels, self.values.len(), [x.pixels, y.pixels], data)
     }
 
-    fn margins(&self, x: &Scale, y: &Scale) -> Markup {
-        let ([left, right], [top, bottom]) = (x.pixels, y.pixels);
-        let mut start = -0.5;
-        let runs = self.communities.chunk_by(PartialEq::eq).map(|run| {
-            start += run.len() as f64;
-            (run[0], [start - run.len() as f64, start])
-        });
-        html! {
-            @for (community, ends) in runs {
-                @let fill = community.map_or(FAINT, |id| colour::category(id as usize));
-                @let tip = community.map_or("Absent".to_owned(), |id| format!("Community {id}"));
-                (rectangle(ends.map(|end| x.at(end)), [top - 2.0 - STRIP, top - 2.0], fill, Some(&tip)))
-                (rectangle([left - 2.0 - STRIP, left - 2.0], ends.map(|end| y.at(end)), fill, Some(&tip)))
-            }
-            @for &cut in &self.cuts {
-                @let (across, down) = (x.at(cut as f64 - 0.5), y.at(cut as f64 - 0.5));
-                g stroke-width="1.5" {
-                    (line([across, top - 7.0], [across, top], VERMILION))
-                    (line([right, down], [right + 7.0, down], VERMILION))
-                }
-            }
-            g stroke=(FAINT) { (rectangle([left, right], [top, bottom], "none", None)) }
-        }
-    }
-
     fn key(&self, [left, right]: [f64; 2], top: f64) -> Markup {
         let palette = self.palette();
         let finite = || self.values.iter().flatten().filter(|value| value.is_finite());
@@ -178,33 +171,23 @@ impl HeatMap {
 impl Drawing for HeatMap {
     fn draw(&self, canvas: Canvas) -> Picture {
         let (height, width) = (self.values.len(), self.values.first().map_or(0, Vec::len));
+        let labelling = self.labelling(canvas);
+        let (left, side) = (labelling.left, labelling.side);
         let axis = |labels: &[String], count: usize| {
-            let shown = if self.ticks { labels } else { &[] };
-            Axis::labelled("", shown).between(-0.5, count.max(1) as f64 - 0.5)
+            Axis::labelled("", labels).between(-0.5, count.max(1) as f64 - 0.5)
         };
         let (across, down) = (axis(&self.columns, width), axis(&self.rows, height));
-        let strip = if self.communities.is_empty() { 0.0 } else { STRIP + 2.0 };
-        let labels = down.scale(std::iter::empty(), [0.0, LONGEST_SIDE]).ticks(1.0);
-        let left = strip + labels.iter().map(|tick| text::width(&tick.label) + 8.0).fold(22.0, f64::max);
-        let side =
-            (WIDEST_CELL * width as f64).clamp(SHORTEST_SIDE, LONGEST_SIDE).min(canvas.width - left - 16.0);
         let (title, title_height) = text::heading(&self.title, left, canvas.width);
-        let top = title_height + strip.max(8.0);
+        let top = title_height + self.strip().max(8.0);
         let bottom = top + side * (height as f64 / width.max(1) as f64).clamp(0.4, 1.0);
         let x = across.scale(std::iter::empty(), [left, left + side]);
         let y = down.scale(std::iter::empty(), [top, bottom]);
-        let key_top = bottom + if self.ticks { 32.0 } else { 12.0 };
+        let key_top = bottom + labelling.below;
         let body = html! {
             (title)
             @if height * width <= MOST_SHAPES { (self.shapes(&x, &y)) } @else { (self.raster(&x, &y, canvas)) }
             (self.margins(&x, &y))
-            @for tick in y.ticks(if height <= 16 { text::SIZE } else { 30.0 }) {
-                (text::label([left - strip - 6.0, tick.at], Anchor::End, MUTED, &tick.label))
-            }
-            @for tick in x.ticks_across(canvas.width) {
-                (line([tick.at, bottom], [tick.at, bottom + 4.0], GREY))
-                (text::label([tick.at, bottom + 14.0], Anchor::Middle, MUTED, &tick.label))
-            }
+            (self.axis_labels(&labelling, &x, &y, canvas))
             (self.key(x.pixels, key_top))
         };
         Picture { height: key_top + 36.0, body }

@@ -5,6 +5,8 @@ use maud::{Markup, html};
 use super::axis::Scale;
 use super::{line, px, rectangle};
 
+const MOST_BOLD_POINTS: usize = 150;
+
 /// One value, perhaps with an error bar.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Point {
@@ -60,6 +62,8 @@ pub enum Style {
     Joined,
     /// Rings, which single out points of another trace.
     Rings,
+    /// A vertical line, as an event has. It is for legends.
+    Rule,
     /// Bars from 0, at whole values of x. Those of several traces stand side by side.
     Bars,
 }
@@ -104,7 +108,10 @@ impl Trace {
 
     /// `slot` is the stretch of x, about a point, that its bar takes.
     pub(super) fn draw(&self, x: &Scale, y: &Scale, colour: &str, slot: [f64; 2]) -> Markup {
-        let places: Vec<[f64; 2]> = self.points.iter().map(|point| [x.at(point.x), y.at(point.y)]).collect();
+        let is_line = !self.is_guide && !matches!(self.style, Style::Dots | Style::Rings);
+        let runs = self.points.chunk_by(|a, b| !(is_line && x.has_gap(a.x, b.x)));
+        let places = |run: &[Point]| Vec::from_iter(run.iter().map(|point| [x.at(point.x), y.at(point.y)]));
+        let is_crowded = self.points.len() > MOST_BOLD_POINTS;
         let shift = if self.style == Style::Bars { (slot[0] + slot[1]) / 2.0 } else { 0.0 };
         html! {
             @if self.style == Style::Bars {
@@ -112,7 +119,9 @@ impl Trace {
                     @let sides = slot.map(|side| x.at(point.x + side));
                     (rectangle(sides, [y.at(0.0), y.at(point.y)], point.colour.unwrap_or(colour), None))
                 }
-            } @else { (shapes(self.style, &places, y.at(0.0), colour)) }
+            } @else {
+                @for run in runs { (shapes(self.style, &places(run), y.at(0.0), colour, is_crowded)) }
+            }
             @for point in &self.points {
                 @if let Some(interval) = point.interval {
                     @let (at, [low, high]) = (x.at(point.x + shift), interval.map(|end| y.at(end)));
@@ -128,16 +137,16 @@ impl Trace {
     pub(super) fn key(&self, [x, y]: [f64; 2], colour: &str) -> Markup {
         match self.style {
             Style::Bars => rectangle([x + 4.0, x + 14.0], [y - 5.0, y + 5.0], colour, None),
-            Style::Dots | Style::Rings => shapes(self.style, &[[x + 9.0, y]], y, colour),
-            style => shapes(style, &[[x, y], [x + 18.0, y]], y, colour),
+            Style::Rule => line([x + 9.0, y - 6.0], [x + 9.0, y + 6.0], colour),
+            Style::Dots | Style::Rings => shapes(self.style, &[[x + 9.0, y]], y, colour, false),
+            style => shapes(style, &[[x, y], [x + 18.0, y]], y, colour, false),
         }
     }
 }
 
-fn shapes(style: Style, places: &[[f64; 2]], base: f64, colour: &str) -> Markup {
+fn shapes(style: Style, places: &[[f64; 2]], base: f64, colour: &str, is_crowded: bool) -> Markup {
     let path = outline(places);
     let (Some(first), Some(last)) = (places.first(), places.last()) else { return html! {} };
-    let is_crowded = places.len() > 150;
     let radius = match style {
         Style::Rings => 5.5,
         _ if is_crowded => 1.6,

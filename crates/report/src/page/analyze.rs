@@ -6,11 +6,12 @@ use blockshift::diagnostics::outliers::LEAST_SNAPSHOTS;
 use blockshift::network::Sampling;
 use blockshift::{Detector, Outcome};
 
+use super::lookup::{Lookup, Stretch};
 use super::methods::{self, Methods};
-use super::parts::{self, Figure, Part};
-use super::{Illustrated, Page, Section, change, communities, detect, outliers, timeline, trend};
+use super::parts::{Figure, Part};
+use super::{Illustrated, Page, Section, change, communities, detect, outliers, tables, timeline, trend};
 use crate::analyze::sentences;
-use crate::figure::{Chart, Stage, Style, Trace, colour, shortened};
+use crate::figure::{Chart, Colours, Sankey, Stage, Style, Trace, colour, shortened};
 use crate::words::counted;
 use crate::{Cell, Table};
 
@@ -25,12 +26,15 @@ impl Illustrated for Outcome<Detector, Analysis> {
         let detailed = change::detailed(analysis);
         let target =
             |step: usize| if detailed.contains(&step) { change::id(step) } else { "changes".to_owned() };
+        let plot = flows(self);
+        let lookup = lookup(self, &plot.colours, target);
+        let changes = change::parts(self, &detailed, &plot.colours);
         let events = timeline::events(&points, &detection.times, target);
-        let activity = annotated(timeline::activity(&self.input, &detection.times, overview), analysis);
+        let activity = annotated(timeline::activity(self, overview), analysis);
         let more = if points.is_empty() { "" } else { " Click a change for its details." };
         let mut segments: Vec<Part> = vec![
-            parts::table("All segments", &segment_table(analysis)).into(),
-            timeline::distances(&overview.distances, &detection.times, &points).into(),
+            tables::table("All segments", &segment_table(analysis)).into(),
+            timeline::distances(self, &overview.distances, &points).into(),
         ];
         segments.extend(drift(analysis).map(Part::from));
 
@@ -38,9 +42,10 @@ impl Illustrated for Outcome<Detector, Analysis> {
             segments.push(outliers::table("Outliers, which were set aside", &analysis.outliers).into());
         }
         let sections = [
-            Section::new("Timeline", [timeline::figure(activity, detection, options, events, more)]),
-            Section::new("Communities", [membership(analysis)]),
-            Section::new("Changes", change::parts(analysis, &detailed)),
+            Section::new("Timeline", [timeline::figure(self, activity, detection, events, more)]),
+            Section::new("Changes", changes),
+            lookup.section(),
+            Section::new("Communities", [membership(plot, &lookup)]),
             Section::new("Segments", segments),
         ];
         Page::new("analyze", self, sentences::findings(analysis, options), sections, &describe(self))
@@ -64,19 +69,43 @@ fn annotated(chart: Chart, analysis: &Analysis) -> Chart {
     chart.trace(means.guide().colour(colour::MUTED)).trace(outliers)
 }
 
-fn membership(analysis: &Analysis) -> Part<'_> {
-    if let [only] = &analysis.segments[..] {
+fn flows(outcome: &Outcome<Detector, Analysis>) -> Sankey<'_> {
+    let Analysis { segments, detection, .. } = &outcome.findings;
+    let stages = segments
+        .iter()
+        .map(|segment| Stage { label: detection.times[segment.start].clone(), communities: &segment.labels });
+    let title = "Segment, by its first time".to_owned();
+    Sankey { title, ..Sankey::new(outcome.series.nodes().labels(), stages.collect()) }
+}
+
+fn membership<'a>(plot: Sankey<'a>, lookup: &Lookup) -> Part<'a> {
+    if let [only] = &plot.stages[..] {
         let present =
-            analysis.names.iter().zip(&only.labels).filter_map(|(name, &id)| Some((name.as_str(), id?)));
-        return communities::members(present).into();
+            plot.names.iter().zip(only.communities).filter_map(|(name, &id)| Some((name.as_str(), id?)));
+        return communities::members(present, &plot.colours).into();
     }
-    let stages = analysis.segments.iter().map(|segment| Stage {
-        label: analysis.detection.times[segment.start].clone(),
+    let columns = "Each column is a segment, with the communities fitted to it alone, so some moves are noise; \
+                   the tested ones are named under Changes.";
+    communities::flows(plot, lookup, columns).into()
+}
+
+fn lookup<'a>(
+    outcome: &'a Outcome<Detector, Analysis>,
+    colours: &Colours,
+    target: impl Fn(usize) -> String,
+) -> Lookup<'a> {
+    let (analysis, mut lookup) = (&outcome.findings, Lookup::over_time(outcome));
+    let stretch = |segment: &'a Segment| Stretch {
+        label: span(segment, analysis),
+        ends: [segment.start, segment.end].map(timeline::before),
         communities: &segment.labels,
-    });
-    let columns = "Each column is a segment, named for its first time, with the communities fitted to it \
-                   alone, so some moves are noise; the tested ones are named under Changes.";
-    communities::flows(&analysis.names, stages.collect(), columns).into()
+    };
+    lookup.communities(analysis.segments.iter().map(stretch).collect(), colours);
+    for (step, change) in analysis.detection.change_points.iter().enumerate() {
+        let mark = Some(lookup.change(change.point.index, target(step)));
+        change::remarks(change).for_each(|(node, text)| lookup.remark(node, mark, text));
+    }
+    lookup
 }
 
 pub fn span(segment: &Segment, analysis: &Analysis) -> String {

@@ -2,17 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use blockshift::analyze::{Analysis, BlockModel, Change, NodeBin, Portrait};
+use blockshift::analyze::{Analysis, Change, Portrait};
 use blockshift::changepoint::Shape;
 use blockshift::embedding::Kind;
+use blockshift::{Detector, Outcome};
 
 use maud::{Markup, html};
 
 use super::analyze::span;
 use super::parts::{self, Figure, Part};
+use super::{network, tables};
 use crate::analyze::sentences;
 use crate::detect::interval;
-use crate::figure::{HeatMap, shortened};
+use crate::figure::{Colours, shortened};
 use crate::words::{counted, rounded};
 
 /// Of more changes than this, the largest get details, which keeps the page small.
@@ -35,15 +37,20 @@ pub fn detailed(analysis: &Analysis) -> Vec<usize> {
     steps
 }
 
-pub fn parts<'a>(analysis: &'a Analysis, detailed: &[usize]) -> Vec<Part<'a>> {
+pub fn parts(
+    outcome: &Outcome<Detector, Analysis>,
+    detailed: &[usize],
+    colours: &Colours,
+) -> Vec<Part<'static>> {
+    let (analysis, directed) = (&outcome.findings, outcome.input.directed);
     let changes = &analysis.detection.change_points;
     let fold = |(step, change): (usize, &Change)| {
         let spans = [step, step + 1].map(|segment| span(&analysis.segments[segment], analysis));
         let parts = vec![
             verdict(change, analysis, &spans).into(),
-            who(change).into(),
-            rates(step, change).into(),
-            adjacency(step, &change.portrait, &analysis.names).into(),
+            who(change, colours).into(),
+            rates(step, change, colours, directed).into(),
+            adjacency(step, &change.portrait, outcome.series.nodes().labels(), colours, directed).into(),
         ];
         Part::Fold { id: id(step), summary: summary(step, change), open: step == detailed[0], parts }
     };
@@ -51,7 +58,7 @@ pub fn parts<'a>(analysis: &'a Analysis, detailed: &[usize]) -> Vec<Part<'a>> {
         changes.iter().enumerate().filter(|(step, _)| detailed.contains(step)).map(fold).collect();
     if changes.len() > detailed.len() {
         let title = format!("All changes; the {} largest are above", detailed.len());
-        parts.push(parts::table(&title, &crate::analyze::changes(analysis)).into());
+        parts.push(tables::table(&title, &crate::analyze::changes(analysis)).into());
     }
     parts
 }
@@ -84,51 +91,32 @@ fn verdict(change: &Change, analysis: &Analysis, [before, after]: &[String; 2]) 
     }
 }
 
-fn rates(step: usize, change: &Change) -> Figure<'static> {
-    let panels = rate_maps(&[("Before", &change.before), ("After", &change.after)]);
+fn rates(step: usize, change: &Change, colours: &Colours, directed: bool) -> Figure<'static> {
+    let panels =
+        network::rate_maps(&[("Before", &change.before), ("After", &change.after)], colours, directed);
     Figure::small(format!("{}-rates", id(step)), panels).captioned(
         "Block rates",
         "The mean weight of a pair of nodes in one snapshot, from each community (rows) to each (columns).",
     )
 }
 
-/// The rates of several models, each under its title, on one colour scale.
-pub fn rate_maps(models: &[(&str, &BlockModel)]) -> Vec<HeatMap> {
-    let rates = || models.iter().flat_map(|(_, model)| model.rates.iter().flatten().copied());
-    let (low, high) = (rates().fold(0.0, f64::min), rates().fold(0.0, f64::max));
-    let map = |&(title, BlockModel { communities, rates, .. }): &(&str, &BlockModel)| {
-        let names: Vec<String> = communities.iter().map(u32::to_string).collect();
-        HeatMap::new("Mean weight", rates.clone())
-            .title(title)
-            .labels(names.clone(), names)
-            .communities(communities.iter().copied().map(Some).collect())
-            .between(low, high)
-    };
-    models.iter().map(map).collect()
-}
-
-fn adjacency(step: usize, portrait: &Portrait, names: &[String]) -> Figure<'static> {
-    let weights =
-        || portrait.sides.iter().flat_map(|side| side.weights.iter().flatten().copied().map(f64::from));
-    let mut sizes: Vec<f64> = weights().filter(|&weight| weight != 0.0).map(f64::abs).collect();
-    sizes.sort_by(f64::total_cmp);
-    // A few heavy pairs would leave all the others white.
-    let high = sizes.get(sizes.len() * 97 / 100).copied().unwrap_or(1.0);
-    let low = if weights().any(|weight| weight < 0.0) { -high } else { 0.0 };
-    let is_skewed = sizes.get(sizes.len() / 2).is_some_and(|&median| 3.0 * median < high);
-    let name = |bin: &NodeBin| {
-        let first = shortened(&names[bin.first as usize], 20);
-        if bin.nodes == 1 { first } else { format!("{first} (+{})", bin.nodes - 1) }
-    };
-    let panels = ["Before", "After"].into_iter().zip(&portrait.sides).map(|(title, side)| {
-        let weights = side.weights.iter().map(|row| row.iter().copied().map(f64::from).collect());
-        let map = HeatMap::new("Mean weight", weights.collect())
-            .title(title)
-            .unseen_labels(portrait.bins.iter().map(name).collect())
-            .communities(side.communities.clone())
-            .between(low, high);
-        if is_skewed { map.square_root() } else { map }
-    });
+fn adjacency(
+    step: usize,
+    portrait: &Portrait,
+    names: &[String],
+    colours: &Colours,
+    directed: bool,
+) -> Figure<'static> {
+    let rows = Vec::from_iter(
+        portrait.bins.iter().map(|bin| network::row_name(&names[bin.first as usize], bin.nodes)),
+    );
+    let maps =
+        network::weight_maps(portrait.sides.iter().map(|side| network::widened(&side.weights)).collect());
+    let panels =
+        maps.into_iter().zip(["Before", "After"]).zip(&portrait.sides).map(|((map, title), side)| {
+            let map = map.title(title).names(rows.clone()).communities(side.communities.clone(), colours);
+            network::with_axes(map, "Nodes, by community", directed)
+        });
     let pooled = match portrait.bins.iter().map(|bin| bin.nodes).max() {
         Some(most @ 2..) => format!(" A row pools {}.", counted(most, "node", "nodes")),
         _ => String::new(),
@@ -141,7 +129,29 @@ fn adjacency(step: usize, portrait: &Portrait, names: &[String]) -> Figure<'stat
         .captioned("The network, sorted by community", caption)
 }
 
-fn who(change: &Change) -> Markup {
+/// What each node did at a change, for the search.
+pub fn remarks(change: &Change) -> impl Iterator<Item = (&str, String)> {
+    let tested = change.nodes.iter().filter(|node| node.from.and(node.to).is_some()).map(|node| {
+        let did = match (node.kind, node.from.zip(node.to).filter(|(from, to)| from != to)) {
+            (Kind::Membership, Some((from, to))) => format!("Moved from community {from} to {to}"),
+            (kind, _) => deed(kind).to_owned(),
+        };
+        (node.name.as_str(), format!("{did} (p = {})", rounded(node.p_value)))
+    });
+    let entered = change.entered.iter().map(|name| (name.as_str(), "Entered".to_owned()));
+    tested.chain(entered).chain(change.left.iter().map(|name| (name.as_str(), "Left".to_owned())))
+}
+
+/// What a node did that stayed in its community.
+fn deed(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Membership => "Shifted towards other communities",
+        Kind::Ties => "Changed partners",
+        _ => "Changed in activity",
+    }
+}
+
+fn who(change: &Change, colours: &Colours) -> Markup {
     let mut groups = BTreeMap::<_, Vec<&str>>::new();
     for node in change.nodes.iter().filter(|node| node.from.and(node.to).is_some()) {
         let path = node.from.zip(node.to).filter(|(from, to)| node.kind == Kind::Membership && from != to);
@@ -151,11 +161,9 @@ fn who(change: &Change) -> Markup {
     groups.sort_by_key(|(_, names)| std::cmp::Reverse(names.len()));
     let hidden = groups.split_off(groups.len().min(MOST_NAME_LISTS)).len();
     groups.sort_by_key(|((_, path), _)| path.is_none());
-    let heading = |kind: Kind, path: Option<(u32, u32)>| match (kind, path) {
-        (_, Some((from, to))) => html! { (parts::community(from)) " → " (parts::community(to)) },
-        (Kind::Membership, None) => html! { "Shifted towards other communities" },
-        (Kind::Ties, None) => html! { "Changed partners" },
-        _ => html! { "Changed in activity" },
+    let heading = |kind: Kind, path: Option<(u32, u32)>| match path {
+        Some((from, to)) => html! { (parts::community(from, colours)) " → " (parts::community(to, colours)) },
+        None => html! { (deed(kind)) },
     };
     let is_nobody = groups.is_empty() && change.entered.is_empty() && change.left.is_empty();
     html! {

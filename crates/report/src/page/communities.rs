@@ -7,11 +7,12 @@ use blockshift::communities::{Findings, Method, Options, Partition};
 use blockshift::pisces::{Smoothed, Smoothing};
 use maud::{Markup, html};
 
+use super::lookup::{Lookup, Stretch};
 use super::methods::Methods;
 use super::parts::{self, Figure, Part};
-use super::{Illustrated, Page, Section, mfm};
+use super::{Illustrated, Page, Section, mfm, tables, timeline};
 use crate::communities::{events, summary};
-use crate::figure::{Axis, Chart, Point, Sankey, Stage, Style, Trace, colour};
+use crate::figure::{Axis, Chart, Colours, Point, Sankey, Stage, Style, Trace, colour};
 use crate::words::{counted, rounded};
 
 const MOST_COMMUNITIES_LISTED: usize = 40;
@@ -20,29 +21,34 @@ impl Illustrated for Outcome<Options, Findings> {
     fn page(&self) -> Page<'_> {
         let found = &self.findings;
         let mut findings = summary(found);
-        let mut sections = Vec::new();
+        let stages = found
+            .partitions
+            .iter()
+            .map(|one| Stage { label: one.time.clone(), communities: &one.labels.ids });
+        let plot = Sankey {
+            title: timeline::title(self),
+            ..Sankey::new(self.series.nodes().labels(), stages.collect())
+        };
+        let (lookup, colours, mut sections) =
+            (lookup(self, &plot.colours), &plot.colours.clone(), Vec::new());
         if let [only] = &found.partitions[..] {
             findings.extend(only.posterior.iter().map(|fit| format!("\n{}", crate::mfm::text(fit))));
-            sections.push(Section::new(
-                "Communities",
-                [Part::from(sizes(only)), members(only.labels.iter()).into()],
-            ));
-            sections
-                .extend(only.posterior.iter().map(|fit| Section::new("Posterior", mfm::parts(only, fit))));
-        } else if let Some(first) = found.partitions.first() {
-            let stages = found
-                .partitions
-                .iter()
-                .map(|one| Stage { label: one.time.clone(), communities: &one.labels.ids });
-            let flows = flows(first.labels.nodes.names(), stages.collect(), "Each column is one network.");
+            let parts = [Part::from(sizes(only, colours)), members(only.labels.iter(), colours).into()];
+            sections.extend([Section::new("Communities", parts), lookup.section()]);
+            sections.extend(
+                only.posterior.iter().map(|fit| Section::new("Posterior", mfm::parts(only, fit, colours))),
+            );
+        } else {
+            let flows = flows(plot, &lookup, "Each column is one network.");
             let happenings = (!found.events.is_empty())
-                .then(|| parts::table("Births, deaths, splits and merges", &events(found)));
-            sections.push(Section::new("Communities", [flows]));
+                .then(|| tables::table("Births, deaths, splits and merges", &events(found)));
+            sections.extend([Section::new("Communities", [flows]), lookup.section()]);
             sections.push(Section::new(
                 "Over time",
-                [course(found).into()].into_iter().chain(happenings.map(Part::from)),
+                [course(self).into()].into_iter().chain(happenings.map(Part::from)),
             ));
-            sections.push(Section::new("Posterior", mfm::over_time(&found.partitions)));
+            sections
+                .push(Section::new("Posterior", mfm::over_time(&found.partitions, &timeline::title(self))));
         }
         sections.push(Section::new("Smoothing", found.smoothing.as_ref().and_then(trials)));
         let findings = findings.lines().map(str::to_owned).collect();
@@ -50,44 +56,59 @@ impl Illustrated for Outcome<Options, Findings> {
     }
 }
 
+fn lookup<'a>(outcome: &'a Outcome<Options, Findings>, colours: &Colours) -> Lookup<'a> {
+    let (partitions, mut lookup) = (&outcome.findings.partitions, Lookup::over_time(outcome));
+    let ends = partitions.iter().skip(1).map(|next| next.index).chain([outcome.input.snapshots]);
+    let stretch = |(one, end): (&'a Partition, usize)| Stretch {
+        label: crate::figure::shortened(&one.time, 36),
+        ends: [one.index, end.max(one.index + 1)].map(timeline::before),
+        communities: &one.labels.ids,
+    };
+    lookup.communities(partitions.iter().zip(ends).map(stretch).collect(), colours);
+    lookup
+}
+
 /// The Sankey plot. `columns` says what its columns are.
-pub fn flows<'a>(names: &'a [String], stages: Vec<Stage<'a>>, columns: &str) -> Figure<'a> {
+pub fn flows<'a>(plot: Sankey<'a>, lookup: &Lookup, columns: &str) -> Figure<'a> {
     let caption = format!(
-        "{columns} A community keeps its number and colour throughout. Darker flows are nodes that moved, \
-         and grey wedges are nodes that entered or became absent. Click a flow to list its nodes."
+        "{columns} A community keeps its number and colour throughout, and the legend names its most active \
+         members. Darker flows are nodes that moved. Click a flow to list its nodes."
     );
-    Figure::wide("flows", [Sankey { names, stages }]).captioned("Who went where", caption)
+    Figure::wide("flows", [Sankey { captions: lookup.captions(&plot), ..plot }])
+        .captioned("Who went where", caption)
 }
 
 /// The members of each community, from every node's name and community.
-pub fn members<'a>(nodes: impl Iterator<Item = (&'a str, u32)>) -> Markup {
+pub fn members<'a>(nodes: impl Iterator<Item = (&'a str, u32)>, colours: &Colours) -> Markup {
     let mut communities = BTreeMap::<u32, Vec<&str>>::new();
     nodes.for_each(|(name, id)| communities.entry(id).or_default().push(name));
     let hidden = communities.len().saturating_sub(MOST_COMMUNITIES_LISTED);
     let shown = communities.into_iter().take(MOST_COMMUNITIES_LISTED);
     html! {
         h3 { "Members" }
-        @for (id, names) in shown { (parts::names(&parts::community(id), names)) }
+        @for (id, names) in shown { (parts::names(&parts::community(id, colours), names)) }
         @if hidden > 0 {
             p.note { "communities.csv has " (counted(hidden, "more community", "more communities")) "." }
         }
     }
 }
 
-fn sizes(partition: &Partition) -> Figure<'static> {
+fn sizes(partition: &Partition, colours: &Colours) -> Figure<'static> {
     let ids = partition.sizes.keys().map(u32::to_string);
     let chart =
         Chart::new(Axis::labelled("Community", ids), Axis::whole("Nodes").including(0.0)).height(140.0);
-    let bars =
-        partition.sizes.iter().enumerate().map(|(place, (&id, &size))| {
-            Point::from((place, size as f64)).colour(colour::category(id as usize))
-        });
+    let bars = partition
+        .sizes
+        .iter()
+        .enumerate()
+        .map(|(place, (&id, &size))| Point::from((place, size as f64)).colour(colours.of(id)));
     let chart = chart.trace(Trace::new("", Style::Bars, bars));
     Figure::small("sizes", [chart]).captioned("Sizes", "The number of nodes in each community.")
 }
 
-fn course(found: &Findings) -> Figure<'static> {
-    let times = || Axis::labelled("", found.partitions.iter().map(|partition| &partition.time));
+fn course(outcome: &Outcome<Options, Findings>) -> Figure<'static> {
+    let found = &outcome.findings;
+    let times = || timeline::axis_of(outcome, found.partitions.iter().map(|partition| partition.index));
     let over_time = |name: &str, style: Style, value: &dyn Fn(usize, &Partition) -> Option<f64>| {
         let points =
             found.partitions.iter().enumerate().filter_map(|(step, one)| Some((step, value(step, one)?)));
@@ -122,11 +143,11 @@ fn course(found: &Findings) -> Figure<'static> {
 
 fn trials(smoothed: &Smoothed) -> Option<Figure<'static>> {
     let trials = || smoothed.trials.iter().rev().enumerate();
-    let alphas = Axis::labelled("α", trials().map(|(_, trial)| rounded(trial.alpha)));
+    let alphas = Axis::labelled("Smoothing strength α", trials().map(|(_, trial)| rounded(trial.alpha)));
     let chosen = trials()
         .filter(|(_, trial)| trial.alpha == smoothed.alpha)
         .map(|(place, trial)| (place, trial.score));
-    let chart = Chart::new(alphas, Axis::linear("Held-out score"))
+    let chart = Chart::new(alphas, Axis::linear("Fit to held-out data"))
         .trace(Trace::new("Tried", Style::Joined, trials().map(|(place, trial)| (place, trial.score))))
         .trace(Trace::new("Chosen", Style::Rings, chosen).colour(colour::VERMILION));
     let caption = "How well the smoothed eigenvectors capture data that were hidden from them. Higher is \

@@ -7,11 +7,12 @@ use blockshift::diagnostics::compare::{Block, GroupComparison};
 use blockshift::embedding::KindTest;
 use maud::{Markup, html};
 
+use super::lookup::Lookup;
 use super::methods::{self, Methods};
-use super::parts::{self, Figure, Part};
-use super::{Illustrated, Page, Section, change, communities, opening};
+use super::parts::{Figure, Part};
+use super::{Illustrated, Page, Section, communities, contrast, network, opening, tables};
 use crate::Table;
-use crate::figure::shortened;
+use crate::figure::{Colours, shortened};
 use crate::words::{listed, rounded};
 
 const MOST_GROUPS_DRAWN: usize = 12;
@@ -28,10 +29,24 @@ impl Illustrated for Outcome<Options, GroupComparison> {
             .zip(&found.communities)
             .flat_map(|(id, names)| names.iter().map(move |name| (name.as_str(), id)));
         let rates = Part::from(rates(found, self.input.directed));
+        let groups = contrast::Groups::new(self);
+        let pictures = [groups.networks()].into_iter().chain(groups.differing_nodes()).map(Part::from);
+        let mut lookup = Lookup::by_group(&self.series, &groups.names, &groups.units);
+        for node in &found.nodes {
+            lookup.remark(
+                &node.name,
+                None,
+                format!("Differs in {} (p = {})", node.kind.name(), rounded(node.p_value)),
+            );
+        }
         let sections = [
-            Section::new("Differences", kinds.into_iter().chain(nodes(found))),
+            Section::new(
+                "Differences",
+                kinds.into_iter().map(Part::from).chain(pictures).chain(nodes(found).map(Part::from)),
+            ),
+            lookup.section(),
             Section::new("Blocks", [rates].into_iter().chain(blocks(found, level).map(Part::from))),
-            Section::new("Communities", [communities::members(members)]),
+            Section::new("Communities", [communities::members(members, &Colours::default())]),
         ];
         Page::new("compare", self, findings, sections, &describe(self))
     }
@@ -72,7 +87,7 @@ fn nodes(found: &GroupComparison) -> Option<Markup> {
     });
     let title = format!("Nodes that differ, and their community in {}", group_order(found));
     (!found.nodes.is_empty())
-        .then(|| parts::table(&title, &Table::new("nodes", ["node", "kind", "p-value", "community"], rows)))
+        .then(|| tables::table(&title, &Table::new("nodes", ["node", "kind", "p-value", "community"], rows)))
 }
 
 fn blocks(found: &GroupComparison, level: f64) -> Option<Markup> {
@@ -83,7 +98,7 @@ fn blocks(found: &GroupComparison, level: f64) -> Option<Markup> {
     });
     let table = Table::new("blocks", ["communities", "p-value", "mean weight"], rows);
     let title = format!("Blocks that differ, and their mean weight in {}", group_order(found));
-    (!table.rows.is_empty()).then(|| parts::table(&title, &table))
+    (!table.rows.is_empty()).then(|| tables::table(&title, &table))
 }
 
 fn rates(found: &GroupComparison, directed: bool) -> Figure<'static> {
@@ -104,7 +119,8 @@ fn rates(found: &GroupComparison, directed: bool) -> Figure<'static> {
     let caption = format!(
         "The mean weight of a pair of nodes in {which}, between the communities of all groups together."
     );
-    Figure::small("rates", change::rate_maps(&titled)).captioned("Block rates", caption)
+    Figure::small("rates", network::rate_maps(&titled, &Colours::default(), directed))
+        .captioned("Block rates", caption)
 }
 
 fn describe(outcome: &Outcome<Options, GroupComparison>) -> Methods {

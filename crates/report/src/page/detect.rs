@@ -6,8 +6,9 @@ use blockshift::input::Summary;
 use blockshift::network::Sampling;
 use blockshift::{Detector, Outcome};
 
+use super::lookup::Lookup;
 use super::methods::{self, Methods};
-use super::{Illustrated, Page, Section, opening, parts, timeline};
+use super::{Illustrated, Page, Section, opening, tables, timeline};
 use crate::Report;
 use crate::words::{counted, rounded};
 
@@ -16,12 +17,17 @@ impl Illustrated for Outcome<Detector, Detected> {
         let (Detected { detection, overview }, options) = (&self.findings, &self.settings.options);
         let points: Vec<&ChangePoint> = detection.change_points.iter().collect();
         let events = timeline::events(&points, &detection.times, |_| "changes".to_owned());
-        let activity = timeline::activity(&self.input, &detection.times, overview);
-        let changes = (!points.is_empty()).then(|| parts::table("All changes", &self.tables()[0]));
+        let activity = timeline::activity(self, overview);
+        let changes = (!points.is_empty()).then(|| tables::table("All changes", &self.tables()[0]));
+        let mut lookup = Lookup::over_time(self);
+        for point in &points {
+            lookup.change(point.index, "changes".to_owned());
+        }
         let sections = [
-            Section::new("Timeline", [timeline::figure(activity, detection, options, events, "")]),
+            Section::new("Timeline", [timeline::figure(self, activity, detection, events, "")]),
             Section::new("Changes", changes),
-            Section::new("Similarity", [timeline::distances(&overview.distances, &detection.times, &points)]),
+            lookup.section(),
+            Section::new("Similarity", [timeline::distances(self, &overview.distances, &points)]),
         ];
         let mut methods = Methods::default();
         describe(&mut methods, &self.input, detection, options);

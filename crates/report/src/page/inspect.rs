@@ -4,29 +4,31 @@ use blockshift::Outcome;
 use blockshift::input::{InspectOptions, Inspection, UnitSize};
 use maud::html;
 
+use super::lookup::Lookup;
 use super::methods::Methods;
 use super::parts::{self, Figure};
-use super::{Illustrated, Page, Section};
+use super::{Illustrated, Page, Section, timeline};
 use crate::figure::{Axis, Chart, Style, Trace};
 use crate::inspect::{self, tidying};
 
 impl Illustrated for Outcome<InspectOptions, Inspection> {
     fn page(&self) -> Page<'_> {
         let Inspection { names, sizes, .. } = &self.findings;
+        let style = if self.input.units > self.input.snapshots { Style::Dots } else { Style::Area };
         let chart = |title: &str, count: fn(&UnitSize) -> f64| {
-            let times = Axis::labelled("", sizes.iter().map(|size| &size.time));
-            let trace = Trace::new("", Style::Area, sizes.iter().map(count).enumerate());
+            let times = timeline::axis_of(self, sizes.iter().map(|size| size.index));
+            let trace = Trace::new("", style, sizes.iter().map(count).enumerate());
             Chart::new(times, Axis::whole(title).including(0.0)).title(title).height(120.0).trace(trace)
         };
         let charts = [chart("Edges", |size| size.edges as f64), chart("Nodes", |size| size.nodes as f64)];
-        let caption =
-            "A node counts where it has a tie. Times are evenly spaced, and those without data are skipped.";
+        let caption = "A node counts where it has a tie.";
         let sections = [
             Section::new(
                 "Timeline",
                 [Figure::wide("sizes", charts).captioned("The size of each network", caption)],
             ),
-            Section::new("Nodes", [parts::names(&html! { "Names" }, names.iter().map(String::as_str))]),
+            Lookup::over_time(self).section(),
+            Section::new("Names", [parts::names(&html! { "In order" }, names.iter().map(String::as_str))]),
         ];
         let findings = [inspect::size(&self.input)].into_iter().chain(tidying(&self.input)).collect();
         Page::new("inspect", self, findings, sections, &Methods::default())

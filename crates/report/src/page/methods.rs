@@ -68,6 +68,7 @@ impl Methods {
         let sources = REFERENCES.lines().filter_map(|line| line.split_once(": "));
         let cited = sources.filter(|(citation, _)| text.contains(citation));
         html! {
+            h3 { "For a paper" span.tools data-copy=".methods, .references li" {} }
             p.methods { (printable(&text)) }
             ul.references { @for (_, source) in cited { li { (source) } } }
         }

@@ -4,9 +4,10 @@ use blockshift::communities::Partition;
 use blockshift::mfm::{self, Estimate, Fit, Likelihood, MfmOptions, Prior};
 
 use super::methods::Methods;
-use super::parts::{self, Figure, Part};
+use super::parts::{Figure, Part};
+use super::tables;
 use crate::Table;
-use crate::figure::{Axis, Chart, HeatMap, Style, Trace, colour, shortened};
+use crate::figure::{Axis, Chart, Colours, HeatMap, Style, Trace, colour, shortened};
 use crate::words::{counted, rounded};
 
 const MOST_CHAINS_SHOWN: usize = 8;
@@ -14,25 +15,28 @@ const MOST_CHAINS_SHOWN: usize = 8;
 const MOST_TIMES: usize = 400;
 
 /// Everything on the fit to one network.
-pub fn parts(partition: &Partition, fit: &Fit) -> Vec<Part<'static>> {
-    let figures =
-        [Some(posterior(fit)), co_clustering(partition, fit), Some(traces(fit, "The chains".to_owned()))];
+pub fn parts(partition: &Partition, fit: &Fit, colours: &Colours) -> Vec<Part<'static>> {
+    let figures = [
+        Some(posterior(fit)),
+        co_clustering(partition, fit, colours),
+        Some(traces(fit, "The chains".to_owned())),
+    ];
     let checks = fit.checks.iter().map(|check| {
         let range = format!("{} to {}", rounded(check.interval[0]), rounded(check.interval[1]));
         [
             check.statistic.into(),
             check.observed.into(),
             range.into(),
-            if check.fits { "yes" } else { "no" }.into(),
+            crate::mfm::Verdict::of(check).name().into(),
         ]
     });
-    let checks = Table::new("checks", ["statistic", "observed", "95% range", "reproduced"], checks);
-    let checks = parts::table("Does the model reproduce the network?", &checks);
+    let checks = Table::new("checks", ["statistic", "observed", "95% range", "verdict"], checks);
+    let checks = tables::table("Does the model reproduce the network?", &checks);
     figures.into_iter().flatten().map(Part::from).chain([checks.into()]).collect()
 }
 
 /// The posterior of K at each time, and the chains that agree least. Nothing unless the method was Bayesian.
-pub fn over_time(partitions: &[Partition]) -> Vec<Figure<'static>> {
+pub fn over_time(partitions: &[Partition], time_title: &str) -> Vec<Figure<'static>> {
     let fits: Vec<(&String, &Fit)> =
         partitions.iter().filter_map(|one| Some((&one.time, one.posterior.as_ref()?))).collect();
     let worst = fits.iter().max_by(|a, b| a.1.convergence.r_hat.total_cmp(&b.1.convergence.r_hat));
@@ -46,6 +50,7 @@ pub fn over_time(partitions: &[Partition]) -> Vec<Figure<'static>> {
             counts.iter().map(usize::to_string).collect(),
             shown.iter().map(|fit| fit.0.clone()).collect(),
         )
+        .axes("Communities", time_title)
         .between(0.0, 1.0);
     let caption = "The posterior probability of each number of communities (rows) at each time (columns).";
     vec![
@@ -72,7 +77,7 @@ fn posterior(fit: &Fit) -> Figure<'static> {
     Figure::small("posterior", [chart]).captioned("How many communities", caption)
 }
 
-fn co_clustering(partition: &Partition, fit: &Fit) -> Option<Figure<'static>> {
+fn co_clustering(partition: &Partition, fit: &Fit, colours: &Colours) -> Option<Figure<'static>> {
     let matrix = fit.co_clustering.as_ref()?;
     let community = |node: usize| partition.labels.ids[fit.nodes[node] as usize];
     let mut order: Vec<usize> = (0..fit.nodes.len()).collect();
@@ -80,8 +85,9 @@ fn co_clustering(partition: &Partition, fit: &Fit) -> Option<Figure<'static>> {
     order.sort_by(|&a, &b| community(a).cmp(&community(b)).then(certainty[b].total_cmp(&certainty[a])));
     let row = |&from: &usize| order.iter().map(|&to| matrix[from][to].into()).collect();
     let map = HeatMap::new("Probability of sharing a community", order.iter().map(row).collect())
-        .unseen_labels(order.iter().map(|&node| fit.names[node].clone()).collect())
-        .communities(order.iter().map(|&node| community(node)).collect())
+        .axes("Nodes, by community", "Nodes, by community")
+        .names(order.iter().map(|&node| fit.names[node].clone()).collect())
+        .communities(order.iter().map(|&node| community(node)).collect(), colours)
         .between(0.0, 1.0);
     let caption =
         "Nodes are sorted by community, the surest first. Pale rows are nodes that are hard to place.";

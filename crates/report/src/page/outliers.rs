@@ -5,9 +5,10 @@ use blockshift::diagnostics::outliers::{Distance, Outlier, Outliers, Standing};
 use blockshift::outliers::Options;
 use maud::Markup;
 
+use super::lookup::Lookup;
 use super::methods::{self, Methods};
-use super::parts::{self, Figure};
-use super::{Illustrated, Page, Section, opening};
+use super::parts::Figure;
+use super::{Illustrated, Page, Section, opening, tables, timeline};
 use crate::figure::{Axis, Chart, Style, Trace, colour};
 use crate::outliers::outlier_table;
 
@@ -15,7 +16,11 @@ impl Illustrated for Outcome<Options, Outliers> {
     fn page(&self) -> Page<'_> {
         let (found, options) = (&self.findings, &self.settings.options);
         let listed = (!found.outliers.is_empty()).then(|| table("All outliers", &found.outliers));
-        let sections = [Section::new("Timeline", [standings(found)]), Section::new("Outliers", listed)];
+        let sections = [
+            Section::new("Timeline", [standings(self)]),
+            Section::new("Outliers", listed),
+            Lookup::over_time(self).section(),
+        ];
         let distance = match options.outliers.distance {
             Distance::Scan => format!("its residuals from {}", methods::pooled_model(options.pooling.k)),
             Distance::Eigen => "its leading eigenvectors (Liu, 2018)".to_owned(),
@@ -37,7 +42,7 @@ impl Illustrated for Outcome<Options, Outliers> {
 }
 
 pub fn table(title: &str, outliers: &[Outlier]) -> Markup {
-    parts::table(title, &outlier_table(outliers))
+    tables::table(title, &outlier_table(outliers))
 }
 
 /// How outliers are decided, for the methods.
@@ -47,15 +52,17 @@ pub fn rule(level: f64) -> String {
     )
 }
 
-fn standings(found: &Outliers) -> Figure<'static> {
+fn standings(outcome: &Outcome<Options, Outliers>) -> Figure<'static> {
+    let found = &outcome.findings;
+    let style = if outcome.input.units > outcome.input.snapshots { Style::Dots } else { Style::Joined };
     let chart = |title: &str, y: &str, value: fn(&Standing) -> f64| {
-        let times = Axis::labelled("", found.standings.iter().map(|standing| &standing.time));
+        let times = timeline::axis_of(outcome, found.standings.iter().map(|standing| standing.index));
         let outliers =
             found.outliers.iter().map(|outlier| (outlier.unit, value(&found.standings[outlier.unit])));
         Chart::new(times, Axis::linear(y))
             .title(title)
             .height(150.0)
-            .trace(Trace::new(y, Style::Joined, found.standings.iter().map(value).enumerate()))
+            .trace(Trace::new(y, style, found.standings.iter().map(value).enumerate()))
             .trace(Trace::new("Outlier", Style::Rings, outliers).colour(colour::WINE))
     };
     let charts = [

@@ -2,17 +2,14 @@
 
 use maud::{Markup, html};
 
-use crate::figure::{Canvas, Drawing, Grid, colour, shortened};
+use crate::figure::{Canvas, Colours, Drawing, Grid, shortened};
 use crate::words::counted;
-use crate::{Cell, Table};
 
 /// The widths at which panels are drawn. A wide one is drawn again for a phone, so that its text stays legible.
 const WIDE: f64 = 960.0;
 const PHONE: f64 = 370.0;
 const ONE_OF_TWO: f64 = 420.0;
 const ONE_OF_MANY: f64 = 320.0;
-/// The files have the rest.
-const MOST_ROWS: usize = 200;
 const BYTES_OF_NAMES: usize = 2500;
 const LONGEST_NAME: usize = 80;
 
@@ -110,7 +107,7 @@ impl<'a> Figure<'a> {
         let panels = |class: &str, width: f64| {
             let canvas = Canvas { width, interactive: true };
             html! {
-                div class=(class) role="group" aria-label=(self.title) {
+                div class=(class) role="group" aria-label=(self.title) data-columns=(self.panels.columns()) {
                     @for panel in &self.panels.cells { (panel.draw(canvas).framed(canvas)) }
                 }
             }
@@ -118,7 +115,7 @@ impl<'a> Figure<'a> {
         let is_half = !self.is_wide && self.panels.columns() == 1;
         html! {
             figure.half[is_half] data-name=(self.name) {
-                h3 { (self.title) small { (self.name) ".svg" } }
+                h3 { (self.title) span.tools {} }
                 @if self.is_wide { (panels("wide", WIDE)) (panels("phone", PHONE)) }
                 @else { (panels("panels", self.panel_width())) }
                 figcaption { (self.caption) }
@@ -127,39 +124,10 @@ impl<'a> Figure<'a> {
     }
 }
 
-/// The first rows of a table, without its empty columns. Its name is that of the file with all rows.
-pub fn table(title: &str, table: &Table) -> Markup {
-    let has = |column: usize, is_such: fn(&Cell) -> bool| table.rows.iter().any(|row| is_such(&row[column]));
-    let filled = (0..table.columns.len()).filter(|&column| has(column, |cell| *cell != Cell::Empty));
-    let columns: Vec<(usize, bool)> =
-        filled.map(|column| (column, !has(column, |cell| matches!(cell, Cell::Text(_))))).collect();
-    html! {
-        h3 { (title) }
-        div.scroll tabindex="0" {
-            table {
-                thead { tr { @for &(at, number) in &columns { th.number[number] { (table.columns[at]) } } } }
-                tbody {
-                    @for row in table.rows.iter().take(MOST_ROWS) {
-                        tr {
-                            @for &(at, number) in &columns {
-                                td.number[number] { (shortened(&row[at].shown(), LONGEST_NAME)) }
-                            }
-                        }
-                    }
-                }
-            }
-        }
-        @if table.rows.len() > MOST_ROWS {
-            @let all = counted(table.rows.len(), "row", "rows");
-            p.note { "The first " (MOST_ROWS) " of " (all) "; " (table.name) ".csv has all." }
-        }
-    }
-}
-
 /// As many node names as fit a few lines, under a heading. Nothing if there are none.
 pub fn names<'a>(heading: &Markup, names: impl IntoIterator<Item = &'a str>) -> Markup {
     let (names, mut bytes) = (Vec::from_iter(names), 0);
-    let items = names.iter().map(|name| html! { li { (shortened(name, LONGEST_NAME)) } });
+    let items = names.iter().map(|name| html! { li.node { (shortened(name, LONGEST_NAME)) } });
     let fits = |item: &Markup| {
         bytes += item.0.len();
         bytes <= BYTES_OF_NAMES
@@ -181,6 +149,6 @@ pub fn names<'a>(heading: &Markup, names: impl IntoIterator<Item = &'a str>) -> 
 }
 
 /// A community's name with its colour.
-pub fn community(id: u32) -> Markup {
-    html! { i.swatch style={ "background:" (colour::category(id as usize)) } {} "Community " (id) }
+pub fn community(id: u32, colours: &Colours) -> Markup {
+    html! { i.swatch style={ "background:" (colours.of(id)) } {} "Community " (id) }
 }

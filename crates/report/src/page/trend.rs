@@ -1,12 +1,13 @@
 //! The page of `trend`.
 
 use blockshift::Outcome;
-use blockshift::diagnostics::trend::{Distance, Step, Trend};
+use blockshift::diagnostics::trend::{Distance, Trend};
 use blockshift::trend::Options;
 
+use super::lookup::Lookup;
 use super::methods::{self, Methods};
 use super::parts::Figure;
-use super::{Illustrated, Page, Section, opening};
+use super::{Illustrated, Page, Section, opening, timeline};
 use crate::figure::{Axis, Chart, Style, Trace, colour};
 use crate::words::rounded;
 
@@ -19,7 +20,7 @@ impl Illustrated for Outcome<Options, Trend> {
     fn page(&self) -> Page<'_> {
         let (trend, Options { trend: options, pooling, .. }) = (&self.findings, &self.settings.options);
         let drift = Figure::small("gaps", [gaps(trend)]).captioned("Distance against gap", READING);
-        let figures = [drift].into_iter().chain(speed(&trend.rate.steps));
+        let figures = [drift].into_iter().chain(speed(self));
         let mut methods = Methods::default();
         methods.say(match options.distance() {
             Distance::Scan => format!(
@@ -40,13 +41,20 @@ impl Illustrated for Outcome<Options, Trend> {
         methods.adjustment(&self.input);
         methods.resamples(trend.resamples, &options.test);
         methods.say("The rate of drift is the least-squares slope of mean distance on the gap in time.");
-        Page::new("trend", self, opening(self), [Section::new("Drift", figures)], &methods)
+        Page::new(
+            "trend",
+            self,
+            opening(self),
+            [Section::new("Drift", figures), Lookup::over_time(self).section()],
+            &methods,
+        )
     }
 }
 
-fn speed(steps: &[Step]) -> Option<Figure<'static>> {
+fn speed(outcome: &Outcome<Options, Trend>) -> Option<Figure<'static>> {
+    let steps = &outcome.findings.rate.steps;
     let chart = Chart::new(
-        Axis::labelled("", steps.iter().map(|step| &step.time)),
+        timeline::axis_of(outcome, steps.iter().map(|step| step.index)),
         Axis::linear("Distance").including(0.0),
     )
     .height(208.0)

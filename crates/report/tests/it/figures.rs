@@ -1,4 +1,6 @@
-use blockshift_report::figure::{Axis, Canvas, Chart, Drawing, HeatMap, Point, Sankey, Stage, Style, Trace};
+use blockshift_report::figure::{
+    Axis, Canvas, Chart, Colours, Drawing, HeatMap, Point, Sankey, Stage, Style, Trace,
+};
 
 fn values<'a>(svg: &'a str, attribute: &str) -> impl Iterator<Item = &'a str> {
     let opening = format!(" {attribute}=\"");
@@ -29,8 +31,8 @@ fn empty_flat_and_undefined_data_draw_cleanly() {
         chart(&[Point::new(1.0, 1e30), Point::new(2.0, f64::NAN), Point::new(3.0, 1e30)]),
         HeatMap::new("q", Vec::new()).svg(300.0),
         HeatMap::new("q", vec![vec![0.0, f64::NAN]; 2]).svg(300.0),
-        Sankey { names: &[], stages: Vec::new() }.svg(300.0),
-        Sankey { names: &[], stages: vec![Stage { label: "t".into(), communities: &[None] }; 2] }.svg(300.0),
+        Sankey::new(&[], Vec::new()).svg(300.0),
+        Sankey::new(&[], vec![Stage { label: "t".into(), communities: &[None] }; 2]).svg(300.0),
     ];
     for svg in drawn {
         let shapes = svg.split("base64,").next().unwrap();
@@ -45,7 +47,7 @@ fn a_sankey_plot_has_each_flow_once() {
         [[Some(0), Some(0), Some(0), Some(1), None], [Some(0), Some(0), Some(1), None, Some(1)]];
     let stages = communities.iter().map(|communities| Stage { label: String::new(), communities }).collect();
     let canvas = Canvas { width: 500.0, interactive: true };
-    let svg = Sankey { names: &names, stages }.draw(canvas).framed(canvas).into_string();
+    let svg = Sankey::new(&names, stages).draw(canvas).framed(canvas).into_string();
     let mut flows: Vec<&str> = values(&svg, "data-nodes").collect();
     flows.sort_unstable();
     assert_eq!(flows, ["a\nb", "c", "d", "e"]);
@@ -53,5 +55,36 @@ fn a_sankey_plot_has_each_flow_once() {
         ["2 nodes stayed in community 0", "1 node moved from community 0 to 1", "1 node entered community 1"]
     {
         assert!(svg.contains(tip), "{tip}");
+    }
+}
+
+#[test]
+fn communities_that_meet_differ_in_colour_whatever_their_ids() {
+    let stages: Vec<Vec<Option<u32>>> =
+        (0..50).map(|stage| (stage..stage + 30).map(|id| Some(40 * id)).collect()).collect();
+    let colours = Colours::new(stages.iter().map(Vec::as_slice));
+    for pair in stages.windows(2) {
+        let seen: std::collections::HashSet<_> =
+            pair.concat().iter().flatten().map(|&id| colours.of(id)).collect();
+        assert_eq!(seen.len(), 31);
+    }
+}
+
+#[test]
+fn every_community_of_a_flow_plot_is_numbered_however_small() {
+    let communities: Vec<Option<u32>> = (0..1000).map(|node: u32| Some(node.min(25))).collect();
+    let svg = Sankey::new(&[], vec![Stage { label: "t".into(), communities: &communities }; 3]).svg(900.0);
+    assert!((0..=25).all(|id| svg.contains(&format!(">{id}</text>"))));
+}
+
+#[test]
+fn a_heat_map_shows_all_names_or_none() {
+    for (count, shown) in [(8, 16), (32, 64), (128, 0)] {
+        let names = (0..count).map(|node| format!("gene{node}")).collect();
+        let svg = HeatMap::new("q", vec![vec![1.0; count]; count]).names(names).svg(420.0);
+        assert_eq!(
+            svg.split("</text>").filter(|text| text.rsplit('>').next().unwrap().starts_with("gene")).count(),
+            shown
+        );
     }
 }

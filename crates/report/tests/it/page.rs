@@ -1,8 +1,9 @@
 use blockshift::analyze::{Analysis, BlockModel, Likeness, NodeBin, Segment};
 use blockshift::changepoint::{Method, Resampling};
 use blockshift::detect::detect;
+use blockshift::network::{Edge, Layout, Nodes, Snapshot};
 use blockshift::overview::Activity;
-use blockshift::{Detector, Run};
+use blockshift::{Detector, Run, Series};
 use blockshift_report::{Illustrated, Report};
 
 use crate::{analysis, input};
@@ -18,10 +19,15 @@ fn names_and_times_stay_text() {
         change.nodes.iter_mut().for_each(|node| node.name = NAME.to_owned());
     }
     outcome.input.paths = vec![NAME.to_owned()];
+    let old = &outcome.series;
+    let mut layout = old.layout().clone();
+    layout.times.iter_mut().for_each(|time| time.label = NAME.to_owned());
+    let nodes = old.nodes().clone().with_labels(vec![NAME.to_owned(); old.node_count()]);
+    outcome.series = Series::new(nodes, old.units().cloned().collect(), layout, false).unwrap();
     let page = outcome.page();
     let html = page.html();
     assert_eq!(html.matches("<script").count(), 1);
-    assert!(html.contains("<li>=&lt;script&gt;&quot;&amp;\\u{1b}[2J\\u{ffff}</li>"));
+    assert!(html.contains("\">=&lt;script&gt;&quot;&amp;\\u{1b}[2J\\u{ffff}</li>"));
     assert!(page.figures().all(|(_, svg)| !svg.contains("<script")));
     for text in page.figures().map(|figure| figure.1).chain([html, outcome.text()]) {
         assert!(!text.contains(['\u{1b}', '\u{FFFF}']));
@@ -99,7 +105,46 @@ fn inflate(analysis: &mut Analysis) {
 fn a_huge_result_has_a_page_under_five_megabytes() {
     let mut outcome = analysis();
     inflate(&mut outcome.findings);
+    let names = outcome.findings.names.clone();
+    let edge = |seed: usize| {
+        let source = noise(seed, names.len() - 1) as u32;
+        Edge { source, target: source + 1, weight: 1.0 + noise(seed + 1, 999) as f32 }
+    };
+    let snapshot =
+        |time: usize| Snapshot::from_edges((100 * time..100 * time + 100).map(edge).collect(), false);
+    let snapshots = (0..5000).map(snapshot).collect();
+    outcome.series =
+        Series::new(Nodes::from_names(names).0, snapshots, Layout::numbered(5000), false).unwrap();
     let bytes = outcome.page().html().len();
     println!("{bytes} bytes");
     assert!(bytes < 5_000_000);
+}
+
+#[test]
+fn a_page_does_not_say_where_files_are_kept() {
+    for (paths, shown) in [
+        (
+            ["/home/secret/study/a/1.csv", "/home/secret/study/b/1.csv"],
+            "<span>a/1.csv</span> <span>b/1.csv</span>",
+        ),
+        (["/secret/a.csv", "/other/secret/b.csv"], "<span>a.csv</span> <span>b.csv</span>"),
+    ] {
+        let mut outcome = blockshift::input::inspect(&input(), &Run::default());
+        outcome.input.paths = paths.map(String::from).into();
+        outcome.input.options.names = Some("/mnt/secret/names.txt".into());
+        outcome.input.account.notes =
+            vec![format!("Left out {}; `bin=2` and `x` and /mnt/secret/names.txt", paths[1])];
+        let html = outcome.page().html();
+        assert!(!html.contains("secret") && html.contains(shown) && html.contains("--names names.txt"));
+        assert!(html.contains("<code>--bin 2</code> and `x` and names.txt"));
+    }
+}
+
+#[test]
+fn a_page_explains_the_terms_that_it_uses_and_no_others() {
+    let html = analysis().page().html();
+    for term in ["Activity", "Ties", "Community", "P-value"] {
+        assert!(html.contains(&format!("<dt>{term}</dt>")), "{term}");
+    }
+    assert!(!html.contains("<dt>R-hat</dt>"));
 }

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use super::Stage;
 use super::order::{self, Flows};
-use crate::figure::colour::{self, GREY};
+use crate::figure::colour::{Colours, GREY};
 use crate::figure::text::{self, Anchor};
 use crate::figure::{Canvas, px, rectangle};
 use crate::words::counted;
@@ -15,7 +15,9 @@ const WIDEST_BAR: f64 = 20.0;
 /// These bound the size of a plot, whatever the size of the series.
 const MOST_FLOWS: usize = 1200;
 const BYTES_OF_NAMES: usize = 250_000;
-pub const TOP: f64 = 6.0;
+pub const TOP: f64 = 8.0;
+/// Bars that are too narrow for their numbers get them at about this distance.
+const NUMBER_SPACING: f64 = 110.0;
 
 /// A community in one column.
 struct Bar {
@@ -32,17 +34,27 @@ pub struct Layout<'a> {
     bar_width: f64,
     /// The height of one node.
     unit: f64,
+    /// Whether there is room to number even the thinnest bar.
+    is_roomy: bool,
+    colours: &'a Colours,
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(stages: Vec<&'a Stage<'a>>, xs: Vec<f64>, bar_width: f64, height: f64) -> Self {
+    pub fn new(
+        stages: Vec<&'a Stage<'a>>,
+        xs: Vec<f64>,
+        bar_width: f64,
+        height: f64,
+        colours: &'a Colours,
+    ) -> Self {
         let bar_width = bar_width.clamp(4.0, WIDEST_BAR);
         let sizes: Vec<_> = stages.iter().map(|stage| stage.sizes()).collect();
         let flows: Vec<Flows> = stages.windows(2).map(|pair| pair[0].flows_to(pair[1])).collect();
         let mut columns: Vec<Vec<u32>> = sizes.iter().map(|sizes| sizes.keys().copied().collect()).collect();
         order::untangle(&mut columns, &flows);
         let gaps = (columns.iter().map(Vec::len).fold(1, usize::max) - 1) as f64;
-        let gap = (0.25 * height / gaps).min(12.0);
+        let is_roomy = text::SIZE * gaps <= 0.65 * height;
+        let gap = if is_roomy { text::SIZE } else { 0.25 * height / gaps };
         let most_nodes = sizes.iter().map(|sizes| sizes.values().sum()).fold(1, usize::max);
         let unit = (height - gap * gaps) / most_nodes as f64;
         let stack = |(column, sizes): (&Vec<u32>, &BTreeMap<u32, usize>)| {
@@ -55,7 +67,16 @@ impl<'a> Layout<'a> {
             };
             column.iter().map(bar).collect()
         };
-        Self { bars: columns.iter().zip(&sizes).map(stack).collect(), stages, xs, flows, bar_width, unit }
+        Self {
+            bars: columns.iter().zip(&sizes).map(stack).collect(),
+            stages,
+            xs,
+            flows,
+            bar_width,
+            unit,
+            is_roomy,
+            colours,
+        }
     }
 
     pub fn columns(&self) -> Markup {
@@ -66,12 +87,16 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// Where bars are narrow, a community is numbered only as it appears, on a tab wide enough for that.
+    /// Where bars are narrow, a community is numbered as it appears and then now and again, on a wider tab.
     fn bar(&self, column: usize, id: u32, bar: &Bar) -> Markup {
         let (x, height, name) = (self.xs[column], self.unit * bar.size as f64, id.to_string());
-        let (middle, fill) = (bar.top + height / 2.0, colour::category(id as usize));
+        let (middle, fill) = (bar.top + height / 2.0, self.colours.of(id));
         let appears = column == 0 || !self.bars[column - 1].contains_key(&id);
-        let is_numbered = height >= text::SIZE && (appears || self.bar_width == WIDEST_BAR);
+        let pitch = self.xs.get(1).map_or(NUMBER_SPACING, |next| next - self.xs[0]);
+        let is_due =
+            self.bar_width == WIDEST_BAR || column.is_multiple_of((NUMBER_SPACING / pitch).ceil() as usize);
+        let size = (1.6 * (pitch - 2.0) / name.len() as f64).min(10.0);
+        let is_numbered = (self.is_roomy || height >= text::SIZE) && (appears || is_due);
         let about = |centre: f64, length: f64| [centre - length / 2.0, centre + length / 2.0];
         let time = text::shortened(&self.stages[column].label, 60);
         html! {
@@ -79,8 +104,8 @@ impl<'a> Layout<'a> {
                 (text::tip(&format!("{time}\nCommunity {id}: {}", counted(bar.size, "node", "nodes"))))
                 (rectangle(about(x, self.bar_width), about(middle, height.max(0.6)), fill, None))
                 @if is_numbered {
-                    (rectangle(about(x, text::width(&name) + 5.0), about(middle, height.min(15.0)), fill, None))
-                    (text::label([x, middle], Anchor::Middle, colour::ink_on_category(id as usize), &name))
+                    (rectangle(about(x, text::width(&name) * size / text::SIZE + 4.0), about(middle, 11.0), fill, None))
+                    g font-size=(px(size)) { (text::label([x, middle - 0.7], Anchor::Middle, self.colours.ink_on(id), &name)) }
                 }
             }
         }
@@ -117,7 +142,7 @@ impl<'a> Layout<'a> {
             @for (step, ends, nodes) in flows {
                 @let xs = [self.xs[step] + self.bar_width / 2.0, self.xs[step + 1] - self.bar_width / 2.0];
                 @let tops = [0, 1].map(|end| mouths[step][end].get(ends).copied());
-                @let fill = ends[0].zip(ends[1]).map_or(GREY, |(from, _)| colour::category(from as usize));
+                @let fill = ends[0].zip(ends[1]).map_or(GREY, |(from, _)| self.colours.of(from));
                 @let times = [step, step + 1].map(|stage| text::shortened(&self.stages[stage].label, 40));
                 path.flow d=(ribbon(xs, tops, (self.unit * nodes.len() as f64).max(0.5))) fill=(fill)
                     fill-opacity=(if ends[0] == ends[1] { 0.28 } else { 0.62 })

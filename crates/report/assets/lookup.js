@@ -1,0 +1,178 @@
+// The search for a node: its activity, its communities and its changes.
+
+const lookup = document.getElementById("lookup");
+const search = document.getElementById("search");
+const MOST_MATCHES = 12;
+const MOST_FELLOWS = 5;
+const [INK, MUTED, FAINT, BLUE, VERMILION] = ["#1c2530", "#5d6875", "#e4e8ec", "#0072b2", "#d55e00"];
+
+const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+
+const roster = unpacked(lookup.dataset.nodes)
+  .json()
+  .then(([frame, records]) => ({
+    ...frame,
+    nodes: records.map(([label, name, activity, communities, remarks], place) => {
+      const keys = (name === null ? [label] : [label, name]).map(folded);
+      return { place, label, name, activity, communities, remarks, keys };
+    }),
+  }));
+
+const matches = element("div", lookup, "", "matches");
+const story = element("div", lookup, "", "story");
+story.id = "node";
+
+// Whole names come first, then beginnings. Within each, the most active nodes do.
+async function suggest() {
+  const [{ nodes }, sought] = [await roster, folded(search.value.trim())];
+  const fits = [(key) => key === sought, (key) => key.startsWith(sought), (key) => key.includes(sought)];
+  const found = [...new Set(fits.flatMap((fit) => nodes.filter((node) => node.keys.some(fit))))];
+  const more = found.length > MOST_MATCHES ? `The first of ${found.length.toLocaleString("en")}:` : "";
+  matches.replaceChildren();
+  element("span", matches, !found.length ? "No node has such a name." : sought ? more : "The most active:", "note");
+  for (const node of found.slice(0, MOST_MATCHES)) button(matches, node.label, () => go(`#node=${node.place}`));
+}
+
+function roundTicks(low, high) {
+  const least = (high - low) / 4;
+  const step = [1, 2, 5, 10].map((factor) => factor * 10 ** Math.floor(Math.log10(least))).find((step) => step >= least);
+  const first = Math.ceil(low / step);
+  return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, i) => Number(((first + i) * step).toPrecision(3)));
+}
+
+function drawAxes(svg, frame, { left, right, top, bottom, x, y, range }) {
+  for (const value of roundTicks(...range)) {
+    shape("line", svg, { x1: left, x2: right, y1: y(value), y2: y(value), stroke: FAINT });
+    const label = value.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 });
+    shape("text", svg, { x: left - 7, y: y(value) + 4, "text-anchor": "end", fill: MUTED }, label);
+  }
+  const upright = `translate(13 ${(top + y(range[0])) / 2}) rotate(-90)`;
+  shape("text", svg, { transform: upright, "text-anchor": "middle", fill: INK }, frame.quantity);
+  let freeFrom = 0;
+  for (const [share, label] of frame.ticks) {
+    const half = 3.6 * label.length;
+    if (x(share) - half < freeFrom || x(share) + half > right + 14) continue;
+    freeFrom = x(share) + half + 8;
+    shape("line", svg, { x1: x(share), x2: x(share), y1: bottom, y2: bottom + 4, stroke: MUTED });
+    shape("text", svg, { x: x(share), y: bottom + 18, "text-anchor": "middle", fill: MUTED }, label);
+  }
+  shape("text", svg, { x: (left + right) / 2, y: bottom + 37, "text-anchor": "middle", fill: INK }, frame.axis);
+}
+
+// The stretches in which the node keeps one community.
+function spells(frame, node) {
+  const spells = [];
+  frame.stages.forEach(([label, [from, to]], stage) => {
+    const [last, id, times] = [spells.at(-1), node.communities[stage], label.split(" to ")];
+    if (last && last.id === id) Object.assign(last, { to, end: times.at(-1), stages: [...last.stages, stage] });
+    else spells.push({ id, from, to, start: times[0], end: times.at(-1), stages: [stage] });
+  });
+  return spells.map((spell) => ({ ...spell, label: spell.start === spell.end ? spell.start : `${spell.start} to ${spell.end}` }));
+}
+
+function drawCommunities(svg, frame, node, { x, bottom }) {
+  for (const { id, from, to, label } of spells(frame, node).filter((spell) => spell.id !== null)) {
+    const [[fill, ink], width] = [frame.colours[id], x(to) - x(from)];
+    const band = shape("g", svg, { "data-tip": `${label}\nCommunity ${id}` });
+    shape("rect", band, { x: x(from), y: bottom - 18, width: Math.max(width - 0.5, 0.5), height: 18, fill });
+    const name = [`Community ${id}`, `${id}`].find((name) => 7 * name.length + 4 < width);
+    if (name) shape("text", band, { x: x(from) + width / 2, y: bottom - 5, "text-anchor": "middle", fill: ink }, name);
+  }
+}
+
+function drawNode(panel, frame, node) {
+  const width = Math.max(300, Math.min(960, lookup.clientWidth));
+  const [left, right, top, floor] = [64, width - 14, 10, 160];
+  const bottom = floor + (frame.stages.length ? 24 : 0);
+  const [low, high] = [Math.min(0, ...node.activity), Math.max(0, ...node.activity)];
+  const range = [1.05 * low, high > low ? 1.05 * high : 1];
+  const x = (share) => left + share * (right - left);
+  const y = (value) => floor - ((value - range[0]) / (range[1] - range[0])) * (floor - top);
+  const size = { width, height: bottom + 46, viewBox: `0 0 ${width} ${bottom + 46}` };
+  const svg = shape("svg", panel, { ...size, "font-family": "Helvetica, Arial, sans-serif", "font-size": 12 });
+  drawAxes(svg, frame, { left, right, top, bottom, x, y, range });
+  drawCommunities(svg, frame, node, { x, bottom });
+  frame.changes.forEach(([, , share], change) => {
+    const isNamed = node.remarks.some((remark) => remark[0] === change);
+    const look = isNamed ? { stroke: VERMILION, "stroke-width": 1.5 } : { stroke: MUTED, "stroke-opacity": 0.35 };
+    shape("line", svg, { x1: x(share), x2: x(share), y1: top, y2: floor, ...look });
+  });
+  const points = frame.columns.map(([, share], column) => [x(share), y(node.activity[column])]);
+  if (frame.isOverTime) shape("polyline", svg, { points: points.join(" "), fill: "none", stroke: BLUE, "stroke-width": 1.4 });
+  const strips = shape("g", svg, { class: "strips" });
+  points.forEach(([cx, cy], column) => {
+    if (points.length <= 80) shape("circle", svg, { cx, cy, r: frame.isOverTime ? 2.4 : 5, fill: BLUE, "pointer-events": "none" });
+    const [from, to] = [-1, 1].map((side) => (cx + (points[column + side]?.[0] ?? cx + 8 * side)) / 2);
+    const text = `${frame.columns[column][0]}\n${frame.quantity}: ${node.activity[column]}`;
+    shape("rect", strips, { x: from, y: top, width: to - from, height: floor - top, fill: "transparent", "data-tip": text });
+  });
+  return svg;
+}
+
+function tableOf(title, headings) {
+  const part = element("div", story);
+  element("h4", part, title);
+  const table = element("table", element("div", part, "", "scroll"));
+  const header = table.createTHead().insertRow();
+  headings.forEach((heading) => element("th", header, heading));
+  return table.createTBody();
+}
+
+function listCommunities(frame, node) {
+  const body = tableOf("Its communities", ["time", "community", "most often with"]);
+  for (const { id, label, stages } of spells(frame, node)) {
+    const row = body.insertRow();
+    element("td", row, label);
+    const cell = element("td", row, id === null ? "absent" : `${id}`, "time");
+    const list = element("ul", row.insertCell(), "", "names");
+    if (id === null) continue;
+    element("i", cell, "", "swatch").style.background = frame.colours[id][0];
+    cell.prepend(cell.lastChild);
+    const shared = (other) => (other === node ? 0 : stages.filter((stage) => other.communities[stage] === id).length);
+    const fellows = frame.nodes.map((other) => [shared(other), other]).filter(([count]) => count > 0);
+    for (const [, other] of fellows.sort((a, b) => b[0] - a[0]).slice(0, MOST_FELLOWS)) element("li", list, other.label, "node");
+    if (frame.isWhole && fellows.length > MOST_FELLOWS) element("li", list, `and ${fellows.length - MOST_FELLOWS} more`, "more");
+  }
+}
+
+function listRemarks(frame, node) {
+  if (!node.remarks.length) return;
+  const body = tableOf("What was found about it", frame.isOverTime ? ["time", "finding"] : ["finding"]);
+  for (const [change, text] of node.remarks) {
+    const row = body.insertRow();
+    if (change !== null) element("a", element("td", row, "", "time"), frame.changes[change][0]).href = `#${frame.changes[change][1]}`;
+    element("td", row, text);
+  }
+}
+
+async function showNode(place) {
+  const frame = await roster;
+  const node = frame.nodes[place];
+  if (!node) return;
+  story.replaceChildren();
+  const figure = element("figure", story);
+  figure.dataset.name = `node-${node.label.replace(/[^\p{L}\p{N}]+/gu, "-")}`;
+  element("span", element("h3", figure, node.name === null ? node.label : `${node.label} (${node.name})`), "", "tools");
+  const panel = element("div", figure);
+  panel.dataset.columns = 1;
+  prepareFigure(drawNode(panel, frame, node));
+  offerFigure(figure);
+  const lines = frame.changes.length ? " Lines are the changes of the whole network, and orange ones involve this node." : "";
+  element("figcaption", figure, `Its activity per network${frame.stages.length ? ", above its community" : ""}.${lines}`);
+  listRemarks(frame, node);
+  if (frame.stages.length) listCommunities(frame, node);
+  lookup.scrollIntoView();
+}
+
+search.addEventListener("input", suggest);
+search.addEventListener("keydown", async ({ key }) => {
+  if (key !== "Enter") return;
+  await suggest();
+  matches.querySelector("button")?.click();
+});
+document.addEventListener("click", async ({ target }) => {
+  if (!target.matches(".node")) return;
+  const node = (await roster).nodes.find((node) => [node.label, node.name].includes(target.textContent));
+  if (node) go(`#node=${node.place}`);
+});
+suggest();

@@ -1,0 +1,133 @@
+//! Pictures of how groups of networks differ.
+
+use std::collections::HashMap;
+
+use blockshift::Outcome;
+use blockshift::analyze::mean_weights;
+use blockshift::compare::Options;
+use blockshift::diagnostics::compare::GroupComparison;
+
+use super::network::{self, Matrix};
+use super::parts::Figure;
+use crate::figure::{Colours, HeatMap, shortened};
+use crate::words::counted;
+
+const MOST_GROUPS: usize = 5;
+const MOST_ROWS: usize = 128;
+const MOST_NODES: usize = 12;
+
+pub struct Groups<'a> {
+    outcome: &'a Outcome<Options, GroupComparison>,
+    pub names: Vec<String>,
+    pub units: Vec<Vec<usize>>,
+    /// Each node's place, by its name and by its label.
+    places: HashMap<&'a str, usize>,
+}
+
+impl<'a> Groups<'a> {
+    pub fn new(outcome: &'a Outcome<Options, GroupComparison>) -> Self {
+        let (series, nodes) = (&outcome.series, outcome.series.nodes());
+        let names: Vec<String> = outcome.findings.groups.iter().map(|group| group.name.clone()).collect();
+        let group_of = |unit: usize| {
+            series.layout().group.as_ref().map(|group| &group.levels[group.codes[unit] as usize])
+        };
+        let units =
+            |name: &String| (0..series.unit_count()).filter(|&unit| group_of(unit) == Some(name)).collect();
+        let places = [nodes.labels(), nodes.names()]
+            .into_iter()
+            .flat_map(|names| names.iter().map(String::as_str).zip(0..));
+        Self { outcome, units: names.iter().map(units).collect(), names, places: places.collect() }
+    }
+
+    fn communities(&self) -> Vec<Vec<usize>> {
+        let members = |names: &Vec<String>| {
+            names.iter().filter_map(|name| self.places.get(name.as_str()).copied()).collect()
+        };
+        self.outcome.findings.communities.iter().map(members).collect()
+    }
+
+    fn means(&self, bins: &[&[usize]]) -> Vec<Matrix> {
+        let mean = |units: &Vec<usize>| network::widened(&mean_weights(&self.outcome.series, units, bins));
+        self.units.iter().take(MOST_GROUPS).map(mean).collect()
+    }
+
+    /// Each later group, less the first.
+    fn differences(&self, means: &[Matrix]) -> Vec<HeatMap> {
+        let map = |(mean, name): (&Matrix, &String)| {
+            let title = format!("{} − {}", shortened(name, 18), shortened(&self.names[0], 18));
+            network::difference_map(network::difference(&means[0], mean)).title(title)
+        };
+        means.iter().zip(&self.names).skip(1).map(map).collect()
+    }
+
+    fn caveats(&self) -> String {
+        let adjusted = !self.outcome.series.layout().covariates.is_empty();
+        let caveats = [
+            (adjusted, " The means are as observed, before the adjustment that the tests make."),
+            (self.names.len() > MOST_GROUPS, " Only the first five groups are shown."),
+        ];
+        caveats.into_iter().filter(|caveat| caveat.0).map(|caveat| caveat.1).collect()
+    }
+
+    /// The mean network of each group, and their differences.
+    pub fn networks(&self) -> Figure<'static> {
+        let communities = self.communities();
+        let ids: Vec<u32> = (0..).zip(&communities).flat_map(|(id, nodes)| vec![id; nodes.len()]).collect();
+        let order = communities.concat();
+        let width = order.len().div_ceil(MOST_ROWS).max(1);
+        let bins: Vec<&[usize]> = order.chunks(width).collect();
+        let labels = self.outcome.series.nodes().labels();
+        let rows: Vec<String> =
+            bins.iter().map(|bin| network::row_name(&labels[bin[0]], bin.len())).collect();
+        let strips: Vec<Option<u32>> = ids.chunks(width).map(|ids| Some(ids[ids.len() / 2])).collect();
+        let means = self.means(&bins);
+        let differences = self.differences(&means);
+        let titled =
+            network::weight_maps(means).into_iter().zip(&self.names).map(|(map, name)| map.title(name));
+        let panels = titled.chain(differences).map(|map| {
+            let map = map.names(rows.clone()).communities(strips.clone(), &Colours::default());
+            network::with_axes(map, "Nodes, by community", self.outcome.input.directed)
+        });
+        let pooled = (width > 1).then(|| format!(" A row pools {}.", counted(width, "node", "nodes")));
+        let caption = format!(
+            "Each group's mean network, and the difference: blue pairs are stronger in the group named first, and \
+             brown ones weaker. Every difference is drawn, whether or not it is significant.{}{}",
+            pooled.unwrap_or_default(),
+            self.caveats()
+        );
+        Figure::small("networks", panels).captioned("The networks, and how they differ", caption)
+    }
+
+    /// How the nodes that differ most are tied to each community.
+    pub fn differing_nodes(&self) -> Option<Figure<'static>> {
+        let mut nodes = Vec::new();
+        for node in self.outcome.findings.nodes.iter().filter_map(|node| self.places.get(node.name.as_str()))
+        {
+            nodes.extend((nodes.len() < MOST_NODES && !nodes.contains(node)).then_some(*node));
+        }
+        let mut communities = self.communities();
+        communities.iter_mut().for_each(|members| members.retain(|node| !nodes.contains(node)));
+        let (ids, others): (Vec<String>, Vec<&[usize]>) = (communities.iter().enumerate())
+            .filter(|(_, members)| !members.is_empty())
+            .map(|(id, members)| (id.to_string(), members.as_slice()))
+            .unzip();
+        if nodes.is_empty() || others.is_empty() || others.len() > MOST_ROWS {
+            return None;
+        }
+        let bins: Vec<&[usize]> = nodes.chunks(1).chain(others).collect();
+        let corner =
+            |mean: Matrix| mean[..nodes.len()].iter().map(|row| row[nodes.len()..].to_vec()).collect();
+        let means: Vec<Matrix> = self.means(&bins).into_iter().map(corner).collect();
+        let rows: Vec<String> =
+            nodes.iter().map(|&node| self.outcome.series.nodes().labels()[node].clone()).collect();
+        let panels = self
+            .differences(&means)
+            .into_iter()
+            .map(|map| map.labels(rows.clone(), ids.clone()).axes("Node", "Community"));
+        let caption = format!(
+            "The first nodes of the table below, and the difference in their mean weight with the other members of each community.{}",
+            self.caveats()
+        );
+        Some(Figure::small("differing-nodes", panels).captioned("Where the named nodes differ", caption))
+    }
+}

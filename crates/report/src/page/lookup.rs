@@ -1,0 +1,203 @@
+//! The search for a node, and the data from which the page's script draws its story.
+
+use std::collections::{BTreeMap, HashMap};
+
+use blockshift::network::Weights;
+use blockshift::strength::strengths;
+use blockshift::{Outcome, Series};
+use maud::html;
+use serde::Serialize;
+use serde_json::json;
+
+use super::files::packed;
+use super::{Section, timeline};
+use crate::figure::{Axis, Colours, Sankey, shortened};
+use crate::words::{counted, printable};
+
+const MOST_BYTES: usize = 1_500_000;
+/// The nodes share about this many values of activity, and as many of community.
+const VALUES: usize = 300_000;
+const FEWEST_COLUMNS: usize = 8;
+const MOST_COLUMNS: usize = 240;
+const LONGEST_NAME: usize = 80;
+const NAMES_IN_CAPTION: usize = 2;
+
+/// Every node's activity, by time or by group, and what else the page knows of it.
+pub struct Lookup<'a> {
+    series: &'a Series,
+    axis: Axis,
+    /// Each column's label, and its place on the axis.
+    columns: Vec<(String, f64)>,
+    is_over_time: bool,
+    /// By column, then node.
+    activity: Vec<Vec<f32>>,
+    /// The nodes, the most active first.
+    ranking: Vec<usize>,
+    stages: Vec<Stretch<'a>>,
+    colours: Colours,
+    /// The label and the id on the page of each change, and its place on the axis.
+    changes: Vec<(String, String, f64)>,
+    /// By a node's label or name: the place of a change, if there is one, and what the node did.
+    remarks: HashMap<&'a str, Vec<(Option<usize>, String)>>,
+}
+
+/// The communities over part of the axis.
+pub struct Stretch<'a> {
+    pub label: String,
+    pub ends: [f64; 2],
+    pub communities: &'a [Option<u32>],
+}
+
+#[derive(Serialize)]
+struct Record<'a>(String, Option<String>, Vec<f32>, Vec<Option<u32>>, &'a [(Option<usize>, String)]);
+
+impl<'a> Lookup<'a> {
+    /// A long series is pooled into runs of times.
+    pub fn over_time<O, F>(outcome: &'a Outcome<O, F>) -> Self {
+        let layout = outcome.series.layout();
+        let times = layout.ties();
+        let runs = times.chunks(times.len().div_ceil(most_columns(&outcome.series)).max(1));
+        let sets: Vec<Vec<usize>> = runs.map(|run| run.iter().cloned().flatten().collect()).collect();
+        let column = |units: &Vec<usize>| {
+            let [first, last] = [units[0], units[units.len() - 1]].map(|unit| layout.time_of[unit] as usize);
+            (timeline::span(layout, first, last), layout.time_of[units[units.len() / 2]] as f64)
+        };
+        Self::new(&outcome.series, timeline::axis(outcome), sets.iter().map(column).collect(), &sets, true)
+    }
+
+    pub fn by_group(series: &'a Series, groups: &[String], units: &[Vec<usize>]) -> Self {
+        let columns = groups.iter().enumerate().map(|(place, name)| (shortened(name, 40), place as f64));
+        Self::new(series, Axis::labelled("Group", groups), columns.collect(), units, false)
+    }
+
+    fn new(
+        series: &'a Series,
+        axis: Axis,
+        columns: Vec<(String, f64)>,
+        sets: &[Vec<usize>],
+        is_over_time: bool,
+    ) -> Self {
+        let activity = strengths(series, sets);
+        let total = |node: usize| activity.iter().map(|column| column[node].abs()).sum::<f32>();
+        let totals: Vec<f32> = (0..series.node_count()).map(total).collect();
+        let mut ranking: Vec<usize> = (0..totals.len()).collect();
+        ranking.sort_by(|&a, &b| totals[b].total_cmp(&totals[a]));
+        let (stages, colours, changes, remarks) = Default::default();
+        Self { series, axis, columns, is_over_time, activity, ranking, stages, colours, changes, remarks }
+    }
+
+    /// Of very many stretches, evenly spaced ones are kept.
+    pub fn communities(&mut self, stages: Vec<Stretch<'a>>, colours: &Colours) {
+        let every = stages.len().div_ceil(most_columns(self.series).max(24)).max(1);
+        (self.stages, self.colours) = (stages.into_iter().step_by(every).collect(), colours.clone());
+    }
+
+    /// Marks a change, and gives the number by which remarks refer to it.
+    pub fn change(&mut self, index: usize, target: String) -> usize {
+        let time = shortened(&self.series.layout().times[index].label, 60);
+        self.changes.push((time, target, timeline::before(index)));
+        self.changes.len() - 1
+    }
+
+    pub fn remark(&mut self, node: &'a str, change: Option<usize>, text: String) {
+        self.remarks.entry(node).or_default().push((change, printable(&text)));
+    }
+
+    /// Names each community of a plot for its most active members, at the stage where it is largest.
+    pub fn captions(&self, plot: &Sankey) -> BTreeMap<u32, String> {
+        let mut largest = BTreeMap::<u32, Vec<usize>>::new();
+        for stage in plot.stages.iter().step_by(plot.stages.len().div_ceil(MOST_COLUMNS).max(1)) {
+            let mut members = BTreeMap::<u32, Vec<usize>>::new();
+            let present = self.ranking.iter().filter_map(|&node| Some((node, stage.communities[node]?)));
+            present.for_each(|(node, id)| members.entry(id).or_default().push(node));
+            members.retain(|id, nodes| largest.get(id).is_none_or(|known| known.len() < nodes.len()));
+            largest.extend(members);
+        }
+        let caption = |nodes: &[usize]| {
+            let names = nodes
+                .iter()
+                .take(NAMES_IN_CAPTION)
+                .map(|&node| shortened(&self.series.nodes().labels()[node], 22));
+            let names = names.chain((nodes.len() > NAMES_IN_CAPTION).then(|| "…".to_owned()));
+            format!("({})", names.collect::<Vec<_>>().join(", "))
+        };
+        largest.iter().map(|(&id, nodes)| (id, caption(nodes))).collect()
+    }
+
+    fn remarks_on(&self, node: usize) -> &[(Option<usize>, String)] {
+        let nodes = self.series.nodes();
+        let find = |names: &[String]| self.remarks.get(names[node].as_str());
+        find(nodes.labels()).or_else(|| find(nodes.names())).map_or(&[], Vec::as_slice)
+    }
+
+    fn record(&self, node: usize) -> Record<'_> {
+        let (name, label) = (&self.series.nodes().names()[node], &self.series.nodes().labels()[node]);
+        let three_digits = |value: f32| format!("{value:.2e}").parse().unwrap_or(value);
+        Record(
+            shortened(label, LONGEST_NAME),
+            (name != label).then(|| shortened(name, LONGEST_NAME)),
+            self.activity.iter().map(|column| three_digits(column[node])).collect(),
+            self.stages.iter().map(|stage| stage.communities[node]).collect(),
+            self.remarks_on(node),
+        )
+    }
+
+    fn data(&self, nodes: &[usize]) -> String {
+        let at = self.axis.shares();
+        let ids = self.stages.iter().flat_map(|stage| stage.communities.iter().flatten());
+        let colours: BTreeMap<u32, _> =
+            ids.map(|&id| (id, [self.colours.of(id), self.colours.ink_on(id)])).collect();
+        let frame = json!({
+            "quantity": match self.series.weights() {
+                Weights::Binary => "Edges",
+                Weights::Signed => "Mean weight",
+                _ => "Total weight",
+            },
+            "axis": self.axis.name(),
+            "ticks": self.axis.tick_shares(860.0),
+            "isOverTime": self.is_over_time,
+            "isWhole": nodes.len() == self.ranking.len(),
+            "columns": Vec::from_iter(self.columns.iter().map(|(label, place)| (label, at(*place)))),
+            "stages": Vec::from_iter(self.stages.iter().map(|stage| (&stage.label, stage.ends.map(&at)))),
+            "changes": Vec::from_iter(self.changes.iter().map(|(time, target, place)| (time, target, at(*place)))),
+            "colours": colours,
+        });
+        let records: Vec<Record> = nodes.iter().map(|&node| self.record(node)).collect();
+        packed(&serde_json::to_vec(&(frame, records)).unwrap_or_default())
+    }
+
+    /// If not all nodes fit, those with remarks are kept, and then the most active.
+    pub fn section(&self) -> Section<'static> {
+        let mut wanted = self.ranking.clone();
+        wanted.sort_by_key(|&node| self.remarks_on(node).is_empty());
+        // No record packs into fewer bytes than this.
+        let mut count = wanted.len().min(MOST_BYTES / 6);
+        let data = loop {
+            let mut is_kept = vec![false; wanted.len()];
+            wanted[..count].iter().for_each(|&node| is_kept[node] = true);
+            let data = self.data(&Vec::from_iter(self.ranking.iter().copied().filter(|&node| is_kept[node])));
+            if data.len() <= MOST_BYTES || count == 0 {
+                break data;
+            }
+            count = count * MOST_BYTES / data.len() * 9 / 10;
+        };
+        let search = html! {
+            div #lookup data-nodes=(data) {
+                h3 { label for="search" { "Look up a node" } }
+                input #search type="search" autocomplete="off" placeholder="Type a name, or click one anywhere on the page";
+                noscript { p.note { "The search needs JavaScript." } }
+                @if count < wanted.len() {
+                    p.note {
+                        "The page has room for " (counted(count, "node", "nodes")) " of " (counted(wanted.len(), "node", "nodes"))
+                        ": those that its findings name, and the most active."
+                    }
+                }
+            }
+        };
+        Section::new("Nodes", [search])
+    }
+}
+
+fn most_columns(series: &Series) -> usize {
+    (VALUES / series.node_count().max(1)).clamp(FEWEST_COLUMNS, MOST_COLUMNS)
+}

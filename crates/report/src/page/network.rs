@@ -1,0 +1,67 @@
+//! Networks and block rates as heat maps.
+
+use blockshift::analyze::BlockModel;
+
+use crate::figure::{Colours, HeatMap, shortened};
+
+pub type Matrix = Vec<Vec<f64>>;
+
+pub fn widened(rows: &[Vec<f32>]) -> Matrix {
+    rows.iter().map(|row| row.iter().copied().map(f64::from).collect()).collect()
+}
+
+pub fn difference(from: &Matrix, to: &Matrix) -> Matrix {
+    from.iter().zip(to).map(|(from, to)| from.iter().zip(to).map(|(from, to)| to - from).collect()).collect()
+}
+
+/// "ann", or "ann (+3)" for a row that pools four nodes.
+pub fn row_name(first: &str, nodes: usize) -> String {
+    let first = shortened(first, 24);
+    if nodes == 1 { first } else { format!("{first} (+{})", nodes - 1) }
+}
+
+/// Maps of mean weights on one colour scale.
+pub fn weight_maps(matrices: Vec<Matrix>) -> Vec<HeatMap> {
+    let weights = || matrices.iter().flatten().flatten().copied();
+    let mut sizes: Vec<f64> = weights().filter(|&weight| weight != 0.0).map(f64::abs).collect();
+    sizes.sort_by(f64::total_cmp);
+    // A few heavy pairs would leave all the others white.
+    let high = sizes.get(sizes.len() * 97 / 100).copied().unwrap_or(1.0);
+    let low = if weights().any(|weight| weight < 0.0) { -high } else { 0.0 };
+    let is_skewed = sizes.get(sizes.len() / 2).is_some_and(|&median| 3.0 * median < high);
+    let map = |matrix: Matrix| {
+        let map = HeatMap::new("Mean weight", matrix).between(low, high);
+        if is_skewed { map.square_root() } else { map }
+    };
+    matrices.into_iter().map(map).collect()
+}
+
+/// A map of differences, on a scale that is white at 0.
+pub fn difference_map(matrix: Matrix) -> HeatMap {
+    let mut sizes: Vec<f64> =
+        matrix.iter().flatten().filter(|&&value| value != 0.0).map(|value| value.abs()).collect();
+    sizes.sort_by(f64::total_cmp);
+    let high = sizes.get(sizes.len() * 99 / 100).copied().unwrap_or(1.0);
+    HeatMap::new("Difference in mean weight", matrix).between(-high, high)
+}
+
+/// The titles of the axes of a square map of nodes or communities.
+pub fn with_axes(map: HeatMap, what: &str, directed: bool) -> HeatMap {
+    let lower = what.to_lowercase();
+    if directed { map.axes(format!("From {lower}"), format!("To {lower}")) } else { map.axes(what, what) }
+}
+
+/// The rates of several models, each under its title, on one colour scale.
+pub fn rate_maps(models: &[(&str, &BlockModel)], colours: &Colours, directed: bool) -> Vec<HeatMap> {
+    let rates = || models.iter().flat_map(|(_, model)| model.rates.iter().flatten().copied());
+    let (low, high) = (rates().fold(0.0, f64::min), rates().fold(0.0, f64::max));
+    let map = |&(title, BlockModel { communities, rates, .. }): &(&str, &BlockModel)| {
+        let map = HeatMap::new("Mean weight of a pair", rates.clone())
+            .title(title)
+            .names(communities.iter().map(u32::to_string).collect())
+            .communities(communities.iter().copied().map(Some).collect(), colours)
+            .between(low, high);
+        with_axes(map, "Community", directed)
+    };
+    models.iter().map(map).collect()
+}
