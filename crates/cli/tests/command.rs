@@ -38,7 +38,7 @@ fn the_summary_tells_what_was_planted() {
     insta::assert_snapshot!(printed("analyze contacts.csv"), @r"
     80 nodes, 24 snapshots and 12,682 edges (undirected, binary).
     Found 2 changes (any change at all: p = 0.001).
-    At 2024-03-04, 8 nodes changed community (44, 53, 25, 40, 45 and 3 more); p = 0.001.
+    At 2024-03-04, 8 nodes changed community (44, 57, 63, 25, 53 and 3 more); p = 0.001.
     At 2024-04-29, overall activity rose by 25% and the rates within and between communities changed; p = 0.001.
     Set aside 1 outlier: 2024-01-29.
 

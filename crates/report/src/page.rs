@@ -41,6 +41,8 @@ const SCRIPT: &str = concat!(
     include_str!("../assets/lookup.js"),
 );
 
+/// The room for the sections. With the rest, a page stays under the 5 MB that mail surely carries.
+const MOST_BYTES: usize = 4_800_000;
 const LONG_HEADLINE: usize = 60;
 
 /// A result that has a page.
@@ -109,11 +111,7 @@ impl<'a> Page<'a> {
     /// The whole document. It needs no other file and no network.
     pub fn html(&self) -> String {
         let header = self.header();
-        let sections = html! {
-            @for section in &self.sections {
-                section id=(section.id()) { h2 { (section.title) } (parts::markup(&section.parts)) }
-            }
-        };
+        let sections = self.sections();
         let terms = glossary::of(&[&header, &sections]);
         let document = html! {
             (DOCTYPE)
@@ -144,6 +142,18 @@ impl<'a> Page<'a> {
     pub fn figures(&self) -> impl Iterator<Item = (&str, String)> {
         let parts = self.sections.iter().flat_map(|section| &section.parts);
         parts.flat_map(Part::figures).map(Figure::file)
+    }
+
+    /// Sections with folds come last to be drawn, and take the room that the others leave.
+    fn sections(&self) -> Markup {
+        let mut order: Vec<(usize, &Section)> = self.sections.iter().enumerate().collect();
+        order.sort_by_key(|(_, section)| section.parts.iter().any(|part| matches!(part, Part::Fold { .. })));
+        let (mut drawn, mut room) = (vec![html! {}; order.len()], MOST_BYTES);
+        for (place, section) in order {
+            let parts = parts::markup(&section.parts, &mut room);
+            drawn[place] = html! { section id=(section.id()) { h2 { (section.title) } (parts) } };
+        }
+        html! { @for section in drawn { (section) } }
     }
 
     fn header(&self) -> Markup {

@@ -47,20 +47,25 @@ impl<'a> Part<'a> {
     }
 }
 
-pub fn markup(parts: &[Part]) -> Markup {
-    html! {
-        div.parts {
-            @for part in parts {
-                @match part {
-                    Part::Figure(figure) => { (figure.markup()) }
-                    Part::Text(text) => { div { (text) } }
-                    Part::Fold { id, summary, open, parts } => {
-                        details id=(id) open[*open] { summary { (summary) } (markup(parts)) }
-                    }
-                }
+/// Parts that take more than the `room` that is left give way to a note.
+pub fn markup(parts: &[Part], room: &mut usize) -> Markup {
+    let mut draw = |part: &Part| {
+        let (whole, file) = match part {
+            Part::Figure(figure) => (figure.markup(), format!("{}.svg", figure.name)),
+            Part::Text(text) => (html! { div { (text) } }, "result.json".to_owned()),
+            Part::Fold { id, summary, open, parts } => {
+                return html! { details id=(id) open[*open] { summary { (summary) } (markup(parts, room)) } };
+            }
+        };
+        match room.checked_sub(whole.0.len()) {
+            Some(left) => *room = left,
+            None => {
+                return html! { p.note { "The page has no room for more here; see " (file) " in the output folder." } };
             }
         }
-    }
+        whole
+    };
+    html! { div.parts { @for part in parts { (draw(part)) } } }
 }
 
 /// Panels that make one SVG file, and rearrange themselves on the page.
