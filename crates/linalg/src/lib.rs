@@ -2,17 +2,21 @@
 
 pub mod dense;
 mod eigen;
+mod gram;
 mod hollow;
 mod kmeans;
 mod labels;
 mod operator;
 mod pivots;
+mod robust;
 mod subspace;
 
 pub use eigen::{Eigen, EigenSolver, Which, orthonormal};
+pub use gram::{Gram, RunSums, UCentring, dot};
 pub use hollow::Hollow;
 pub use kmeans::{Clustering, KMeans, normalise_rows};
 pub use labels::{adjusted_rand_index, assignment, label_count, match_labels, rand_index, renumber};
 pub use operator::{LowRank, Operator};
 pub use pivots::pivoted_clusters;
+pub use robust::{centre_and_spread, median};
 pub use subspace::{frobenius_distance, principal_cosines, spectral_distance};
