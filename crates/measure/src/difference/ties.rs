@@ -1,0 +1,244 @@
+//! Differences between networks that are kept as their ties.
+
+use blockshift_network::Series;
+use rayon::prelude::*;
+
+use super::leaders::Leaders;
+use super::moments::{Contrast, Moments};
+use super::{Comparison, Difference, NodeDifference, PairDifference, label, turnover};
+use crate::noise::Noise;
+use crate::pairs::{Entry, PairSum, sum_over_pairs};
+use crate::strengths::{Strength, strengths};
+
+/// Comparisons times nodes in one pass over the edges, which bounds the memory.
+const NODE_SUMS: usize = 1 << 21;
+
+pub(super) fn compare(series: &Series, units: &[usize], comparisons: &[Comparison]) -> Vec<Difference> {
+    let (nodes, strengths) = (series.node_count().max(1), strengths(series, units));
+    let pass = |comparisons: &[Comparison]| {
+        let activities: Vec<Activity> =
+            comparisons.par_iter().map(|comparison| Activity::new(comparison, &strengths, nodes)).collect();
+        let mut roles = vec![Vec::new(); units.len()];
+        for (number, comparison) in comparisons.iter().enumerate() {
+            (0..2).for_each(|side| {
+                comparison.places[side].iter().for_each(|&place| roles[place].push((number, side)))
+            });
+        }
+        let (units, roles): (Vec<usize>, Vec<_>) =
+            units.iter().zip(roles).filter(|unit| !unit.1.is_empty()).unzip();
+        let empty =
+            || Sums { roles: &roles, each: activities.iter().map(Tally::new).collect(), touched: Vec::new() };
+        let sums = sum_over_pairs(series, &units, nodes * comparisons.len(), empty);
+        sums.each.into_par_iter().map(|tally| tally.finish(series)).collect::<Vec<_>>()
+    };
+    comparisons.chunks((NODE_SUMS / nodes).max(1)).flat_map(pass).collect()
+}
+
+/// How active each node is on the two sides of a comparison.
+struct Activity {
+    counts: [f64; 2],
+    /// One unit's share of its side.
+    shares: [f64; 2],
+    volumes: [f64; 2],
+    /// The factors that give both sides the same volume.
+    scales: [f64; 2],
+    strengths: Vec<[Moments; 2]>,
+    /// The side, if any, from which a node is absent by more than chance.
+    absent: Vec<Option<u8>>,
+}
+
+impl Activity {
+    fn new(comparison: &Comparison, strengths: &[Vec<Strength>], nodes: usize) -> Self {
+        let (mut moments, mut ties) = (vec![[Moments::default(); 2]; nodes], vec![[0.0; 2]; nodes]);
+        for (side, places) in comparison.places.iter().enumerate() {
+            for strength in places.iter().flat_map(|&place| &strengths[place]) {
+                moments[strength.node as usize][side].add(strength.weight.into());
+                ties[strength.node as usize][side] += f64::from(strength.ties);
+            }
+        }
+        let totals = [0, 1].map(|side| ties.iter().map(|ties| ties[side]).sum::<f64>());
+        // By chance, each of a node's ties would fall on a side as often as all ties do.
+        let surprise = totals.map(|total| ((totals[0] + totals[1]) / total).ln());
+        let rarity = Noise::rarity(nodes as f64);
+        let is_absent =
+            |ties: &[f64; 2], side: usize| ties[side] == 0.0 && ties[1 - side] * surprise[1 - side] > rarity;
+        let volumes = comparison.contrast(comparison.volume).means;
+        let scale =
+            |volume: f64| if volumes.contains(&0.0) { 1.0 } else { volumes[0].midpoint(volumes[1]) / volume };
+        Self {
+            counts: comparison.counts(),
+            shares: comparison.counts().map(f64::recip),
+            volumes,
+            scales: volumes.map(scale),
+            strengths: moments,
+            absent: ties.iter().map(|ties| (0..2).find(|&side| is_absent(ties, side.into()))).collect(),
+        }
+    }
+
+    /// The contrast at equal volume, so that a lull is not put down to the busiest nodes.
+    #[inline]
+    fn scaled_contrast(&self, [before, after]: [Moments; 2]) -> Contrast {
+        Contrast::new([before.scaled(self.scales[0]), after.scaled(self.scales[1])], self.counts)
+    }
+
+    /// The most active first.
+    fn absent_from(&self, side: usize, series: &Series) -> Vec<String> {
+        let mut nodes: Vec<usize> =
+            (0..self.absent.len()).filter(|&node| self.absent[node] == Some(side as u8)).collect();
+        nodes.sort_by(|&a, &b| self.strengths[b][1 - side].sum.total_cmp(&self.strengths[a][1 - side].sum));
+        nodes.into_iter().map(|node| label(series, node)).collect()
+    }
+}
+
+/// The sums over pairs of one comparison.
+struct Tally<'a> {
+    activity: &'a Activity,
+    /// The pair in hand: its weights, their roots, and their number.
+    weights: [Moments; 2],
+    roots: [f64; 2],
+    seen: usize,
+    /// Each node's divergence, summed over its pairs, and the noise of that sum.
+    rows: Vec<(f64, Noise)>,
+    /// Rooted weights of two distinct units: before and before, after and after, before and after.
+    products: [f64; 3],
+    pairs: Leaders<([u32; 2], Contrast)>,
+    pair_count: f64,
+}
+
+impl<'a> Tally<'a> {
+    fn new(activity: &'a Activity) -> Self {
+        let (weights, rows) = (Default::default(), vec![Default::default(); activity.absent.len()]);
+        Self {
+            activity,
+            weights,
+            roots: [0.0; 2],
+            seen: 0,
+            rows,
+            products: [0.0; 3],
+            pairs: Leaders::new(),
+            pair_count: 0.0,
+        }
+    }
+
+    /// A pair that has one weight in all. It adds to no product of distinct units, and cannot be told from noise, so it
+    /// counts for its nodes only where there is nothing else to go by.
+    #[inline(always)]
+    fn add_single(&mut self, pair: [u32; 2], side: usize, weight: f64) {
+        let counts = self.activity.counts;
+        let weights = || [0, 1].map(|each| Moments::of((each == side).then_some(weight).into_iter()));
+        self.pair_count += 1.0;
+        self.pairs
+            .offer(weight.abs() * self.activity.shares[side], || (pair, Contrast::new(weights(), counts)));
+        if counts == [1.0; 2] {
+            self.add_to_rows(pair, weights());
+        }
+    }
+
+    fn finish_pair(&mut self, pair: [u32; 2]) {
+        let (weights, [before, after]) = (std::mem::take(&mut self.weights), std::mem::take(&mut self.roots));
+        if std::mem::take(&mut self.seen) == 1 {
+            let side = usize::from(weights[1].size > 0.0);
+            return self.add_single(pair, side, weights[side].sum);
+        }
+        let counts = self.activity.counts;
+        self.pair_count += 1.0;
+        let step = (weights[1].sum / counts[1] - weights[0].sum / counts[0]).abs();
+        self.pairs.offer(step, || (pair, Contrast::new(weights, counts)));
+        self.products[0] += before * before - weights[0].size;
+        self.products[1] += after * after - weights[1].size;
+        self.products[2] += before * after;
+        self.add_to_rows(pair, weights);
+    }
+
+    /// A node is not held to have changed because its partner came or went.
+    #[inline]
+    fn add_to_rows(&mut self, [source, target]: [u32; 2], weights: [Moments; 2]) {
+        let contrast = self.activity.scaled_contrast(weights);
+        let (divergence, noise) = (contrast.divergence(), contrast.noise());
+        for (node, partner) in [(source, target), (target, source)] {
+            if self.activity.absent[partner as usize].is_none() {
+                let row = &mut self.rows[node as usize];
+                row.0 += divergence;
+                row.1.add(noise);
+            }
+        }
+    }
+
+    fn finish(self, series: &Series) -> Difference {
+        let (activity, [a, b], mut leaders) = (self.activity, self.activity.counts, Leaders::new());
+        for (node, (&strengths, &(by_pairs, noise))) in activity.strengths.iter().zip(&self.rows).enumerate()
+        {
+            // Where pairs seldom recur, only their total shows a difference.
+            let total = activity.scaled_contrast(strengths);
+            leaders.offer(by_pairs.max(total.divergence()), || {
+                let ([before, after], nodes) = (Contrast::new(strengths, [a, b]).means, self.rows.len());
+                let by_total = activity.absent[node].is_some() || total.stands_out(nodes as f64, a + b - 2.0);
+                NodeDifference {
+                    name: label(series, node),
+                    before,
+                    after,
+                    beyond_noise: by_total || by_pairs > noise.limit(nodes),
+                    new_partners: by_pairs > 2.0 * total.divergence(),
+                }
+            });
+        }
+        let pair = |([source, target], contrast): ([u32; 2], Contrast)| PairDifference {
+            source: label(series, source as usize),
+            target: label(series, target as usize),
+            before: contrast.means[0],
+            after: contrast.means[1],
+            beyond_noise: contrast.stands_out(self.pair_count, a + b - 2.0),
+        };
+        let [before, after, across] = self.products;
+        let means = [before / (a * (a - 1.0)), after / (b * (b - 1.0)), across / (a * b)];
+        Difference {
+            activity: activity.volumes,
+            turnover: turnover(means).filter(|_| a.min(b) > 1.0),
+            nodes: leaders.into_ranked().collect(),
+            pairs: self.pairs.into_ranked().map(pair).collect(),
+            entered: activity.absent_from(0, series),
+            left: activity.absent_from(1, series),
+            ..Difference::default()
+        }
+    }
+}
+
+struct Sums<'a> {
+    /// For each unit, the comparisons that it is in, and on which side.
+    roles: &'a [Vec<(usize, usize)>],
+    each: Vec<Tally<'a>>,
+    touched: Vec<usize>,
+}
+
+impl PairSum for Sums<'_> {
+    #[inline]
+    fn add(&mut self, pair: [u32; 2], history: &[Entry]) {
+        if let [Entry { place, weight }] = *history {
+            let roles = self.roles[place as usize].iter();
+            return roles.for_each(|&(number, side)| self.each[number].add_single(pair, side, weight.into()));
+        }
+        for &Entry { place, weight } in history {
+            let root = f64::from(weight.abs()).sqrt().copysign(weight.into());
+            for &(number, side) in &self.roles[place as usize] {
+                let tally = &mut self.each[number];
+                self.touched.extend((tally.seen == 0).then_some(number));
+                tally.weights[side].add(weight.into());
+                tally.roots[side] += root;
+                tally.seen += 1;
+            }
+        }
+        self.touched.drain(..).for_each(|number| self.each[number].finish_pair(pair));
+    }
+
+    fn merge(&mut self, other: Self) {
+        for (tally, other) in self.each.iter_mut().zip(other.each) {
+            for (row, (divergence, noise)) in tally.rows.iter_mut().zip(other.rows) {
+                row.0 += divergence;
+                row.1.add(noise);
+            }
+            tally.products.iter_mut().zip(other.products).for_each(|(sum, product)| *sum += product);
+            tally.pairs.merge(other.pairs);
+            tally.pair_count += other.pair_count;
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! How fast a series forgets its pattern of ties.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use crate::Variation;
+
+/// How much of the pattern of ties turns over in how much time.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Pace {
+    /// The share that is lost: one half, unless half the stretch is too short for that.
+    pub turnover: f64,
+    /// The time that this takes, on the series' own axis.
+    pub time: f64,
+}
+
+impl Variation<'_> {
+    /// How the likeness of snapshots falls with the time between them, within some time indices. It is measured from
+    /// that of neighbours, so that noise cancels. None if the stretch is short, or the likeness does not fall.
+    pub fn pace(&self, times: Range<usize>) -> Option<Pace> {
+        let inside = self.bins_within(times);
+        let runs: Vec<Vec<usize>> = self
+            .strata
+            .iter()
+            .map(|bins| bins.iter().copied().filter(|bin| inside.contains(bin)).collect())
+            .collect();
+        let position = |bin: usize| self.series.layout().times[self.bins[bin].times[0]].position;
+        let at_lag = |lag: usize| {
+            let pairs = runs.iter().flat_map(|run| run.iter().zip(run.iter().skip(lag)));
+            let (mut likeness, mut time, count) = (0.0, 0.0, pairs.clone().count() as f64);
+            for (&s, &t) in pairs {
+                likeness += self.similarity.pattern[(s, t)] / count;
+                time += (position(t) - position(s)) / count;
+            }
+            (likeness, time)
+        };
+        let (fresh, step) = Some(at_lag(1)).filter(|first| first.0 > 0.0)?;
+        let mut pace = Pace { turnover: 0.0, time: 0.0 };
+        for (likeness, time) in (2..=runs.iter().map(Vec::len).max()? / 2).map(at_lag) {
+            let next = Pace { turnover: 1.0 - likeness / fresh, time: time - step };
+            if next.turnover >= 0.5 {
+                let part = (0.5 - pace.turnover) / (next.turnover - pace.turnover);
+                return Some(Pace { turnover: 0.5, time: pace.time + part * (next.time - pace.time) });
+            }
+            pace = next;
+        }
+        (pace.turnover > 0.0 && pace.time > 0.0).then_some(pace)
+    }
+}

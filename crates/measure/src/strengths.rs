@@ -1,0 +1,42 @@
+//! How much of a unit's volume each node has.
+
+use blockshift_network::Series;
+use rayon::prelude::*;
+
+/// A node's ties in one unit, in and out.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Strength {
+    pub node: u32,
+    pub ties: u32,
+    /// Their total weight, signs ignored.
+    pub weight: f32,
+}
+
+/// For each of the `units`, the nodes that have a tie in it.
+pub(crate) fn strengths(series: &Series, units: &[usize]) -> Vec<Vec<Strength>> {
+    let nodes = series.node_count();
+    let of_unit = |sums: &mut Vec<(u32, f32)>, &unit: &usize| {
+        let (snapshot, edges) = (series.unit(unit), series.sums(unit).edges as usize);
+        snapshot.for_each_edge(series.is_directed(), |edge| {
+            for end in [edge.source, edge.target] {
+                let (ties, weight) = &mut sums[end as usize];
+                (*ties, *weight) = (*ties + 1, *weight + edge.weight.abs());
+            }
+        });
+        let mut present = Vec::with_capacity(nodes.min(2 * edges));
+        let mut collect = |node: u32| {
+            if let (ties @ 1.., weight) = std::mem::take(&mut sums[node as usize]) {
+                present.push(Strength { node, ties, weight });
+            }
+        };
+        if 2 * edges < nodes {
+            snapshot.for_each_edge(series.is_directed(), |edge| {
+                [edge.source, edge.target].into_iter().for_each(&mut collect)
+            });
+        } else {
+            (0..nodes as u32).for_each(collect);
+        }
+        present
+    };
+    units.par_iter().map_init(|| vec![(0, 0.0); nodes], of_unit).collect()
+}
