@@ -22,9 +22,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::input::Input;
 use crate::mfm::{self, Fit, MfmError, MfmOptions};
+use crate::network::Weights;
 use crate::pisces::{self, PiscesError, PiscesOptions};
+use crate::sbm::dynamic;
 use crate::{Outcome, Run, Series};
-pub use findings::{Findings, Labels, Partition};
+pub use findings::{Borrowing, Findings, Labels, Partition};
 pub use truth::{Agreement, Known, TruthError};
 
 /// How communities are found.
@@ -32,8 +34,12 @@ pub use truth::{Agreement, Known, TruthError};
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub enum Method {
-    /// Spectral clustering in which each snapshot borrows from its neighbours in time
+    /// dynamic, or pisces for signed weights and correlations, and with the smoothing options
     #[default]
+    Auto,
+    /// A block model in which each node's community follows a Markov chain
+    Dynamic,
+    /// Spectral clustering in which each snapshot borrows from its neighbours in time
     Pisces,
     /// Spectral clustering of each snapshot alone
     Spectral,
@@ -66,18 +72,23 @@ pub struct Options {
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// An option belongs to another method.
-    #[error("{option}: this method has no such option\nhint: leave it out, or use --method {method}")]
+    #[error("`{option}`: this method has no such option\nhint: leave it out, or use `method={method}`")]
     Unused {
-        /// Its name on the command line.
+        /// Its name.
         option: &'static str,
         /// A method that has it.
         method: &'static str,
     },
     /// Smoothing was asked for with a shared partition.
     #[error(
-        "--shared: one partition for all times leaves nothing to smooth\nhint: leave out --shared, or the smoothing options"
+        "`shared`: one partition for all times leaves nothing to smooth\nhint: leave out `shared`, or the smoothing options"
     )]
     NothingToSmooth,
+    /// The dynamic block model was asked for with negative weights.
+    #[error(
+        "`method=dynamic` needs weights that are not negative\nhint: use `method=pisces`, or leave it out"
+    )]
+    Signed,
     /// The spectral methods refused.
     #[error(transparent)]
     Pisces(#[from] PiscesError),
@@ -88,17 +99,33 @@ pub enum Error {
 
 /// Finds the communities of each network of a series, and follows them through time.
 pub fn communities(input: &Input, options: &Options, run: &Run) -> Result<Outcome<Options, Findings>, Error> {
-    options.check()?;
     let series = &input.series;
+    let options = &options.resolved(series);
+    options.check(series)?;
     let all = 0..series.unit_count();
     let frames = if options.shared { vec![all] } else { pisces::frames(series) };
     let findings = match options.method {
+        Method::Auto | Method::Dynamic => markov(series, &frames, &options.pisces, run)?,
         Method::Pisces => spectral(series, frames, &options.pisces, run)?,
         Method::Spectral => spectral(series, frames, &options.pisces.smoothing(0.0), run)?,
         Method::Mfm => bayesian(series, &frames, &options.mfm, run)?,
     };
     let findings = if options.shared { findings.for_all_times() } else { findings };
     Ok(Outcome::new(input, options.clone(), run, findings))
+}
+
+fn markov(
+    series: &Series,
+    frames: &[Range<usize>],
+    options: &PiscesOptions,
+    run: &Run,
+) -> Result<Findings, PiscesError> {
+    options.check_for(series.node_count())?;
+    let found = dynamic::communities(&pisces::pooled(series, frames)?, options.k, run)?;
+    Ok(Findings {
+        smoothing: Some(found.estimates.into()),
+        ..Findings::tracked(series, frames, found.members)
+    })
 }
 
 fn spectral(
@@ -109,8 +136,12 @@ fn spectral(
 ) -> Result<Findings, PiscesError> {
     let found = pisces::cluster_frames(series, frames, options, run)?;
     Ok(Findings {
-        smoothing: Some(found.smoothed),
-        ..Findings::tracked(series, &found.frames, &found.labels)
+        smoothing: Some(found.smoothed.into()),
+        ..Findings::tracked(
+            series,
+            &found.frames,
+            found.labels.iter().map(|labels| pisces::members_of(labels)).collect(),
+        )
     })
 }
 
@@ -131,14 +162,12 @@ fn bayesian(
         other => other.map(Some),
     };
     let fits: Vec<Option<Fit>> = frames.par_iter().map(fit).collect::<Result<_, _>>()?;
-    let labels = |fit: &Option<Fit>| {
-        let mut labels = vec![None; series.node_count()];
-        for (&node, &label) in fit.iter().flat_map(|fit| fit.nodes.iter().zip(&fit.communities.labels)) {
-            labels[node as usize] = Some(label);
-        }
-        labels
+    let members = |fit: &Option<Fit>| {
+        fit.iter()
+            .flat_map(|fit| fit.nodes.iter().copied().zip(fit.communities.labels.iter().copied()))
+            .collect()
     };
-    let mut findings = Findings::tracked(series, frames, &fits.iter().map(labels).collect::<Vec<_>>());
+    let mut findings = Findings::tracked(series, frames, fits.iter().map(members).collect());
     for (partition, fit) in findings.partitions.iter_mut().zip(fits) {
         partition.blocks = Some(fit.as_ref().map_or(0, |fit| fit.blocks.count));
         partition.posterior = fit;
@@ -147,22 +176,39 @@ fn bayesian(
 }
 
 impl Options {
+    /// The same with the method that will run.
+    fn resolved(&self, series: &Series) -> Self {
+        let method = match self.method {
+            Method::Auto
+                if series.weights() == Weights::Signed || self.pisces.smoothing != Default::default() =>
+            {
+                Method::Pisces
+            }
+            Method::Auto => Method::Dynamic,
+            chosen => chosen,
+        };
+        Self { method, ..self.clone() }
+    }
+
     /// An option that would be ignored is refused, so that nobody reports a setting that had no effect.
-    fn check(&self) -> Result<(), Error> {
+    fn check(&self, series: &Series) -> Result<(), Error> {
+        if self.method == Method::Dynamic && series.weights() == Weights::Signed {
+            return Err(Error::Signed);
+        }
         let (smooths, samples) = (self.method == Method::Pisces, self.method == Method::Mfm);
         let (PiscesOptions { k, smoothing }, mfm, usual) = (self.pisces, self.mfm, MfmOptions::default());
         if self.shared && (smoothing.smoothing.is_some() || smoothing.smoothing_window.is_some()) {
             return Err(Error::NothingToSmooth);
         }
         let misplaced = [
-            (k.is_some() && samples, "-k", "pisces"),
-            (smoothing.smoothing.is_some() && !smooths, "--smoothing", "pisces"),
-            (smoothing.smoothing_window.is_some() && !smooths, "--smoothing-window", "pisces"),
-            (mfm.sweeps != usual.sweeps && !samples, "--sweeps", "mfm"),
-            (mfm.chains != usual.chains && !samples, "--chains", "mfm"),
-            (mfm.likelihood != usual.likelihood && !samples, "--likelihood", "mfm"),
-            (mfm.prior != usual.prior && !samples, "--prior", "mfm"),
-            (mfm.density != usual.density && !samples, "--density", "mfm"),
+            (k.is_some() && samples, "k", "auto"),
+            (smoothing.smoothing.is_some() && !smooths, "smoothing", "pisces"),
+            (smoothing.smoothing_window.is_some() && !smooths, "smoothing_window", "pisces"),
+            (mfm.sweeps != usual.sweeps && !samples, "sweeps", "mfm"),
+            (mfm.chains != usual.chains && !samples, "chains", "mfm"),
+            (mfm.likelihood != usual.likelihood && !samples, "likelihood", "mfm"),
+            (mfm.prior != usual.prior && !samples, "prior", "mfm"),
+            (mfm.density != usual.density && !samples, "density", "mfm"),
         ];
         match misplaced.into_iter().find(|&(is_misplaced, ..)| is_misplaced) {
             Some((_, option, method)) => Err(Error::Unused { option, method }),

@@ -153,12 +153,6 @@ fn decompose(matrix: MatRef<f64>, left: Option<MatMut<f64>>, right: Option<MatMu
     }
 }
 
-/// The thin QR decomposition: orthonormal columns, and an upper triangle.
-pub fn thin_qr(matrix: MatRef<f64>) -> (Mat<f64>, Mat<f64>) {
-    let qr = matrix.qr();
-    (qr.compute_thin_Q(), qr.thin_R().to_owned())
-}
-
 /// The `x` of least norm that minimises `‖design · x − targets‖`. Columns may be collinear.
 pub fn least_squares(design: MatRef<f64>, targets: MatRef<f64>) -> Mat<f64> {
     let Svd { left, values, right } = thin_svd(design);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use faer::{Mat, MatRef};
+use faer::MatRef;
 
 /// One more than the largest label.
 pub fn label_count(labels: &[u32]) -> usize {
@@ -20,15 +20,6 @@ pub fn renumber(labels: &mut [u32]) -> usize {
         });
     }
     used as usize
-}
-
-/// The labels, renamed to agree with `reference` on as many items as possible.
-pub fn match_labels(reference: &[u32], labels: &[u32]) -> Vec<u32> {
-    let size = label_count(reference).max(label_count(labels));
-    let mut shared = Mat::<f64>::zeros(size, size);
-    labels.iter().zip(reference).for_each(|(&new, &old)| shared[(new as usize, old as usize)] += 1.0);
-    let names = assignment(shared.as_ref());
-    labels.iter().map(|&label| names[label as usize] as u32).collect()
 }
 
 /// A distinct column for each row, of greatest total gain (the Hungarian method). Gains must be finite.

@@ -15,7 +15,7 @@ pub use eigen::{Eigen, EigenSolver, Which, orthonormal};
 pub use gram::{Gram, RunSums, UCentring, dot};
 pub use hollow::Hollow;
 pub use kmeans::{Clustering, KMeans, normalise_rows};
-pub use labels::{adjusted_rand_index, assignment, label_count, match_labels, rand_index, renumber};
+pub use labels::{adjusted_rand_index, assignment, label_count, rand_index, renumber};
 pub use operator::{LowRank, Operator};
 pub use pivots::pivoted_clusters;
 pub use robust::{centre_and_spread, median};

@@ -83,7 +83,7 @@ impl Network {
             .flat_map_iter(|unit| ties_of(series, unit, density))
             .collect();
         let total: f64 = edges.iter().map(|edge| f64::from(count(edge))).sum();
-        at_most("counts in all", total, u32::MAX.into(), "ignore the weights with --binary")?;
+        at_most("counts in all", total, u32::MAX.into(), "ignore the weights with `binary`")?;
         if edges.is_empty() {
             return Err(MfmError::NoTies);
         }
@@ -168,10 +168,10 @@ fn pairs(series: &Series) -> f64 {
 
 fn check_size(series: &Series) -> Result<(), MfmError> {
     let low_rank = series.units().filter(|unit| matches!(unit, Snapshot::LowRank(_))).count();
-    let hint = "keep fewer nodes with --top, or use --method spectral";
+    let hint = "keep fewer nodes with `top`, or use `method=auto`";
     at_most("correlations", pairs(series) * low_rank as f64, MOST_CORRELATIONS, hint)?;
     let in_all = pairs(series) * series.unit_count() as f64;
-    at_most("pairs of nodes over all snapshots", in_all, MOST_PAIRS, "use --method spectral")
+    at_most("pairs of nodes over all snapshots", in_all, MOST_PAIRS, "use `method=auto`")
 }
 
 fn at_most(what: &'static str, count: f64, limit: f64, hint: &'static str) -> Result<(), MfmError> {

@@ -70,8 +70,8 @@ impl MfmOptions {
                 Err(MfmError::Range { option, value, low, high })
             }
         };
-        in_range("--sweeps", self.sweeps.unwrap_or(FEWEST_SWEEPS), FEWEST_SWEEPS, MOST_SWEEPS)?;
-        in_range("--chains", self.chains, 1, MOST_CHAINS)?;
+        in_range("sweeps", self.sweeps.unwrap_or(FEWEST_SWEEPS), FEWEST_SWEEPS, MOST_SWEEPS)?;
+        in_range("chains", self.chains, 1, MOST_CHAINS)?;
         if self.density > 0.0 && self.density <= 1.0 { Ok(()) } else { Err(MfmError::Density(self.density)) }
     }
 }
@@ -80,9 +80,9 @@ impl MfmOptions {
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum MfmError {
     /// An option is outside its range.
-    #[error("{option}: {value} is out of range\nhint: give a value from {low} to {high}")]
+    #[error("`{option}`: {value} is out of range\nhint: give a value from {low} to {high}")]
     Range {
-        /// The flag.
+        /// Its name.
         option: &'static str,
         /// What was given.
         value: usize,
@@ -92,7 +92,7 @@ pub enum MfmError {
         high: usize,
     },
     /// The density is not a share.
-    #[error("--density: {0} is not a share of the pairs\nhint: give a value above 0 and at most 1")]
+    #[error("`density`: {0} is not a share of the pairs\nhint: give a value above 0 and at most 1")]
     Density(f64),
     /// There is nothing to fit.
     #[error("the network has no tie of positive weight\nhint: check the weights and the time range")]

@@ -116,6 +116,11 @@ impl<'a> Adjacency<'a> {
         }
     }
 
+    /// Whether the sum is held as a matrix, and not as a list of terms whose order shows in the rounding.
+    pub fn is_dense(&self) -> bool {
+        self.dense.is_some()
+    }
+
     /// The sum as an n × n matrix, whatever that costs.
     pub fn into_dense(mut self) -> Mat<f32> {
         self.absorb_edges();

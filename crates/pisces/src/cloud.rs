@@ -1,7 +1,6 @@
 //! k-means on the rows of one snapshot's eigenvectors.
 
 use blockshift_linalg::{Clustering, KMeans, label_count, normalise_rows};
-use blockshift_resample::Seed;
 use faer::Mat;
 
 /// k-means needs about a start for each cluster before one of them finds them all; these are the limits.
@@ -18,9 +17,9 @@ pub(crate) struct Cloud {
 
 impl Cloud {
     /// `points` has a row for each of the nodes that are `present`.
-    pub fn clustered(present: Vec<usize>, mut points: Mat<f32>, clusters: usize, seed: Seed) -> Self {
+    pub fn clustered(present: Vec<usize>, mut points: Mat<f32>, clusters: usize) -> Self {
         normalise_rows(&mut points);
-        let settings = KMeans::new(clusters.min(points.nrows()), seed.0);
+        let settings = KMeans::new(clusters.min(points.nrows()), 0);
         let found = settings.starts(clusters.clamp(STARTS.0, STARTS.1)).fit(points.as_ref());
         Self { present, points, found }
     }

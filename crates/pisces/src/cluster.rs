@@ -5,6 +5,7 @@ use std::ops::Range;
 use blockshift_network::operator::Normalised;
 use blockshift_network::{Series, Weights};
 use blockshift_resample::Run;
+use blockshift_sbm::dynamic::lasting;
 use faer::Mat;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -12,7 +13,6 @@ use serde::Serialize;
 use crate::cloud::Cloud;
 use crate::frames::{closeness, frames, laplacian, pooled};
 use crate::holdout::{Trial, choose_alpha};
-use crate::merge::merge_blocks;
 use crate::smoother::{Shape, Smoother};
 use crate::{PiscesError, PiscesOptions, count};
 
@@ -58,17 +58,21 @@ pub fn cluster_frames(
     options: &PiscesOptions,
     run: &Run,
 ) -> Result<Communities, PiscesError> {
-    options.check(series.node_count())?;
-    let series = &pooled(series, &frames)?;
-    let laplacians: Vec<Normalised> =
-        (0..frames.len()).into_par_iter().map(|t| laplacian(series, t)).collect();
-
+    options.check(series.node_count(), frames.len())?;
     let (given, window) = (options.smoothing.smoothing, options.smoothing.smoothing_window);
     let alone = frames.len() == 1 || given == Some(0.0) || window == Some(1);
     let (given, window) = if alone { (Some(0.0), Some(1)) } else { (given, window) };
+    let signed = series.weights() == Weights::Signed;
+
+    let pooled = pooled(series, &frames)?;
+    // Neighbours that share their ties would confirm each other's noise. A given α keeps its published meaning.
+    let discounted = (given.is_none() && !signed).then(|| lasting::discounted(&pooled).0);
+    let series = discounted.as_ref().unwrap_or(&pooled);
+    let laplacians: Vec<Normalised> =
+        (0..frames.len()).into_par_iter().map(|t| laplacian(series, t)).collect();
     let (counts, which) = match options.k {
         Some(k) => (vec![k; frames.len()], count::leading_end(series, k)),
-        None => count::ranks(series, &laplacians, !alone, run)?,
+        None => count::ranks(&pooled, &laplacians, !alone, run)?,
     };
     let ranks = counts.iter().map(|&count| count.max(1)).collect();
     let shape = Shape { ranks, closeness: closeness(series.layout()), which, window };
@@ -80,7 +84,6 @@ pub fn cluster_frames(
     let ending = smoother.smooth(alpha, "smoothing", run)?;
     let bases: Vec<Mat<f32>> = smoother.subspaces().iter().map(|subspace| subspace.vectors.clone()).collect();
 
-    let signed = series.weights() == Weights::Signed;
     let cloud = |t: usize| {
         let present: Vec<usize> =
             (0..series.node_count()).filter(|&node| laplacians[t].degrees[node] > 0.0).collect();
@@ -89,7 +92,7 @@ pub fn cluster_frames(
         let clusters = options.k.unwrap_or(counts[t] + unseen);
         points.truncate(points.nrows(), clusters.saturating_sub(unseen).max(1));
         run.report("clustering", t as u64, frames.len() as u64)?;
-        Ok(Cloud::clustered(present, points, clusters, run.seed.child("k-means")))
+        Ok(Cloud::clustered(present, points, clusters))
     };
     let mut clouds: Vec<Cloud> =
         (0..frames.len()).into_par_iter().map(cloud).collect::<Result<_, PiscesError>>()?;
@@ -99,14 +102,7 @@ pub fn cluster_frames(
             clouds[t].follow(&before);
         }
     }
-    let label = |(cloud, laplacian): (&Cloud, &Normalised)| {
-        let mut labels = cloud.labels(series.node_count());
-        if options.k.is_none() && !signed {
-            merge_blocks(&laplacian.adjacency, &mut labels);
-        }
-        labels
-    };
-    let labels = clouds.par_iter().zip(&laplacians).map(label).collect();
+    let labels = clouds.iter().map(|cloud| cloud.labels(series.node_count())).collect();
     let smoothed = Smoothed { alpha, trials, rounds: ending.rounds, converged: ending.converged };
     Ok(Communities { frames, labels, bases, smoothed })
 }

@@ -1,5 +1,6 @@
 //! How many eigenvectors each snapshot has that are not noise.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use blockshift_linalg::dense::{multiply_add, product, symmetric_eigen, widen};
@@ -8,6 +9,8 @@ use blockshift_network::operator::Normalised;
 use blockshift_network::{Series, Weights};
 use blockshift_resample::{Cancelled, Run, Seed};
 use blockshift_sbm::count::standing_out;
+use blockshift_sbm::dynamic::{Members, communities};
+use blockshift_sbm::fit::MOST_BLOCKS;
 use faer::{Mat, MatRef};
 use rand::RngExt;
 use rayon::prelude::*;
@@ -15,25 +18,47 @@ use rayon::prelude::*;
 use crate::frames::factor;
 use crate::subspace::Subspace;
 
-/// The most communities that are chosen from the data.
-const MOST_CHOSEN: usize = 62;
 /// Correlations have no more directions than samples, and most must be left over to measure the noise.
 const SAMPLES_PER_DIRECTION: usize = 3;
 /// The shortest stretch that is pooled, and the factor from one length to the next.
 const STRETCHES: (usize, usize) = (8, 4);
-/// A dip in the counts is bridged from this many snapshots away.
-const BRIDGE: usize = 3;
 /// An eigenvalue within this factor of the noise's limit is in doubt: it crosses that limit from time to time.
 const DOUBT: f64 = 2.0;
 /// Random vectors that measure the noise; as many as one sparse product takes at once.
 const PROBES: usize = 8;
 
-/// Each snapshot's count, and the end of the spectrum where such eigenvalues lie.
+/// Each snapshot's count, and the end of the spectrum where such eigenvalues lie. It is that of the block model,
+/// fitted to the whole series with `borrow`, and otherwise to each snapshot alone.
+pub(crate) fn ranks(
+    series: &Series,
+    laplacians: &[Normalised],
+    borrow: bool,
+    run: &Run,
+) -> Result<(Vec<usize>, Which), Cancelled> {
+    if series.weights() == Weights::Signed {
+        return directions(series, laplacians, borrow, run);
+    }
+    let members = if borrow {
+        communities(series, None, run)?.members
+    } else {
+        let alone = |t| Ok(communities(&series.select([t]), None, run)?.members.concat());
+        (0..laplacians.len()).into_par_iter().map(alone).collect::<Result<_, Cancelled>>()?
+    };
+    let count =
+        |members: &Members| BTreeSet::from_iter(members.iter().map(|&(_, community)| community)).len();
+    let counts: Vec<usize> = members.iter().map(count).collect();
+    let (richest, most) =
+        counts.iter().copied().enumerate().max_by_key(|&(_, count)| count).unwrap_or_default();
+    let ends = [leading_end(series, most), leading_end(&series.select([richest]), most)];
+    Ok((counts, if ends.contains(&Which::Magnitude) { Which::Magnitude } else { Which::Largest }))
+}
+
+/// The same for signed weights, where the block model counts the directions that stand out.
 ///
 /// A snapshot too noisy to show its communities can still confirm those of the snapshots around it. So, with
 /// `borrow`, its count is raised to the number of directions that stand out in a pool of other snapshots and
 /// are present in it too. Pools are counted by their observed variance, so lasting edges add no directions.
-pub(crate) fn ranks(
+fn directions(
     series: &Series,
     laplacians: &[Normalised],
     borrow: bool,
@@ -50,7 +75,7 @@ pub(crate) fn ranks(
         let values = |&t: &usize| match members == serves {
             true => (t, Evidence { values: eigen.values.clone(), limit }),
             false => {
-                let mut seen = confirmed(&laplacians[t], eigen.vectors.as_ref(), run.seed.child("probes"));
+                let mut seen = confirmed(&laplacians[t], eigen.vectors.as_ref());
                 // Correlations have negative eigenvalues only for want of their diagonal.
                 seen.values.retain(|&value| value > 0.0 || factor(series.unit(t)).is_none());
                 (t, seen)
@@ -65,17 +90,9 @@ pub(crate) fn ranks(
         counts
     };
     let mut counts = counts_beyond(1.0);
-    if borrow && series.weights() == Weights::Signed {
+    if borrow {
         let bounds = counts_beyond(DOUBT).into_iter().zip(counts_beyond(1.0 / DOUBT));
         steady(&mut counts, &bounds.map(|(sure, possible)| sure..=possible).collect::<Vec<_>>());
-    } else if borrow {
-        let mut mergeable = vec![true; counts.len()];
-        found
-            .iter()
-            .flatten()
-            .for_each(|(t, seen)| mergeable[*t] &= end_of(seen.beyond(1.0)) == Which::Largest);
-        counts =
-            (0..counts.len()).map(|t| if mergeable[t] { bridged(&counts, t) } else { counts[t] }).collect();
     }
     Ok((counts, end_of(found.iter().flatten().flat_map(|(_, seen)| seen.beyond(1.0)))))
 }
@@ -112,15 +129,7 @@ fn steady(counts: &mut [usize], bounds: &[RangeInclusive<usize>]) {
 
 fn most_countable(series: &Series, units: &[usize]) -> usize {
     let samples: Option<usize> = units.iter().map(|&unit| factor(series.unit(unit)).map(Mat::ncols)).sum();
-    samples.map_or(MOST_CHOSEN, |samples| samples.div_ceil(SAMPLES_PER_DIRECTION).clamp(1, MOST_CHOSEN))
-}
-
-/// A brief dip in the counts is more often a thin snapshot than a merge that is undone. If it is a merge, the
-/// extra blocks are joined again after clustering. A snapshot with no sign of communities is given none.
-fn bridged(counts: &[usize], t: usize) -> usize {
-    let before = counts[..=t].iter().rev().take(BRIDGE + 1).max();
-    let after = counts[t..].iter().take(BRIDGE + 1).max();
-    before.min(after).copied().filter(|_| counts[t] > 1).unwrap_or(counts[t])
+    samples.map_or(MOST_BLOCKS, |samples| samples.div_ceil(SAMPLES_PER_DIRECTION).clamp(1, MOST_BLOCKS))
 }
 
 /// The end of the spectrum where the `k` leading eigenvalues of the whole series lie, noise apart.
@@ -158,32 +167,32 @@ fn interleaved_pools(length: usize) -> Vec<Pool> {
 }
 
 /// The eigenvalues of `Vᵀ L V`, for directions `V` that were found without `L`.
-fn confirmed(laplacian: &Normalised, directions: MatRef<f32>, seed: Seed) -> Evidence {
+fn confirmed(laplacian: &Normalised, directions: MatRef<f32>) -> Evidence {
     let projected = product(directions.transpose(), laplacian.times(directions).as_ref());
     let values = symmetric_eigen(widen(projected.as_ref()).as_ref()).0;
     let k = values.len() as f64;
     let leverage: Vec<f32> =
         directions.row_iter().map(|row| row.squared_norm_l2() / k.max(1.0) as f32).collect();
-    let deviation = entry_variance(laplacian, directions, &leverage, seed).sqrt();
+    let deviation = entry_variance(laplacian, directions, &leverage).sqrt();
     // A k × k noise matrix has a norm near 2√k deviations; three more make a false count rare.
     Evidence { values, limit: deviation * (2.0 * k.sqrt() + 3.0) }
 }
 
 /// The spectral norm of what lies outside the subspaces, by Wigner's law, averaged over the snapshots.
-pub(crate) fn noise_norm(laplacians: &[Normalised], subspaces: &[&Subspace], seed: Seed) -> f64 {
+pub(crate) fn noise_norm(laplacians: &[Normalised], subspaces: &[&Subspace]) -> f64 {
     let norm = |(laplacian, subspace): (&Normalised, &&Subspace)| {
         let present = laplacian.degrees.iter().filter(|&&degree| degree > 0.0).count().max(1);
         let share = |&degree: &f32| f32::from(degree > 0.0) / present as f32;
         let shares: Vec<f32> = laplacian.degrees.iter().map(share).collect();
-        2.0 * (present as f64 * entry_variance(laplacian, subspace.vectors.as_ref(), &shares, seed)).sqrt()
+        2.0 * (present as f64 * entry_variance(laplacian, subspace.vectors.as_ref(), &shares)).sqrt()
     };
     let norms: Vec<f64> = laplacians.par_iter().zip(subspaces).map(norm).collect();
     norms.iter().sum::<f64>() / norms.len() as f64
 }
 
 /// The mean square of the entries left when `directions` are projected out, nodes weighted by `shares`.
-fn entry_variance(laplacian: &Normalised, directions: MatRef<f32>, shares: &[f32], seed: Seed) -> f64 {
-    let mut generator = seed.generator(0);
+fn entry_variance(laplacian: &Normalised, directions: MatRef<f32>, shares: &[f32]) -> f64 {
+    let mut generator = Seed(0).generator(0);
     let probe = |node: usize, _| shares[node].sqrt() * if generator.random() { 1.0 } else { -1.0 };
     let mut images = laplacian.times(Mat::from_fn(shares.len(), PROBES, probe).as_ref());
     let explained = product(directions.transpose(), images.as_ref());

@@ -24,8 +24,12 @@ pub fn frames(series: &Series) -> Vec<Range<usize>> {
     (0..windows).map(|window| window * units / windows..(window + 1) * units / windows).collect()
 }
 
-/// A series with one undirected unit for each of the frames.
-pub(crate) fn pooled(series: &Series, frames: &[Range<usize>]) -> Result<Series, SeriesError> {
+/// A series with one undirected unit for each of the frames, with heavy weights tamed.
+pub fn pooled(series: &Series, frames: &[Range<usize>]) -> Result<Series, SeriesError> {
+    let is_ready = !series.is_directed() && series.weights() == Weights::Binary;
+    if is_ready && frames.iter().all(|units| units.len() == 1) {
+        return Ok(series.select(frames.iter().map(|units| units.start)));
+    }
     let network = |units: &Range<usize>| {
         let mut mean = mean(series, units.clone());
         if series.weights() != Weights::Signed {
@@ -39,7 +43,7 @@ pub(crate) fn pooled(series: &Series, frames: &[Range<usize>]) -> Result<Series,
 }
 
 /// `D^-½ A D^-½` of one unit, with regularised degrees.
-pub(crate) fn laplacian(series: &Series, unit: usize) -> Normalised<'_> {
+pub fn laplacian(series: &Series, unit: usize) -> Normalised<'_> {
     Adjacency::sum(series, [unit], Transform::Raw).normalised(REGULARISATION)
 }
 

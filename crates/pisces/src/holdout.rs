@@ -7,9 +7,9 @@ use blockshift_linalg::{Operator, normalise_rows};
 use blockshift_network::operator::{Adjacency, Normalised, Transform};
 use blockshift_network::{Series, Snapshot, Weights};
 use blockshift_resample::{Cancelled, Run};
+use blockshift_sbm::order::node_order;
 use faer::reborrow::ReborrowMut;
 use faer::{Mat, MatMut, MatRef};
-use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -41,8 +41,10 @@ pub(crate) fn choose_alpha(
     shape: &Shape,
     run: &Run,
 ) -> Result<(f64, Vec<Trial>), Cancelled> {
-    let mut folds: Vec<usize> = (0..series.node_count()).map(|node| node % FOLDS).collect();
-    folds.shuffle(&mut run.seed.child("folds").generator(0));
+    // Dealing the nodes in their canonical order makes folds that depend on neither a seed nor names.
+    let mut folds = vec![0; series.node_count()];
+    let order = node_order(series, &Vec::from_iter(0..series.unit_count()), &[]);
+    order.into_iter().enumerate().for_each(|(place, node)| folds[node] = place % FOLDS);
     let parts: Vec<[Snapshot; 2]> =
         (0..laplacians.len()).into_par_iter().map(|t| divide(series.unit(t), &folds)).collect();
     let (training, tests): (Vec<Training>, Vec<Test>) = (parts.par_iter())
@@ -50,7 +52,7 @@ pub(crate) fn choose_alpha(
         .unzip();
     let weight = tests.iter().map(|test| test.weight).sum::<f64>().max(f64::MIN_POSITIVE);
     let mut smoother = Smoother::new(&training, shape, TOLERANCE, run)?;
-    let noise = noise_norm(laplacians, &smoother.subspaces(), run.seed.child("noise"));
+    let noise = noise_norm(laplacians, &smoother.subspaces());
     let mut trials = Vec::new();
     for alpha in GRID.map(|multiple| two_digits(multiple * noise)) {
         smoother.smooth(alpha, "choosing the smoothing", run)?;

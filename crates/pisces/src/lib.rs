@@ -6,7 +6,6 @@ mod cluster;
 mod count;
 mod frames;
 mod holdout;
-mod merge;
 mod options;
 mod projectors;
 mod smoother;
@@ -14,8 +13,8 @@ mod subspace;
 mod tracking;
 
 pub use cluster::{Communities, Smoothed, cluster, cluster_frames};
-pub use frames::frames;
+pub use frames::{frames, laplacian, pooled};
 pub use holdout::Trial;
 pub use options::{PiscesError, PiscesOptions, Smoothing};
 pub use projectors::smooth_bases;
-pub use tracking::{Event, EventKind, Flow, Tracks, track};
+pub use tracking::{Event, EventKind, Flow, Tracks, labels_of, members_of, track, track_members};

@@ -2,10 +2,11 @@
 
 use blockshift_network::SeriesError;
 use blockshift_resample::Cancelled;
+use blockshift_sbm::fit::MOST_GIVEN;
 use serde::{Deserialize, Serialize};
 
-/// The eigensolver's cost grows with the square of K, and beyond this it takes hours.
-const MOST_COMMUNITIES: usize = 256;
+/// Every node takes about 400 bytes in every snapshot, with a tie or without.
+const MOST_NODES_IN_ALL: usize = 30_000_000;
 /// The snapshots' eigenvalues are at most 1, and beside a larger α they are lost to rounding.
 const LARGEST_ALPHA: f64 = 1000.0;
 
@@ -66,8 +67,16 @@ impl PiscesOptions {
         Self { smoothing: Smoothing { smoothing_window: Some(window), ..self.smoothing }, ..self }
     }
 
-    pub(crate) fn check(&self, nodes: usize) -> Result<(), PiscesError> {
-        let most = nodes.min(MOST_COMMUNITIES);
+    pub(crate) fn check(&self, nodes: usize, networks: usize) -> Result<(), PiscesError> {
+        if nodes.saturating_mul(networks) > MOST_NODES_IN_ALL {
+            return Err(PiscesError::TooLarge { nodes, networks });
+        }
+        self.check_for(nodes)
+    }
+
+    /// Refuses a K that so many nodes cannot have, and a smoothing out of range.
+    pub fn check_for(&self, nodes: usize) -> Result<(), PiscesError> {
+        let most = nodes.min(MOST_GIVEN);
         match self.k {
             Some(k) if !(1..=most).contains(&k) => Err(PiscesError::Communities { k, nodes, most }),
             _ => self.smoothing.check(),
@@ -80,7 +89,7 @@ impl PiscesOptions {
 pub enum PiscesError {
     /// K is out of range.
     #[error(
-        "-k: cannot look for {k} communities among {nodes} nodes\n\
+        "`k`: cannot look for {k} communities among {nodes} nodes\n\
          hint: give a number from 1 to {most}, or leave it out to have it chosen"
     )]
     Communities {
@@ -91,12 +100,23 @@ pub enum PiscesError {
         /// The largest that is allowed.
         most: usize,
     },
+    /// The eigenvectors of all the networks would not fit in memory.
+    #[error(
+        "the spectral methods hold all {nodes} nodes in each of {networks} networks, and at most {MOST_NODES_IN_ALL} in all\n\
+         hint: use `method=dynamic`, or a longer `bin`"
+    )]
+    TooLarge {
+        /// The size of the series.
+        nodes: usize,
+        /// Its length.
+        networks: usize,
+    },
     /// α is out of range.
-    #[error("--smoothing: {0} is not from 0 to {LARGEST_ALPHA}\nhint: 0.1 is mild, and 1 is strong")]
+    #[error("`smoothing`: {0} is not from 0 to {LARGEST_ALPHA}\nhint: 0.1 is mild, and 1 is strong")]
     Alpha(f64),
     /// The window is even.
     #[error(
-        "--smoothing-window: a window of {0} snapshots has no middle\n\
+        "`smoothing_window`: a window of {0} snapshots has no middle\n\
          hint: give an odd number, such as 5 for two before and two after"
     )]
     Window(usize),

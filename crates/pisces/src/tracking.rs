@@ -2,14 +2,17 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use blockshift_sbm::dynamic::Members;
 use serde::Serialize;
 
 /// A link must carry this share of a community, so that a stray node does not make newcomers a split.
 const LEAST_SHARE: f64 = 0.2;
 /// A community that comes back regains its id if most of the old and new members are common to both.
 const LEAST_JACCARD_TO_RETURN: f64 = 0.5;
-/// How many vanished communities are remembered. The bound keeps the cost linear in the length.
-const REMEMBERED: usize = 256;
+/// A community's members are remembered if it vanishes, or if one step leaves it less similar than this.
+const UPHEAVAL: f64 = 0.75;
+/// How many sets of members are remembered. The bound keeps the cost linear in the length.
+const REMEMBERED: usize = 1024;
 
 /// The nodes that went from one community to another between consecutive partitions.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -65,9 +68,9 @@ pub struct Event {
 
 /// Partitions whose ids mean the same community throughout, and what happened between them.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Tracks {
+pub struct Tracks<L = Vec<Option<u32>>> {
     /// Each node's community in each partition. Ids count from 0, in order of first appearance.
-    pub labels: Vec<Vec<Option<u32>>>,
+    pub labels: Vec<L>,
     /// Every flow, in order of step. Those who stay are a flow too.
     pub flows: Vec<Flow>,
     /// Every event, in order of step.
@@ -78,27 +81,55 @@ pub struct Tracks {
 ///
 /// A partition has any label for each node, or none where the node is absent. Two communities of
 /// consecutive partitions are linked if one holds most of the other, counting the nodes present in both
-/// partitions. An id passes along the link of greatest Jaccard similarity, or returns from a vanished
-/// community that is more similar still.
+/// partitions. An id passes along the link of greatest Jaccard similarity, or returns to members that it had
+/// before an upheaval, if they are more similar still.
 pub fn track(partitions: &[impl AsRef<[Option<u32>]>]) -> Tracks {
-    let mut tracks = Tracks::default();
-    let mut registry = Registry::default();
-    let mut before = Partition::default();
-    for (step, labels) in partitions.iter().enumerate() {
-        let mut after = Partition::new(labels.as_ref());
+    let Tracks { labels, flows, events } =
+        track_members(partitions.iter().map(|labels| members_of(labels.as_ref())).collect());
+    let spread = |(members, given): (Members, &_)| labels_of(&members, AsRef::<[_]>::as_ref(given).len());
+    Tracks { labels: labels.into_iter().zip(partitions).map(spread).collect(), flows, events }
+}
+
+/// The same for partitions that list only the nodes that are present, at a cost in proportion to those.
+pub fn track_members(mut partitions: Vec<Members>) -> Tracks<Members> {
+    let nodes = partitions
+        .iter()
+        .filter_map(|members| members.last())
+        .map(|&(node, _)| node as usize + 1)
+        .max()
+        .unwrap_or(0);
+    let (mut flows, mut happened, mut registry) = (Vec::new(), Vec::new(), Registry::default());
+    let [mut before, mut after] =
+        [(); 2].map(|()| Partition { group_of: vec![None; nodes], ..Partition::default() });
+    for (step, members) in partitions.iter_mut().enumerate() {
+        after.set(members);
         let crossings = crossings(&before, &after);
         let links = links(&crossings, &before, &after);
         after.ids = registry.assign(&links, &before, &after);
         if step > 0 {
             let flow = |(&(from, to), &nodes)| Flow { step, from: before.id(from), to: after.id(to), nodes };
-            tracks.flows.extend(crossings.iter().map(flow));
-            tracks.events.extend(events(step, &links, &before, &after));
+            flows.extend(crossings.iter().map(flow));
+            happened.extend(events(step, &links, &before, &after));
         }
-        tracks.labels.push(after.group_of.iter().map(|&group| after.id(group)).collect());
-        before = after;
+        members
+            .iter_mut()
+            .for_each(|(node, label)| *label = after.id(after.group(*node as usize)).unwrap_or(*label));
+        std::mem::swap(&mut before, &mut after);
     }
-    tracks.flows.sort_unstable_by_key(|flow| (flow.step, flow.from, flow.to));
-    tracks
+    flows.sort_unstable_by_key(|flow| (flow.step, flow.from, flow.to));
+    Tracks { labels: partitions, flows, events: happened }
+}
+
+/// The nodes that have a label, each with it.
+pub fn members_of(labels: &[Option<u32>]) -> Members {
+    (0..).zip(labels).filter_map(|(node, &label)| Some((node, label?))).collect()
+}
+
+/// The label of each of so many `nodes`, or none if it is not among the `members`.
+pub fn labels_of(members: &Members, nodes: usize) -> Vec<Option<u32>> {
+    let mut labels = vec![None; nodes];
+    members.iter().for_each(|&(node, label)| labels[node as usize] = Some(label));
+    labels
 }
 
 /// One partition, with its groups numbered in order of their first node.
@@ -110,25 +141,30 @@ struct Partition {
 }
 
 impl Partition {
-    fn new(labels: &[Option<u32>]) -> Self {
+    fn set(&mut self, members: &Members) {
+        self.members.drain(..).flatten().for_each(|node| self.group_of[node] = None);
         let mut groups = BTreeMap::new();
-        let mut members: Vec<Vec<usize>> = Vec::new();
-        let place = |(node, &label): (usize, &Option<u32>)| {
-            let group = *groups.entry(label?).or_insert(members.len());
-            members.resize_with(groups.len(), Vec::new);
-            members[group].push(node);
-            Some(group)
-        };
-        let group_of = labels.iter().enumerate().map(place).collect();
-        Self { group_of, members, ids: Vec::new() }
+        for &(node, label) in members {
+            let group = *groups.entry(label).or_insert(self.members.len());
+            self.members.resize_with(groups.len(), Vec::new);
+            self.members[group].push(node as usize);
+            self.group_of[node as usize] = Some(group);
+        }
     }
 
     fn group(&self, node: usize) -> Option<usize> {
-        *self.group_of.get(node)?
+        self.group_of[node]
     }
 
     fn id(&self, group: Option<usize>) -> Option<u32> {
         Some(self.ids[group?])
+    }
+
+    /// How many of these nodes are in each group.
+    fn shares(&self, nodes: &[usize]) -> Vec<usize> {
+        let mut shared = vec![0; self.members.len()];
+        nodes.iter().filter_map(|&node| self.group(node)).for_each(|group| shared[group] += 1);
+        shared
     }
 }
 
@@ -136,10 +172,17 @@ type Crossings = BTreeMap<(Option<usize>, Option<usize>), usize>;
 
 fn crossings(before: &Partition, after: &Partition) -> Crossings {
     let mut counts = Crossings::new();
-    for node in 0..before.group_of.len().max(after.group_of.len()) {
-        *counts.entry((before.group(node), after.group(node))).or_default() += 1;
+    let mut arrivals: Vec<usize> = after.members.iter().map(Vec::len).collect();
+    for (from, members) in before.members.iter().enumerate() {
+        let shares = after.shares(members);
+        counts.insert((Some(from), None), members.len() - shares.iter().sum::<usize>());
+        for (to, shared) in shares.into_iter().enumerate().filter(|&(_, shared)| shared > 0) {
+            counts.insert((Some(from), Some(to)), shared);
+            arrivals[to] -= shared;
+        }
     }
-    counts.remove(&(None, None));
+    counts.extend(arrivals.into_iter().enumerate().map(|(to, count)| ((None, Some(to)), count)));
+    counts.retain(|_, count| *count > 0);
     counts
 }
 
@@ -167,11 +210,11 @@ fn jaccard(shared: usize, one: usize, other: usize) -> f64 {
     shared as f64 / (one + other - shared) as f64
 }
 
-/// The ids given out so far, and the last members of the communities that vanished.
+/// The ids given out so far, and the members that they had before upheavals, oldest first.
 #[derive(Default)]
 struct Registry {
     issued: u32,
-    vanished: VecDeque<(u32, Vec<usize>)>,
+    former: VecDeque<(u32, Vec<usize>)>,
 }
 
 impl Registry {
@@ -186,10 +229,14 @@ impl Registry {
                 ids[group] = Some(id);
             }
         }
-        self.vanished.retain(|(id, _)| !ids.contains(&Some(*id)));
-        let ended = before.ids.iter().zip(&before.members).filter(|(id, _)| !ids.contains(&Some(**id)));
-        self.vanished.extend(ended.map(|(&id, members)| (id, members.clone())));
-        self.vanished.drain(..self.vanished.len().saturating_sub(REMEMBERED));
+        for (from, (&id, members)) in before.ids.iter().zip(&before.members).enumerate() {
+            let goes_on =
+                |link: &Link| link.from == from && ids[link.to] == Some(id) && link.jaccard >= UPHEAVAL;
+            if !links.iter().any(goes_on) {
+                self.former.push_back((id, members.clone()));
+            }
+        }
+        self.former.drain(..self.former.len().saturating_sub(REMEMBERED));
         ids.into_iter().map(|id| id.unwrap_or_else(|| self.issue())).collect()
     }
 
@@ -198,11 +245,10 @@ impl Registry {
         self.issued - 1
     }
 
-    /// The similarity, id and group of each vanished community that is back.
+    /// The similarity, id and group of each former community that is back.
     fn returns(&self, after: &Partition) -> impl Iterator<Item = (f64, u32, usize)> {
-        self.vanished.iter().filter_map(|(id, members)| {
-            let mut shared = vec![0; after.members.len()];
-            members.iter().filter_map(|&node| after.group(node)).for_each(|group| shared[group] += 1);
+        self.former.iter().filter_map(|(id, members)| {
+            let shared = after.shares(members);
             let (group, &most) = shared.iter().enumerate().max_by_key(|(_, count)| **count)?;
             let similarity = jaccard(most, members.len(), after.members[group].len());
             (similarity > LEAST_JACCARD_TO_RETURN).then_some((similarity, *id, group))
@@ -210,11 +256,14 @@ impl Registry {
     }
 }
 
-/// Whether a group has one source, which has no other heir.
+/// Whether a group has one source, which has no other heir, and no upheaval lies between them.
 fn simply_continues(group: usize, links: &[Link]) -> bool {
     let rivals =
         |only: &Link| links.iter().filter(|link| link.to == only.to || link.from == only.from).count();
-    links.iter().find(|link| link.to == group).is_some_and(|link| rivals(link) == 1)
+    links
+        .iter()
+        .find(|link| link.to == group)
+        .is_some_and(|link| rivals(link) == 1 && link.jaccard >= UPHEAVAL)
 }
 
 fn events(step: usize, links: &[Link], before: &Partition, after: &Partition) -> Vec<Event> {

@@ -1,8 +1,8 @@
 //! Communities over time, in words and tables.
 
 use blockshift::Outcome;
-use blockshift::communities::{Findings, Options, Partition};
-use blockshift::pisces::{Event, EventKind, Flow, Smoothed};
+use blockshift::communities::{Borrowing, Findings, Options, Partition};
+use blockshift::pisces::{Event, EventKind, Flow};
 
 use crate::words::{counted, listed, printable};
 use crate::{Cell, Report, Table, describe_input, mfm};
@@ -53,8 +53,8 @@ pub(crate) fn summary(findings: &Findings) -> String {
     lines.join("\n")
 }
 
-fn smoothing(smoothed: &Smoothed) -> impl Iterator<Item = String> {
-    let alpha = smoothed.alpha;
+fn smoothing(smoothed: &Borrowing) -> Vec<String> {
+    let Some(alpha) = smoothed.alpha else { return Vec::new() };
     let choice = match (alpha > 0.0, smoothed.trials.is_empty()) {
         (true, true) => Some(format!("Smoothed over time with α = {alpha}.")),
         (true, false) => Some(format!("Smoothed over time with α = {alpha}, chosen on held-out data.")),
@@ -70,7 +70,7 @@ fn smoothing(smoothed: &Smoothed) -> impl Iterator<Item = String> {
             smoothed.rounds
         )
     });
-    choice.into_iter().chain(warning)
+    choice.into_iter().chain(warning).collect()
 }
 
 /// A single Bayesian fit speaks for itself.

@@ -1,4 +1,4 @@
-//! Counts of the blocks in a set of pooled units. A count is at least 1, and otherwise at most `most`.
+//! Counts of the blocks in a set of pooled units. A count is at most `most`.
 
 use blockshift_linalg::{Eigen, EigenSolver, Which};
 use blockshift_network::operator::{Adjacency, Normalised, Transform};
@@ -8,15 +8,10 @@ use faer::Mat;
 use crate::pool::Pool;
 use crate::spectrum::{Counted, Spectrum};
 
-/// The leading eigenvectors, of either sign, on which the Bethe Hessian is negative.
+/// The leading eigenpairs of the degree-normalised sum on which the Bethe Hessian is negative, and the size that
+/// the last eigenvalue had to pass. There may be none.
 ///
 /// It uses the entries' observed variance, so it suits dense, weighted and signed networks too.
-pub fn bethe_hessian(series: &Series, units: &[usize], most: usize) -> usize {
-    standing_out(series, units, most).0.values.len().max(1)
-}
-
-/// The eigenpairs of the degree-normalised sum that [`bethe_hessian`] counts, and the size that the last
-/// eigenvalue had to pass. There may be none.
 pub fn standing_out(series: &Series, units: &[usize], most: usize) -> (Eigen, f64) {
     let pool = Pool::new(series, units, &[]);
     let spectrum = Spectrum::new(&pool);

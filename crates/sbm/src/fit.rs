@@ -1,29 +1,35 @@
-//! Spectral fits of one block model to a set of units.
+//! One block model for a set of units, and the one rule for the number of blocks.
 //!
-//! The units are pooled, so their order changes nothing, and neither do the nodes' names. Degrees are regularised
-//! and rows are normalised, so hubs get no block of their own. Eigenvalues of both signs count, so ties may run
-//! within or between blocks. The two directions of a pair are added.
+//! The units are pooled, so their order changes nothing, and neither do the nodes' names. The two directions of
+//! a pair are added. There are two candidates: k-means on the eigenvectors that stand out from the noise, which
+//! finds blocks of any pattern, and greedy modularity, which finds small and tight ones. Each is refined under the
+//! degree-corrected block model, and the one with the shorter description is kept. Signed weights and correlations
+//! have no such likelihood, and take the first.
 
 use std::cmp::Reverse;
 
-use blockshift_linalg::{Eigen, KMeans, Operator, label_count, normalise_rows, pivoted_clusters};
+use blockshift_linalg::{Eigen, KMeans, Operator, label_count, normalise_rows, pivoted_clusters, renumber};
 use blockshift_network::Series;
 use faer::Mat;
 
+use crate::candidate::Candidate;
 use crate::components::components;
 use crate::likelihood::Tally;
+use crate::mixing::Block;
 use crate::pool::Pool;
 use crate::spectrum::{Counted, Spectrum};
 
 /// The most blocks that are chosen from the data.
-pub const MOST_BLOCKS: usize = 30;
+pub const MOST_BLOCKS: usize = 100;
+/// The most blocks that a likelihood is fitted with. More can be asked of [`fit`], which then stops at k-means.
+pub const MOST_GIVEN: usize = 1 << Block::BITS;
 
 /// How many blocks to fit.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Blocks {
     /// This many.
     Exactly(usize),
-    /// As many as [`bethe_hessian`](crate::count::bethe_hessian) counts, but no fewer than this.
+    /// As many as the data show, but no fewer than this.
     AtLeast(usize),
 }
 
@@ -61,21 +67,49 @@ pub fn groups_or_fit(series: &Series, units: &[usize], blocks: Blocks) -> Partit
 
 /// As [`fit`], but sooner, where the blocks are likely to resemble these `labels` of every node.
 pub fn fit_near(series: &Series, units: &[usize], blocks: Blocks, labels: &[u32]) -> Partition {
-    let pool = Pool::new(series, units, labels);
-    let spectrum = Spectrum::new(&pool);
-    let start = spectrum.expected_vectors(labels);
-    let possible = |k: usize| k.min(spectrum.size()).max(1);
-    let (k, eigen) = match blocks {
-        Blocks::Exactly(k) => (possible(k), spectrum.leading(possible(k), start.as_ref())),
-        Blocks::AtLeast(k) => {
-            let Counted { count, eigen, .. } =
-                spectrum.counted(possible(k), possible(MOST_BLOCKS.max(k)), start);
-            (count, eigen)
-        }
+    fit_pool(&Pool::new(series, units, labels), blocks, labels, series.node_count())
+}
+
+/// `labels` are a guess for each of so many `nodes`, or empty.
+pub(crate) fn fit_pool(pool: &Pool, blocks: Blocks, labels: &[u32], nodes: usize) -> Partition {
+    let possible = |k: usize| k.min(pool.nodes.len()).max(1);
+    let (least, most) = match blocks {
+        Blocks::Exactly(k) => (possible(k), possible(k)),
+        Blocks::AtLeast(k) => (possible(k), possible(k.max(MOST_BLOCKS))),
     };
-    let embedding = Embedding::new(&pool, &eigen, k);
+    let candidates = || {
+        let graph = pool.graph().filter(|_| most <= MOST_GIVEN);
+        let greedy = graph.as_ref().filter(|_| least < most).and_then(Candidate::greedy);
+        (graph, greedy.filter(|greedy| greedy.k >= least))
+    };
+    let (spectrum, (graph, greedy)) = rayon::join(|| Spectrum::new(pool), candidates);
+    let mut near: Vec<u32> = match &greedy {
+        Some(greedy) if !spectrum.has_more_than(&greedy.labels) => {
+            return largest_first(&spectrum, &greedy.labels, nodes);
+        }
+        Some(greedy) => greedy.labels.clone(),
+        None => pool.nodes.iter().filter_map(|&node| labels.get(node).copied()).collect(),
+    };
+    renumber(&mut near);
+    let clustered = spectral(&spectrum, least, most, &near);
+    // Refinement may empty a block that was asked for.
+    let refined = graph.map(|graph| Candidate::refined(&graph, &clustered)).filter(|found| found.k >= least);
+    let shortest = greedy.into_iter().chain(refined).reduce(|a, b| if a.is_shorter_than(&b) { a } else { b });
+    largest_first(&spectrum, &shortest.map_or(clustered, |found| found.labels), nodes)
+}
+
+/// k-means on as many eigenvectors as stand out from the noise, within limits.
+fn spectral(spectrum: &Spectrum, least: usize, most: usize, near: &[u32]) -> Vec<u32> {
+    let start = spectrum.expected_vectors(near);
+    let (k, eigen) = if least == most {
+        (least, spectrum.leading(least, start.as_ref()))
+    } else {
+        let Counted { count, eigen, .. } = spectrum.counted(least, most, start);
+        (count, eigen)
+    };
+    let embedding = Embedding::new(spectrum.pool, &eigen, k);
     let found = embedding.cluster(k, &pivoted_clusters(embedding.vectors.as_ref()));
-    largest_first(&spectrum, &embedding.rows, &found, series.node_count())
+    embedding.of_all_rows(&found, spectrum.size())
 }
 
 /// Fits the pooled `units` starting from `labels`, one per node.
@@ -84,7 +118,8 @@ pub fn fit_near(series: &Series, units: &[usize], blocks: Blocks, labels: &[u32]
 pub fn refit(series: &Series, units: &[usize], labels: &[u32]) -> Partition {
     let pool = Pool::new(series, units, labels);
     let (spectrum, k) = (Spectrum::new(&pool), label_count(labels));
-    let eigen = spectrum.leading(k, spectrum.expected_vectors(labels).as_ref());
+    let near: Vec<u32> = pool.nodes.iter().map(|&node| labels[node]).collect();
+    let eigen = spectrum.leading(k, spectrum.expected_vectors(&near).as_ref());
     let embedding = Embedding::new(&pool, &eigen, k);
     let nodes = || embedding.rows.iter().map(|&row| pool.nodes[row]);
     let start: Vec<u32> = nodes().map(|node| labels[node]).collect();
@@ -119,6 +154,16 @@ impl Embedding {
         Self { rows, vectors, values }
     }
 
+    /// The `found` labels spread over all rows. Those that are not placed join the largest block.
+    fn of_all_rows(&self, found: &[u32], rows: usize) -> Vec<u32> {
+        let mut sizes = vec![0; label_count(found)];
+        found.iter().for_each(|&label| sizes[label as usize] += 1);
+        let mut labels =
+            vec![(0..).zip(sizes).max_by_key(|&(_, size)| size).map_or(0, |(label, _)| label); rows];
+        self.rows.iter().zip(found).for_each(|(&row, &label)| labels[row] = label);
+        labels
+    }
+
     /// k-means on the sphere. Weak directions are the noisier, and count for less.
     fn cluster(&self, k: usize, start: &[u32]) -> Vec<u32> {
         let weights: Vec<f32> = self.values.iter().map(|value| value.abs().sqrt() as f32).collect();
@@ -129,10 +174,10 @@ impl Embedding {
     }
 }
 
-/// Numbers the blocks of these `rows` by size, and then by weight. All other `nodes` join the first.
-fn largest_first(spectrum: &Spectrum, rows: &[usize], found: &[u32], nodes: usize) -> Partition {
+/// Numbers the blocks of the rows by size, and then by weight. All other `nodes` join the first.
+fn largest_first(spectrum: &Spectrum, found: &[u32], nodes: usize) -> Partition {
     let mut totals = vec![(0, 0.0); label_count(found)];
-    for (&row, &label) in rows.iter().zip(found) {
+    for (row, &label) in found.iter().enumerate() {
         let (size, weight) = &mut totals[label as usize];
         (*size, *weight) = (*size + 1, *weight + f64::from(spectrum.normalised.degrees[row]));
     }
@@ -140,8 +185,6 @@ fn largest_first(spectrum: &Spectrum, rows: &[usize], found: &[u32], nodes: usiz
     blocks.sort_by_key(|&block| Reverse((totals[block].0, totals[block].1.to_bits())));
     let (mut numbers, mut labels) = (vec![0; totals.len()], vec![0; nodes]);
     (0..).zip(&blocks).for_each(|(number, &block)| numbers[block] = number);
-    rows.iter()
-        .zip(found)
-        .for_each(|(&row, &label)| labels[spectrum.pool.nodes[row]] = numbers[label as usize]);
+    spectrum.pool.nodes.iter().zip(found).for_each(|(&node, &label)| labels[node] = numbers[label as usize]);
     Partition { labels, k: blocks.len().max(1) }
 }

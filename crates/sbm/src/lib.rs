@@ -1,9 +1,16 @@
 #![doc = include_str!("../README.md")]
 
+mod candidate;
 mod components;
 pub mod count;
+pub mod dynamic;
 pub mod fit;
+mod graph;
+mod join;
 pub mod likelihood;
+mod louvain;
+mod markov;
+mod mixing;
 pub mod order;
 mod pool;
 pub mod simulate;

@@ -2,8 +2,9 @@
 //!
 //! Sums of `f32` weights are taken in `f64`, where they are exact unless the weights span eight powers of ten.
 
-use blockshift_network::{Edge, Series, Snapshot};
+use blockshift_network::{Edge, Nodes, Series, Snapshot};
 use blockshift_resample::Seed;
+use faer::Mat;
 use rayon::prelude::*;
 
 /// Communities that do not show at this mean degree are too faint for a node's move between them to show.
@@ -45,6 +46,37 @@ pub fn node_order(series: &Series, units: &[usize], labels: &[u32]) -> Vec<usize
     let visits = visits_of_equals(series, units, &nodes, &ranks);
     nodes.sort_unstable_by_key(|&node| (ranks[node], visits[node]));
     nodes
+}
+
+/// The series with its nodes numbered in their canonical order, and those without a tie last. Whatever is computed
+/// from it is the same under other names, to the last bit. It keeps neither the names nor the groups.
+pub fn canonical(series: &Series) -> Series {
+    let count = series.node_count();
+    let mut order = node_order(series, &Vec::from_iter(0..series.unit_count()), &[]);
+    let mut places = vec![None; count];
+    (0..).zip(&order).for_each(|(place, &node)| places[node] = Some(place));
+    order.extend((0..count).filter(|&node| places[node].is_none()));
+    let place = |node: u32| places[node as usize].unwrap_or(node);
+    let renumber = |unit: usize| match series.unit(unit) {
+        Snapshot::Sparse(edges) => {
+            let moved = edges.iter().map(|edge| Edge {
+                source: place(edge.source),
+                target: place(edge.target),
+                ..*edge
+            });
+            Snapshot::from_edges(moved.collect(), series.is_directed())
+        }
+        Snapshot::Dense(matrix) => {
+            Snapshot::Dense(Mat::from_fn(count, count, |i, j| matrix[(order[i], order[j])]))
+        }
+        Snapshot::LowRank(factor) => {
+            Snapshot::LowRank(Mat::from_fn(count, factor.ncols(), |i, j| factor[(order[i], j)]))
+        }
+    };
+    let units = (0..series.unit_count()).into_par_iter().map(renumber).collect();
+    // A valid series stays valid under other numbers.
+    Series::new(Nodes::numbered(count), units, series.layout().clone(), series.is_directed())
+        .unwrap_or_else(|_| series.clone())
 }
 
 /// When a depth-first search reaches each node that shares its rank. It finishes one of two equal branches or
@@ -109,10 +141,16 @@ fn neighbour_sums(series: &Series, units: &[usize], colours: &[f32]) -> Vec<f64>
 /// The units that a block model is fitted to, in ascending order: all, unless they list far more edges than
 /// that needs. A sample is drawn by the units' contents, so that neither their order nor names play a part.
 pub fn enough_units(series: &Series, units: &[usize]) -> Vec<usize> {
-    sample(series, units, FEW_EDGES.max(ENOUGH_DEGREE * series.node_count() as u64 / 2))
+    sample(series, units, FEW_EDGES.max(enough_edges(series)))
 }
 
-fn sample(series: &Series, units: &[usize], enough: u64) -> Vec<usize> {
+/// The edges that give every node enough ties, on average.
+pub(crate) fn enough_edges(series: &Series) -> u64 {
+    ENOUGH_DEGREE * series.node_count() as u64 / 2
+}
+
+/// Units drawn by their contents until they list `enough` edges.
+pub(crate) fn sample(series: &Series, units: &[usize], enough: u64) -> Vec<usize> {
     let listed = |unit: usize| if let Snapshot::Sparse(edges) = series.unit(unit) { &edges[..] } else { &[] };
     let mut kept = units.to_vec();
     if units.iter().map(|&unit| listed(unit).len() as u64).sum::<u64>() > enough {
@@ -149,7 +187,7 @@ fn lot(edges: &[Edge], room: &mut [u32]) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use blockshift_network::{Layout, Nodes};
+    use blockshift_network::Layout;
     use blockshift_resample::Run;
 
     use super::*;

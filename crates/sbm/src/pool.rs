@@ -1,10 +1,11 @@
 //! Units summed into one network, which is the same to the last bit whatever the names and the order were.
 
 use blockshift_network::operator::{Adjacency, Transform};
-use blockshift_network::{Edge, Series, Snapshot, Weights};
+use blockshift_network::{Edge, Series, Side, Snapshot, Weights};
 use blockshift_resample::Seed;
 use faer::Mat;
 
+use crate::graph::Graph;
 use crate::order::{enough_units, node_order};
 
 /// The sum of some units, with square roots of their weights unless signed, and with both directions added.
@@ -19,13 +20,25 @@ pub(crate) struct Pool {
     /// The samples behind a correlation network, less one for each unit's mean; or 0.
     pub samples: usize,
     pub is_signed: bool,
+    /// The set of each node of a bipartite network; empty for any other.
+    pub sides: Vec<Side>,
 }
 
 impl Pool {
     /// `labels`, of all nodes or none, tell apart nodes that the ties do not.
     pub fn new(series: &Series, units: &[usize], labels: &[u32]) -> Self {
-        let units = enough_units(series, units);
-        let nodes = node_order(series, &units, labels);
+        let plain = matches!(series.weights(), Weights::Binary | Weights::Signed);
+        Self::transformed(
+            series,
+            &enough_units(series, units),
+            labels,
+            if plain { Transform::Raw } else { Transform::Sqrt },
+        )
+    }
+
+    /// The sum of all these units, with their weights transformed.
+    pub fn transformed(series: &Series, units: &[usize], labels: &[u32], transform: Transform) -> Self {
+        let nodes = node_order(series, units, labels);
         let factor = |&unit: &usize| {
             if let Snapshot::LowRank(factor) = series.unit(unit) { Some(factor) } else { None }
         };
@@ -35,13 +48,27 @@ impl Pool {
         let network = if series.is_low_rank() {
             side_by_side(&factors, &nodes)
         } else {
-            summed(series, &units, &nodes, ties)
+            summed(series, units, &nodes, ties, transform)
         };
-        Self { nodes, network, ties, samples, is_signed: series.weights() == Weights::Signed }
+        let sides = nodes.iter().filter_map(|&node| Some(series.nodes().sides()?[node])).collect();
+        Self { sides, nodes, network, ties, samples, is_signed: series.weights() == Weights::Signed }
     }
 
     pub fn adjacency(&self) -> Adjacency<'_> {
         Adjacency::weighted(self.nodes.len(), false, [(&self.network, 1.0)], Transform::Raw)
+    }
+
+    /// As lists of neighbours, unless weights may be negative.
+    pub fn graph(&self) -> Option<Graph> {
+        if self.is_signed || self.samples > 0 {
+            return None;
+        }
+        let mut edges = Vec::new();
+        if self.listed().is_empty() {
+            self.network.for_each_edge(false, |edge| edges.push(edge));
+        }
+        let edges = if edges.is_empty() { self.listed() } else { &edges };
+        Some(Graph::new(edges.iter().copied(), &self.sides, &mut vec![0; self.nodes.len()]))
     }
 
     /// The edges that a product visits, if they are listed.
@@ -51,10 +78,8 @@ impl Pool {
 }
 
 /// Repeats of a pair are added in `f64`, where their order does not show.
-fn summed(series: &Series, units: &[usize], nodes: &[usize], ties: u64) -> Snapshot {
+fn summed(series: &Series, units: &[usize], nodes: &[usize], ties: u64, transform: Transform) -> Snapshot {
     let units = units.iter().map(|&unit| series.unit(unit));
-    let plain = matches!(series.weights(), Weights::Binary | Weights::Signed);
-    let transform = if plain { Transform::Raw } else { Transform::Sqrt };
     let (size, mut places) = (nodes.len(), vec![0; series.node_count()]);
     (0..).zip(nodes).for_each(|(place, &node)| places[node] = place);
     let renumber = |edge: Edge| {

@@ -7,6 +7,7 @@ use blockshift_resample::Seed;
 use faer::{Mat, MatMut, MatRef};
 use rand::RngExt;
 
+use crate::fit::MOST_BLOCKS;
 use crate::pool::Pool;
 
 /// Clustering and counting need eigenvectors to about this accuracy.
@@ -17,7 +18,9 @@ const NEGLIGIBLE: f64 = 1e-3;
 /// which settle slowly and decide nothing.
 const EDGE_BUDGET: usize = 50_000_000;
 const PRODUCTS: (usize, usize) = (6, 40);
-const PRODUCTS_FROM_A_GUESS: usize = 4;
+const BUDGET_FROM_A_GUESS: usize = 5_000_000;
+/// The solver's own work on a node takes as long as this many edges.
+const EDGES_PER_NODE: usize = 16;
 /// Up to this many nodes the noise is measured exactly; beyond, with random probes.
 const EXACT_NOISE: usize = 256;
 const PROBES: usize = 16;
@@ -68,23 +71,44 @@ impl<'a> Spectrum<'a> {
     }
 
     pub fn leading(&self, count: usize, start: MatRef<f32>) -> Eigen {
-        let which = if self.pool.samples > 0 { Which::Largest } else { Which::Magnitude };
-        let least = if start.ncols() > 0 { PRODUCTS_FROM_A_GUESS } else { PRODUCTS.0 };
-        let products = (EDGE_BUDGET / self.pool.listed().len().max(1)).clamp(least, PRODUCTS.1);
-        EigenSolver::new(count)
-            .which(which)
-            .tolerance(TOLERANCE)
-            .max_products(products)
-            .solve_from(self, start)
+        self.solver(count, start.ncols() > 0).solve_from(self, start)
     }
 
-    /// What the leading vectors would span if these labels, of all nodes or none, were the blocks.
+    fn solver(&self, count: usize, has_guess: bool) -> EigenSolver {
+        // Correlations have negative eigenvalues only for want of their diagonal. Those of a bipartite network
+        // mirror the positive ones, and would part each community's two sets.
+        let which = if self.pool.samples > 0 || !self.pool.sides.is_empty() {
+            Which::Largest
+        } else {
+            Which::Magnitude
+        };
+        let cost = self.pool.listed().len() + EDGES_PER_NODE * self.size() + 1;
+        let products =
+            (if has_guess { BUDGET_FROM_A_GUESS } else { EDGE_BUDGET } / cost).clamp(PRODUCTS.0, PRODUCTS.1);
+        EigenSolver::new(count).which(which).tolerance(TOLERANCE).max_products(products)
+    }
+
+    /// What the leading vectors would span if these labels, of all rows or none, were the blocks.
     pub fn expected_vectors(&self, labels: &[u32]) -> Mat<f32> {
         let Normalised { degrees, scales, .. } = &self.normalised;
-        let entry = |row: usize, block| {
-            f32::from(labels[self.pool.nodes[row]] as usize == block) * degrees[row] * scales[row]
-        };
-        Mat::from_fn(self.size(), label_count(labels), entry)
+        let mut vectors = Mat::zeros(self.size(), label_count(labels));
+        for (row, &label) in labels.iter().enumerate() {
+            vectors[(row, label as usize)] = degrees[row] * scales[row];
+        }
+        vectors
+    }
+
+    /// Whether any direction stands out beside those that these blocks of the rows account for.
+    pub fn has_more_than(&self, labels: &[u32]) -> bool {
+        let Normalised { degrees, scales, .. } = &self.normalised;
+        let mut entries: Vec<f32> =
+            degrees.iter().zip(scales).map(|(degree, scale)| degree * scale).collect();
+        let mut squares = vec![0.0; label_count(labels)];
+        labels.iter().zip(&entries).for_each(|(&label, entry)| squares[label as usize] += entry * entry);
+        labels.iter().zip(&mut entries).for_each(|(&label, entry)| *entry /= squares[label as usize].sqrt());
+        let rest = Deflated { whole: self, labels, entries };
+        let eigen = self.solver(2, true).solve(&rest);
+        self.standing_out(&rest, &eigen).0 > 0
     }
 
     /// The pairs that stand out, with their count kept within `least..=most`. The `start` may have no columns.
@@ -92,11 +116,11 @@ impl<'a> Spectrum<'a> {
         // With the solver's two guards, blocks of 6, 14, 30… fill whole vector registers.
         // A huge network skips the narrowest, which costs it nearly as much as the next.
         let narrowest = if self.pool.listed().len() * PRODUCTS.0 > EDGE_BUDGET { 16 } else { 8 };
-        let mut count = (start.ncols() + 3).next_power_of_two().max(narrowest) - 2;
+        let mut count = (start.ncols() + 3).next_multiple_of(narrowest) - 2;
         loop {
             count = count.min(most).max(least);
             let eigen = self.leading(count, start.as_ref());
-            let (found, limit) = self.standing_out(&eigen);
+            let (found, limit) = self.standing_out(self, &eigen);
             if found < count || count >= most.min(self.size()) {
                 return Counted { count: found.max(least), eigen, limit };
             }
@@ -109,7 +133,7 @@ impl<'a> Spectrum<'a> {
     /// `v` is each row's observed sum of squares once the earlier pairs are taken out, and `r²` is its
     /// size-biased mean. A vector that rests on a hub or one heavy edge has a large `v`, and fails. `w²` is the mean
     /// square of one tie, the 1 in the usual `r² − 1`; it matters where nodes have few ties.
-    fn standing_out(&self, eigen: &Eigen) -> (usize, f64) {
+    fn standing_out(&self, operator: &dyn Operator, eigen: &Eigen) -> (usize, f64) {
         let nodes = self.size() as f64;
         let margin = 1.0 + EDGE_MARGIN * nodes.powf(-2.0 / 3.0);
         // Sample correlations are not independent: their spectrum reaches further (Marchenko and Pastur).
@@ -125,7 +149,7 @@ impl<'a> Spectrum<'a> {
         let ends = 2.0 * self.pool.ties as f64;
         let tie_share = (1.0 - nodes / ends) / ends;
         let shares = |pair| eigen.vectors.col_as_slice(pair).iter().map(|&entry| f64::from(entry).powi(2));
-        let mut variances = self.unexplained(eigen.vectors.as_ref());
+        let mut variances = unexplained(operator, eigen.vectors.as_ref());
         for (pair, value) in eigen.values.iter().enumerate() {
             variances
                 .iter_mut()
@@ -155,27 +179,59 @@ impl<'a> Spectrum<'a> {
         }
         (eigen.values.len(), limit)
     }
+}
 
-    /// Two independent estimates of each row's sum of squares outside the span of `vectors`, so that their
-    /// product has no bias.
-    fn unexplained(&self, vectors: MatRef<f32>) -> Vec<[f64; 2]> {
-        let size = self.size();
-        let exact = size <= EXACT_NOISE;
-        let count = if size < MANY_NODES { PROBES } else { PROBES / 2 };
-        let mut generator = Seed(0).child("probes").generator(0);
-        let mut sign = |_, _| if generator.random() { 1.0 } else { -1.0 };
-        let probes = if exact { Mat::identity(size, size) } else { Mat::from_fn(size, count, &mut sign) };
-        let mut images = self.times(probes.as_ref());
-        let explained = product(vectors.transpose(), images.as_ref());
-        multiply_add(images.as_mut(), vectors, explained.as_ref(), -1.0);
-        let mut sums = vec![[0.0; 2]; size];
-        for probe in 0..images.ncols() {
-            for (sums, &value) in sums.iter_mut().zip(images.col_as_slice(probe)) {
-                sums[probe % 2] += f64::from(value).powi(2);
-            }
+/// Two independent estimates of each row's sum of squares outside the span of `vectors`, so that their
+/// product has no bias.
+fn unexplained(operator: &dyn Operator, vectors: MatRef<f32>) -> Vec<[f64; 2]> {
+    let size = operator.size();
+    let exact = size <= EXACT_NOISE;
+    let count = if size < MANY_NODES { PROBES } else { PROBES / 2 };
+    let mut generator = Seed(0).child("probes").generator(0);
+    let mut sign = |_, _| if generator.random() { 1.0 } else { -1.0 };
+    let probes = if exact { Mat::identity(size, size) } else { Mat::from_fn(size, count, &mut sign) };
+    let mut images = operator.times(probes.as_ref());
+    let explained = product(vectors.transpose(), images.as_ref());
+    multiply_add(images.as_mut(), vectors, explained.as_ref(), -1.0);
+    let mut sums = vec![[0.0; 2]; size];
+    for probe in 0..images.ncols() {
+        for (sums, &value) in sums.iter_mut().zip(images.col_as_slice(probe)) {
+            sums[probe % 2] += f64::from(value).powi(2);
         }
-        let estimates =
-            |[a, b]: [f64; 2]| if exact { [a + b; 2] } else { [a, b].map(|x| 2.0 * x / count as f64) };
-        sums.into_iter().map(estimates).collect()
+    }
+    let estimates =
+        |[a, b]: [f64; 2]| if exact { [a + b; 2] } else { [a, b].map(|x| 2.0 * x / count as f64) };
+    sums.into_iter().map(estimates).collect()
+}
+
+/// A network with one direction for each block projected out. The directions do not overlap, so that is quick.
+struct Deflated<'a> {
+    whole: &'a dyn Operator,
+    labels: &'a [u32],
+    /// Each row's entry in the unit vector of its block.
+    entries: Vec<f32>,
+}
+
+impl Deflated<'_> {
+    fn project(&self, matrix: MatMut<f32>) {
+        let rows = || self.labels.iter().map(|&label| label as usize).zip(&self.entries);
+        for column in matrix.col_iter_mut() {
+            let mut overlaps = [0.0; MOST_BLOCKS];
+            column.as_ref().iter().zip(rows()).for_each(|(x, (block, entry))| overlaps[block] += entry * x);
+            column.iter_mut().zip(rows()).for_each(|(x, (block, entry))| *x -= entry * overlaps[block]);
+        }
+    }
+}
+
+impl Operator for Deflated<'_> {
+    fn size(&self) -> usize {
+        self.labels.len()
+    }
+
+    fn apply(&self, thin: MatRef<f32>, mut out: MatMut<f32>) {
+        let mut thin = thin.to_owned();
+        self.project(thin.as_mut());
+        self.whole.apply(thin.as_ref(), out.as_mut());
+        self.project(out);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Serialize, Serializer};
 
@@ -10,7 +10,8 @@ use super::Agreement;
 use crate::Series;
 use crate::mfm::Fit;
 use crate::network::Nodes;
-use crate::pisces::{Event, Flow, Smoothed, track};
+use crate::pisces::{Event, Flow, Smoothed, Trial, labels_of, track_members};
+use crate::sbm::dynamic::{Estimates, Members};
 
 /// The communities at each time. An id means the same community throughout.
 #[derive(Debug, Clone, Serialize)]
@@ -23,12 +24,48 @@ pub struct Findings {
     pub flows: Vec<Flow>,
     /// Births, deaths, splits and merges.
     pub events: Vec<Event>,
-    /// For the spectral methods, how the series was smoothed.
+    /// How the networks borrowed from each other; none for the Bayesian model.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub smoothing: Option<Smoothed>,
+    pub smoothing: Option<Borrowing>,
     /// The mean agreement with known labels; see [`Findings::score`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub truth: Option<Agreement>,
+}
+
+/// How the networks borrowed from their neighbours in time.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Borrowing {
+    /// For the spectral methods, the α that was used.
+    pub alpha: Option<f64>,
+    /// The values it was chosen from; none if it was given, or if there was nothing to smooth.
+    pub trials: Vec<Trial>,
+    /// For the dynamic block model, the chance that a node redraws its community in one step.
+    pub redraw: Option<f64>,
+    /// For the dynamic block model, the chance that a tie is simply kept from the network before.
+    pub persistence: Option<f64>,
+    /// Passes over the series.
+    pub rounds: usize,
+    /// Whether they settled. If not, the partitions are those of the last.
+    pub converged: bool,
+}
+
+impl From<Smoothed> for Borrowing {
+    fn from(Smoothed { alpha, trials, rounds, converged }: Smoothed) -> Self {
+        Self { alpha: Some(alpha), trials, redraw: None, persistence: None, rounds, converged }
+    }
+}
+
+impl From<Estimates> for Borrowing {
+    fn from(Estimates { persistence, redraw, sweeps, settled }: Estimates) -> Self {
+        Self {
+            alpha: None,
+            trials: Vec::new(),
+            redraw: Some(redraw),
+            persistence: Some(persistence),
+            rounds: sweeps,
+            converged: settled,
+        }
+    }
 }
 
 /// The communities of one network.
@@ -60,14 +97,20 @@ pub struct Partition {
 pub struct Labels {
     /// The nodes of the series.
     pub nodes: Arc<Nodes>,
-    /// The community of each, or none if it is absent.
-    pub ids: Vec<Option<u32>>,
+    /// Those that are present, each with its community.
+    pub members: Members,
+    ids: OnceLock<Vec<Option<u32>>>,
 }
 
 impl Labels {
     /// The name and the community of each node that is present.
     pub fn iter(&self) -> impl Iterator<Item = (&str, u32)> {
-        self.nodes.names().iter().zip(&self.ids).filter_map(|(name, &id)| Some((name.as_str(), id?)))
+        self.members.iter().map(|&(node, id)| (self.nodes.names()[node as usize].as_str(), id))
+    }
+
+    /// The community of each node, or none if it is absent. The list is made when it is first asked for.
+    pub fn ids(&self) -> &[Option<u32>] {
+        self.ids.get_or_init(|| labels_of(&self.members, self.nodes.len()))
     }
 }
 
@@ -79,12 +122,12 @@ impl Serialize for Labels {
 
 impl Findings {
     /// Gives lasting ids to a partition of each of the `frames`, which are runs of the series' units.
-    pub(super) fn tracked(series: &Series, frames: &[Range<usize>], labels: &[Vec<Option<u32>>]) -> Self {
-        let tracks = track(labels);
+    pub(super) fn tracked(series: &Series, frames: &[Range<usize>], members: Vec<Members>) -> Self {
+        let tracks = track_members(members);
         let nodes = Arc::new(series.nodes().clone());
-        let partition = |(units, ids): (&Range<usize>, Vec<Option<u32>>)| {
+        let partition = |(units, members): (&Range<usize>, Members)| {
             let mut sizes = BTreeMap::new();
-            ids.iter().flatten().for_each(|&id| *sizes.entry(id).or_default() += 1);
+            members.iter().for_each(|&(_, id)| *sizes.entry(id).or_default() += 1);
             Partition {
                 index: series.layout().time_of[units.start] as usize,
                 time: series.layout().time(units.start).label.clone(),
@@ -93,7 +136,7 @@ impl Findings {
                 sizes,
                 posterior: None,
                 truth: None,
-                labels: Labels { nodes: Arc::clone(&nodes), ids },
+                labels: Labels { nodes: Arc::clone(&nodes), members, ids: OnceLock::new() },
             }
         };
         let partitions = frames.iter().zip(tracks.labels).map(partition).collect();

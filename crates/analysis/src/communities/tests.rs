@@ -26,9 +26,12 @@ fn known(text: &str) -> Result<Known, TruthError> {
 #[test]
 fn every_method_finds_the_cliques_and_keeps_their_ids() {
     let expected: Vec<Option<u32>> = (0..20).map(|node| Some(node / 10)).collect();
-    for method in [Method::Pisces, Method::Spectral, Method::Mfm] {
-        let ids: Vec<_> =
-            findings(method).partitions.into_iter().map(|partition| partition.labels.ids).collect();
+    for method in [Method::Dynamic, Method::Pisces, Method::Spectral, Method::Mfm] {
+        let ids: Vec<_> = findings(method)
+            .partitions
+            .into_iter()
+            .map(|partition| partition.labels.ids().to_vec())
+            .collect();
         assert_eq!(ids, [expected.clone(), vec![None; 20], expected.clone()], "{method:?}");
     }
 }
@@ -61,14 +64,14 @@ fn an_option_of_another_method_is_refused() {
     let options =
         Options { method: Method::Mfm, pisces: PiscesOptions::default().k(2), ..Options::default() };
     let outcome = communities(&cliques(), &options, &Run::default());
-    assert!(matches!(outcome, Err(Error::Unused { option: "-k", .. })));
+    assert!(matches!(outcome, Err(Error::Unused { option: "k", .. })));
 }
 
 #[test]
 fn networks_too_weak_alone_give_their_shared_partition() {
     let (series, truth) = Simulation::default().nodes(80).within(0.25).draw(&Run::default()).unwrap();
     let input = series.into();
-    for method in [Method::Pisces, Method::Spectral, Method::Mfm] {
+    for method in [Method::Dynamic, Method::Pisces, Method::Spectral, Method::Mfm] {
         let options = Options { method, shared: true, ..Options::default() };
         let found = communities(&input, &options, &Run::default()).unwrap().findings;
         let [only] = &found.partitions[..] else { panic!("{method:?} gave several partitions") };

@@ -1,4 +1,4 @@
-use blockshift_linalg::dense::{least_squares, product, product_f64, symmetric_eigen, thin_qr, widen};
+use blockshift_linalg::dense::{least_squares, product, symmetric_eigen, widen};
 use blockshift_linalg::{
     EigenSolver, Hollow, LowRank, Operator, Which, frobenius_distance, spectral_distance,
 };
@@ -124,11 +124,4 @@ fn least_squares_shares_a_slope_between_equal_columns() {
     let design = Mat::from_fn(5, 3, |i, j| if j == 0 { 1.0 } else { i as f64 });
     let fit = least_squares(design.as_ref(), Mat::from_fn(5, 1, |i, _| 3.0 + 4.0 * i as f64).as_ref());
     assert!([3.0, 2.0, 2.0].iter().enumerate().all(|(j, expected)| (fit[(j, 0)] - expected).abs() < 1e-10));
-}
-
-#[test]
-fn qr_factors_multiply_back() {
-    let matrix = widen(uniform(9, 4, 2).as_ref());
-    let (q, r) = thin_qr(matrix.as_ref());
-    assert!((product_f64(q.as_ref(), r.as_ref()) - &matrix).norm_l2() < 1e-12);
 }

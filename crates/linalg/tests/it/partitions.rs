@@ -1,4 +1,6 @@
-use blockshift_linalg::{KMeans, adjusted_rand_index, assignment, match_labels, rand_index, renumber};
+use blockshift_linalg::{
+    KMeans, adjusted_rand_index, assignment, orthonormal, pivoted_clusters, rand_index, renumber,
+};
 use faer::Mat;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
@@ -10,7 +12,7 @@ fn kmeans_finds_planted_clusters_and_their_inertia() {
     let points =
         Mat::from_fn(203, 7, |i, j| f32::from(truth[i] as usize == j) + 0.3 * generator.random::<f32>());
     let found = KMeans::new(7, 0).fit(points.as_ref());
-    assert_eq!(match_labels(&truth, &found.labels), truth);
+    assert_eq!(adjusted_rand_index(&truth, &found.labels), 1.0);
     let error =
         |i: usize, j| f64::from(points[(i, j)] - found.centroids[(found.labels[i] as usize, j)]).powi(2);
     let inertia: f64 = (0..203).flat_map(|i| (0..7).map(move |j| error(i, j))).sum();
@@ -56,4 +58,15 @@ fn rand_indices_match_a_count_by_hand() {
 fn renumbering_follows_first_appearance() {
     let mut labels = [5, 2, 5, 0];
     assert_eq!((renumber(&mut labels), labels), (3, [0, 1, 0, 2]));
+}
+
+#[test]
+fn pivots_find_clusters_of_any_size_in_any_basis() {
+    let truth: Vec<u32> = (0..100).map(|i| [0, 0, 0, 0, 0, 0, 1, 1, 1, 2][i % 10]).collect();
+    let mut generator = Pcg64Mcg::seed_from_u64(2);
+    let directions = Mat::from_fn(3, 3, |_, _| generator.random::<f32>() - 0.5);
+    let vectors = orthonormal(Mat::from_fn(100, 3, |i, j| {
+        (1.0 + i as f32 / 50.0) * directions[(truth[i] as usize, j)]
+    }));
+    assert_eq!(adjusted_rand_index(&truth, &pivoted_clusters(vectors.as_ref())), 1.0);
 }

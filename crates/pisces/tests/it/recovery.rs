@@ -1,8 +1,8 @@
 //! Planted communities are found with no options.
 
 use blockshift_network::{Edge, Snapshot};
-use blockshift_pisces::PiscesOptions;
-use blockshift_resample::Seed;
+use blockshift_pisces::{PiscesOptions, cluster};
+use blockshift_resample::{Run, Seed};
 use blockshift_sbm::simulate::Simulation;
 use rand::RngExt;
 
@@ -83,6 +83,13 @@ fn the_number_of_threads_changes_nothing() {
         (communities.bases, communities.labels, communities.smoothed)
     };
     assert_eq!(with(1), with(3));
+}
+
+#[test]
+fn the_seed_changes_nothing() {
+    let (series, _) = draw(Simulation::default().snapshots(7).drift(0.1));
+    let with = |seed| cluster(&series, &PiscesOptions::default(), &Run::seeded(seed)).unwrap();
+    assert_eq!((with(1).smoothed, with(1).labels), (with(2).smoothed, with(2).labels));
 }
 
 #[test]

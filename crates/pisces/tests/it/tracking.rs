@@ -60,3 +60,9 @@ fn leavers_die_and_newcomers_are_born_even_with_a_stray_member() {
 fn ids_bridge_an_empty_partition() {
     assert_eq!(spelled(&tracked(&["aabb", "....", "bbaa"])), ["0011", "....", "0011"]);
 }
+
+#[test]
+fn classes_regain_their_ids_after_a_lunch_that_mixes_them() {
+    let tracks = tracked(&["aaaaabbbbbccccc", "xxxyyyyyzzzzzxx", "xyyyzzzzxxxxyyz", "aaaaabbbbbccccc"]);
+    assert_eq!(tracks.labels[3], tracks.labels[0]);
+}

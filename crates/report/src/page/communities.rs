@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use blockshift::Outcome;
-use blockshift::communities::{Findings, Method, Options, Partition};
-use blockshift::pisces::{Smoothed, Smoothing};
+use blockshift::communities::{Borrowing, Findings, Method, Options, Partition};
+use blockshift::pisces::Smoothing;
 use maud::{Markup, html};
 
 use super::lookup::{Lookup, Stretch};
@@ -24,7 +24,7 @@ impl Illustrated for Outcome<Options, Findings> {
         let stages = found
             .partitions
             .iter()
-            .map(|one| Stage { label: one.time.clone(), communities: &one.labels.ids });
+            .map(|one| Stage { label: one.time.clone(), communities: one.labels.ids() });
         let plot = Sankey {
             title: timeline::title(self),
             ..Sankey::new(self.series.nodes().labels(), stages.collect())
@@ -62,7 +62,7 @@ fn lookup<'a>(outcome: &'a Outcome<Options, Findings>, colours: &Colours) -> Loo
     let stretch = |(one, end): (&'a Partition, usize)| Stretch {
         label: crate::figure::shortened(&one.time, 36),
         ends: [one.index, end.max(one.index + 1)].map(timeline::before),
-        communities: &one.labels.ids,
+        communities: one.labels.ids(),
     };
     lookup.communities(partitions.iter().zip(ends).map(stretch).collect(), colours);
     lookup
@@ -141,11 +141,11 @@ fn course(outcome: &Outcome<Options, Findings>) -> Figure<'static> {
     Figure::wide("course", charts).captioned("The course of the series", caption)
 }
 
-fn trials(smoothed: &Smoothed) -> Option<Figure<'static>> {
+fn trials(smoothed: &Borrowing) -> Option<Figure<'static>> {
     let trials = || smoothed.trials.iter().rev().enumerate();
     let alphas = Axis::labelled("Smoothing strength α", trials().map(|(_, trial)| rounded(trial.alpha)));
     let chosen = trials()
-        .filter(|(_, trial)| trial.alpha == smoothed.alpha)
+        .filter(|(_, trial)| Some(trial.alpha) == smoothed.alpha)
         .map(|(place, trial)| (place, trial.score));
     let chart = Chart::new(alphas, Axis::linear("Fit to held-out data"))
         .trace(Trace::new("Tried", Style::Joined, trials().map(|(place, trial)| (place, trial.score))))
@@ -163,6 +163,15 @@ fn describe(outcome: &Outcome<Options, Findings>) -> Methods {
     }
     if options.method == Method::Mfm {
         mfm::describe(&mut methods, &found.partitions, &options.mfm);
+    } else if options.method == Method::Dynamic {
+        let chosen = "chosen by description length, starting from a Bethe Hessian count (Saade et al., 2014) and \
+                      from greedy modularity (Blondel et al., 2008)";
+        methods.say(format!(
+            "Communities were found with a degree-corrected stochastic block model (Karrer and Newman, 2011){}, \
+             with their number {}.",
+            if found.partitions.len() > 1 { " in which each node's block follows a Markov chain (Matias and Miele, 2017)" } else { "" },
+            options.pisces.k.map_or(chosen.to_owned(), |k| format!("set to {k}"))
+        ));
     } else {
         let chosen =
             "chosen from the data, starting from a Bethe Hessian count (Saade et al., 2014)".to_owned();
@@ -173,7 +182,7 @@ fn describe(outcome: &Outcome<Options, Findings>) -> Methods {
             options.pisces.k.map_or(chosen, |k| format!("set to {k}"))
         ));
     }
-    if let Some(Smoothed { alpha, trials, .. }) = &found.smoothing {
+    if let Some(Borrowing { alpha: Some(alpha), trials, .. }) = &found.smoothing {
         methods.smoothing(Smoothing { smoothing: Some(*alpha), ..options.pisces.smoothing });
         match (trials.is_empty(), *alpha > 0.0) {
             (true, _) => {}

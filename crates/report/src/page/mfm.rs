@@ -79,7 +79,7 @@ fn posterior(fit: &Fit) -> Figure<'static> {
 
 fn co_clustering(partition: &Partition, fit: &Fit, colours: &Colours) -> Option<Figure<'static>> {
     let matrix = fit.co_clustering.as_ref()?;
-    let community = |node: usize| partition.labels.ids[fit.nodes[node] as usize];
+    let community = |node: usize| partition.labels.ids()[fit.nodes[node] as usize];
     let mut order: Vec<usize> = (0..fit.nodes.len()).collect();
     let certainty = &fit.communities.certainty;
     order.sort_by(|&a, &b| community(a).cmp(&community(b)).then(certainty[b].total_cmp(&certainty[a])));

@@ -1,12 +1,13 @@
 use blockshift_linalg::adjusted_rand_index;
 use blockshift_network::{Edge, Series, Snapshot};
 use blockshift_resample::Seed;
-use blockshift_sbm::count::{bethe_hessian, bethe_hessian_unweighted, non_backtracking};
+use blockshift_sbm::count::{bethe_hessian_unweighted, non_backtracking};
 use blockshift_sbm::fit::{Blocks, block_rates, fit, refit};
+use blockshift_sbm::order::node_order;
 use blockshift_sbm::simulate::Simulation;
 use rand::seq::SliceRandom;
 
-use crate::{correlated, every_unit, planted, series_of};
+use crate::{correlated, every_unit, planted, renamed, series_of};
 
 fn check(series: &Series, truth: &[u32], k: usize, case: &str) {
     for blocks in [Blocks::Exactly(k), Blocks::AtLeast(1)] {
@@ -26,6 +27,8 @@ fn planted_blocks_are_counted_and_found() {
         ("one sparse block", standard().k(1).nodes(1000).within(0.002).between(0.002).snapshots(2)),
         ("twelve blocks", standard().k(12)),
         ("twenty blocks", standard().k(20).nodes(400).within(0.5)),
+        ("forty blocks", standard().k(40).nodes(1200).within(0.3).between(0.01).snapshots(3)),
+        ("twelve teams of four", standard().k(12).nodes(48).within(0.9).between(0.01).snapshots(6)),
         ("ties between", standard().k(3).within(0.05).between(0.2)),
         ("directed", standard().directed(true)),
         ("hubs", standard().counts(true).degree_spread(1.0)),
@@ -61,23 +64,6 @@ fn the_order_of_units_changes_nothing() {
     assert_eq!(fit(&[0, 1, 2, 3]), fit(&[2, 3, 1, 0]));
 }
 
-/// The series backwards in time, with node `i` called `names[i]`.
-fn renamed(series: &Series, names: &[usize]) -> Series {
-    let rename = |snapshot: &Snapshot| {
-        if let Snapshot::LowRank(factor) = snapshot {
-            let mut moved = factor.clone();
-            names.iter().zip(factor.row_iter()).for_each(|(&name, row)| moved.row_mut(name).copy_from(row));
-            return Snapshot::LowRank(moved);
-        }
-        let (mut edges, name) = (Vec::new(), |node: u32| names[node as usize] as u32);
-        snapshot.for_each_edge(false, |edge| {
-            edges.push(Edge { source: name(edge.source), target: name(edge.target), ..edge });
-        });
-        Snapshot::from_edges(edges, false)
-    };
-    series_of(names.len(), (0..series.unit_count()).rev().map(|unit| rename(series.unit(unit))).collect())
-}
-
 #[test]
 fn names_change_nothing_even_where_blocks_are_arbitrary() {
     let noise = || Simulation::default().k(1).snapshots(2);
@@ -95,9 +81,13 @@ fn names_change_nothing_even_where_blocks_are_arbitrary() {
             let [ours, theirs] = [series, &other].map(|series| fit(series, &every_unit(series), blocks));
             let back = |labels: &[u32]| names.iter().map(|&name| labels[name]).collect::<Vec<_>>();
             assert_eq!(ours.labels, back(&theirs.labels), "case {case}, {blocks:?}");
+            // One unit alone has symmetries, and names choose among the nodes that those exchange.
+            let again = |series, unit, labels| {
+                let found = refit(series, &[unit], labels).labels;
+                node_order(series, &[unit], labels).into_iter().map(|node| found[node]).collect::<Vec<_>>()
+            };
             let last = series.unit_count() - 1;
-            let again = refit(&other, &[last], &theirs.labels).labels;
-            assert_eq!(refit(series, &[0], &ours.labels).labels, back(&again), "case {case}, {blocks:?}");
+            assert_eq!(again(series, 0, &ours.labels), again(&other, last, &theirs.labels), "case {case}");
         }
     }
 }
@@ -142,7 +132,7 @@ fn block_rates_are_the_planted_ones() {
 fn every_count_finds_the_blocks_of_one_sparse_graph() {
     let (series, _) =
         planted(&Simulation::default().nodes(900).k(3).within(0.04).between(0.004).snapshots(1), 5);
-    for count in [bethe_hessian, bethe_hessian_unweighted, non_backtracking] {
+    for count in [bethe_hessian_unweighted, non_backtracking] {
         assert_eq!((count(&series, &[0], 8), count(&series, &[0], 2)), (3, 2));
     }
 }
@@ -150,14 +140,17 @@ fn every_count_finds_the_blocks_of_one_sparse_graph() {
 #[test]
 fn small_sparse_graphs_show_their_blocks_and_no_others() {
     let counts = |simulation: Simulation| {
-        let count = |seed| bethe_hessian(&planted(&simulation.clone().snapshots(1), seed).0, &[0], 8);
-        (0..100).map(count).collect::<Vec<_>>()
+        let count =
+            |seed| fit(&planted(&simulation.clone().snapshots(1), seed).0, &[0], Blocks::AtLeast(1)).k;
+        (0..1000).map(count).collect::<Vec<_>>()
     };
     for (nodes, degree) in [(20, 4.0), (34, 2.0), (34, 4.6), (100, 1.0), (100, 3.0)] {
         let rate = degree / nodes as f64;
         let counts = counts(Simulation::default().nodes(nodes).k(1).within(rate).between(rate));
-        assert!(counts.iter().filter(|&&count| count > 1).count() <= 2, "{nodes} nodes: {counts:?}");
+        let wrong = counts.iter().filter(|&&count| count > 1).count();
+        assert!(wrong <= 20, "{nodes} nodes: {wrong} of 1,000");
     }
     let counts = counts(Simulation::default().nodes(34).k(2).within(0.28).between(0.025));
-    assert!(counts.iter().filter(|&&count| count == 2).count() >= 70, "{counts:?}");
+    let right = counts.iter().filter(|&&count| count == 2).count();
+    assert!(right >= 700, "{right} of 1,000");
 }

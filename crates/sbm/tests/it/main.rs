@@ -1,9 +1,10 @@
 //! Block models against planted truths and direct sums.
 
+mod dynamic;
 mod fit;
 mod likelihood;
 
-use blockshift_network::{Layout, Nodes, Series, Snapshot};
+use blockshift_network::{Edge, Layout, Nodes, Series, Snapshot};
 use blockshift_resample::{Run, Seed};
 use blockshift_sbm::simulate::Simulation;
 use faer::Mat;
@@ -38,4 +39,21 @@ fn correlated(labels: &[u32], units: u64, samples: usize) -> Series {
         Snapshot::LowRank(factor)
     };
     series_of(labels.len(), (0..units).map(unit).collect())
+}
+
+/// The series backwards in time, with node `i` called `names[i]`.
+fn renamed(series: &Series, names: &[usize]) -> Series {
+    let rename = |snapshot: &Snapshot| {
+        if let Snapshot::LowRank(factor) = snapshot {
+            let mut moved = factor.clone();
+            names.iter().zip(factor.row_iter()).for_each(|(&name, row)| moved.row_mut(name).copy_from(row));
+            return Snapshot::LowRank(moved);
+        }
+        let (mut edges, name) = (Vec::new(), |node: u32| names[node as usize] as u32);
+        snapshot.for_each_edge(false, |edge| {
+            edges.push(Edge { source: name(edge.source), target: name(edge.target), ..edge });
+        });
+        Snapshot::from_edges(edges, false)
+    };
+    series_of(names.len(), (0..series.unit_count()).rev().map(|unit| rename(series.unit(unit))).collect())
 }

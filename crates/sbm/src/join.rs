@@ -3,30 +3,35 @@
 //! Real communities have inner structure, such as hubs or circles of friends, and each piece of it that stands
 //! out from the noise adds an eigenvector. Left apart, the pieces would split and merge from one time to the next.
 
-use blockshift_linalg::dense::{product, widen};
-use blockshift_linalg::{Operator, label_count};
 use faer::Mat;
+
+use crate::mixing::Mixing;
 
 /// Ties exceed a rate if they do so by this many standard deviations, which chance does once in 700 times.
 const BEYOND_CHANCE: f64 = 3.0;
 
-/// Merges blocks, a pair at a time, while that raises the likelihood of the degree-corrected model with one
-/// rate within communities and one between. That is modularity at Newman's (2016) resolution.
+/// The block that each block goes into, in a network whose weights are not negative.
 ///
-/// Weights must not be negative. Blocks with more ties between them than within either are left apart.
-pub(crate) fn merge_blocks(adjacency: &dyn Operator, labels: &mut [Option<u32>]) {
-    let blocks = label_count(&labels.iter().flatten().copied().collect::<Vec<_>>());
-    let members =
-        Mat::from_fn(labels.len(), blocks, |node, block| f32::from(labels[node] == Some(block as u32)));
-    let mut ties = widen(product(members.transpose(), adjacency.times(members.as_ref()).as_ref()).as_ref());
+/// Blocks are merged, a pair at a time, while that raises the likelihood of the degree-corrected model with one
+/// rate within communities and one between. That is modularity at Newman's (2016) resolution. Blocks with more
+/// ties between them than within either are left apart.
+pub(crate) fn joined(mixing: &Mixing, dispersion: f64) -> Vec<usize> {
+    let k = mixing.k;
+    let of_both_sides = |a: usize, b: usize| mixing.observed[a * k + b..].iter().step_by(k * k).sum::<f64>();
+    let mut ties = Mat::from_fn(k, k, |a, b| of_both_sides(a, b) / dispersion);
+    let mut names: Vec<usize> = (0..ties.nrows()).collect();
     while let Some((kept, joined)) = best_merge(&ties) {
-        let renamed = |block: usize| if block == joined { kept } else { block };
-        let before = std::mem::replace(&mut ties, Mat::zeros(blocks, blocks));
-        for (a, b) in (0..blocks).flat_map(|a| (0..blocks).map(move |b| (a, b))) {
-            ties[(renamed(a), renamed(b))] += before[(a, b)];
+        for other in 0..names.len() {
+            let moved = std::mem::take(&mut ties[(joined, other)]);
+            ties[(kept, other)] += moved;
         }
-        labels.iter_mut().flatten().for_each(|label| *label = renamed(*label as usize) as u32);
+        for other in 0..names.len() {
+            let moved = std::mem::take(&mut ties[(other, joined)]);
+            ties[(other, kept)] += moved;
+        }
+        names.iter_mut().filter(|name| **name == joined).for_each(|name| *name = kept);
     }
+    names
 }
 
 /// `ties` holds the weight between each two blocks, and twice the weight within each.

@@ -1,0 +1,93 @@
+//! Partitions of one network that compete on their description length.
+
+use std::cmp::Reverse;
+
+use blockshift_linalg::{label_count, renumber};
+
+use crate::fit::MOST_BLOCKS;
+use crate::graph::Graph;
+use crate::louvain::louvain;
+use crate::markov::Markov;
+use crate::mixing::{Block, Mixing, naming_cost, sizes};
+
+/// The first sweep corrects nearly all that can be. Many more would only fit the noise.
+const SWEEPS: usize = 4;
+/// The nats by which blocks must beat no blocks: odds of 150 to 1, which Kass and Raftery call very strong.
+const STRONG_EVIDENCE: f64 = 5.0;
+
+/// A partition of a graph's rows, and what it takes to describe the graph with it.
+#[derive(Clone)]
+pub(crate) struct Candidate {
+    pub labels: Vec<u32>,
+    /// The number of blocks, none of which is empty.
+    pub k: usize,
+    mixing: Mixing,
+    dispersion: f64,
+    /// By the blocks of `mixing`.
+    sizes: Vec<u32>,
+}
+
+impl Candidate {
+    /// Moves each node to its most probable block, given the others.
+    pub fn refined(graph: &Graph, labels: &[u32]) -> Self {
+        let blocks: Vec<Block> = labels.iter().map(|&label| label as Block).collect();
+        let mut model = Markov::new(std::slice::from_ref(graph), &blocks);
+        (0..SWEEPS).any(|_| model.sweep());
+        let (labels, sizes) =
+            (model.labels[0].iter().copied().map(u32::from).collect(), sizes(&model.labels[0], model.k));
+        let k = sizes.iter().filter(|&&size| size > 0).count();
+        Self { labels, k, sizes, dispersion: model.dispersions[0], mixing: model.mixings.swap_remove(0) }
+    }
+
+    /// With the two most similar blocks as one.
+    fn merged(&self) -> Option<Self> {
+        let [kept, dissolved] = self.mixing.most_alike()?;
+        let mut merged = Self { k: self.k - 1, ..self.clone() };
+        merged.mixing.merge([kept, dissolved]);
+        merged.sizes[kept] += self.sizes[dissolved];
+        merged.sizes[dissolved] = 0;
+        merged
+            .labels
+            .iter_mut()
+            .filter(|label| **label as usize == dissolved)
+            .for_each(|label| *label = kept as u32);
+        Some(merged)
+    }
+
+    /// The communities of high modularity, if they are more than chance. They include small, tight groups, which
+    /// no eigenvalue can tell from noise. Past the most blocks, the lightest are dissolved.
+    pub fn greedy(graph: &Graph) -> Option<Self> {
+        let labels = louvain(graph);
+        let mut volumes = vec![0.0; label_count(&labels)];
+        labels.iter().zip(&graph.degrees).for_each(|(&label, degree)| volumes[label as usize] += degree);
+        let mut heaviest: Vec<usize> = (0..volumes.len()).collect();
+        heaviest.sort_by_key(|&label| Reverse(f32::to_bits(volumes[label])));
+        let mut names = vec![0; volumes.len()];
+        (0..MOST_BLOCKS as u32).zip(heaviest).for_each(|(name, label)| names[label] = name);
+        let mut found =
+            Self::refined(graph, &Vec::from_iter(labels.iter().map(|&label| names[label as usize])));
+        while let Some(merged) = found.merged().filter(|merged| merged.is_shorter_than(&found)) {
+            found = merged;
+        }
+        renumber(&mut found.labels);
+        (found.k > 1 && found.lead_over(&Self::refined(graph, &vec![0; graph.len()])) > STRONG_EVIDENCE)
+            .then_some(found)
+    }
+
+    pub fn is_shorter_than(&self, other: &Self) -> bool {
+        self.lead_over(other) > 0.0
+    }
+
+    /// Both are measured with the logarithmic mean of their dispersions. For normal errors that gives the ratio
+    /// of the likelihoods in which each has its own variance.
+    fn lead_over(&self, other: &Self) -> f64 {
+        let (a, b) = (self.dispersion, other.dispersion);
+        let dispersion = if (a / b - 1.0).abs() < 1e-9 { a } else { (a - b) / (a / b).ln() };
+        other.length(dispersion) - self.length(dispersion)
+    }
+
+    /// The nats for the labels and the ties, less those for the ties without any blocks.
+    fn length(&self, dispersion: f64) -> f64 {
+        naming_cost(&self.sizes) - Mixing::sum(self.mixing.k, [(&self.mixing, dispersion)]).saving()
+    }
+}

@@ -1,0 +1,213 @@
+//! Communities of each snapshot under a dynamic block model, in time linear in the edges.
+//!
+//! The fit to the pooled series is the start, and each node then follows its own path through the blocks. Ever
+//! shorter stretches are offered a fit of their own, and take it if it describes them more briefly.
+
+pub mod lasting;
+mod stretch;
+
+use std::ops::Range;
+
+use blockshift_network::operator::Transform;
+use blockshift_network::{Edge, Series, Side};
+use blockshift_resample::{Cancelled, Run};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::fit::{Blocks, MOST_GIVEN, Partition, fit_pool};
+use crate::graph::Graph;
+use crate::join::joined;
+use crate::markov::Markov;
+use crate::mixing::Block;
+use crate::order::{enough_edges, node_order, sample};
+use crate::pool::Pool;
+
+/// A stretch is divided into this many at the next scale.
+const BRANCHES: usize = 4;
+/// Sweeps after each change of the labels, unless they settle sooner.
+const SWEEPS: usize = 12;
+/// The search of a scale ends once the fits that it has refused in a row have cost this many edges.
+const PATIENCE: usize = 100_000;
+
+/// A fit to this many edges takes hundredths of a second, so a smaller sample would gain nothing.
+const FEW_EDGES: u64 = 500_000;
+
+/// The nodes that have a tie in one network, in ascending order, each with its community.
+pub type Members = Vec<(u32, u32)>;
+
+/// The communities of a series.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Dynamic {
+    /// One for each unit. The numbers are not lasting ids.
+    pub members: Vec<Members>,
+    /// What was estimated on the way.
+    pub estimates: Estimates,
+}
+
+/// How fast the model takes a series to change.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Estimates {
+    /// The chance that a tie is simply kept from the snapshot before.
+    pub persistence: f64,
+    /// The chance that a node redraws its block, averaged over the steps.
+    pub redraw: f64,
+    /// Passes over the nodes.
+    pub sweeps: usize,
+    /// Whether the last changed less than a thousandth of the labels.
+    pub settled: bool,
+}
+
+/// Finds `k` communities in each unit, or as many as it has. Units must be undirected and in order of time,
+/// no weight may be negative, and `k` may be at most [`MOST_GIVEN`]. No random numbers are used.
+pub fn communities(series: &Series, k: Option<usize>, run: &Run) -> Result<Dynamic, Cancelled> {
+    let blocks = Blocks::given_or_at_least(k.map(|k| k.min(MOST_GIVEN)), 1);
+    let all: Vec<usize> = (0..series.unit_count()).collect();
+    run.report("fitting the pooled network", 0, 1)?;
+    let (series, persistence) = lasting::discounted(series);
+    let series = &series;
+    let (pooled, networks) = rayon::join(|| fit(series, &all, blocks, &[]), || Networks::new(series, &all));
+    let mut model = Markov::new(&networks.graphs, &networks.ranked(&pooled.labels));
+    let (mut sweeps, mut settled) = settle(&mut model, run)?;
+    for stretches in scales(all.len()) {
+        if search(&mut model, &networks, stretches, blocks, run)? {
+            model.restart();
+            (sweeps, settled) = settle(&mut model, run).map(|(more, settled)| (sweeps + more, settled))?;
+        }
+    }
+    let members = |time: usize| {
+        let names = if k.is_some() {
+            (0..model.k).collect()
+        } else {
+            joined(&model.mixings[time], model.dispersions[time])
+        };
+        let member = |(&rank, &block): (&u32, &Block)| {
+            (networks.order[rank as usize] as u32, names[usize::from(block)] as u32)
+        };
+        let mut members: Members =
+            networks.graphs[time].nodes.iter().zip(&model.labels[time]).map(member).collect();
+        members.sort_unstable_by_key(|&(node, _)| node);
+        members
+    };
+    let steps = model.chances.iter().skip(1).filter(|_| model.k > 1);
+    let redraw = steps.fold(0.0, |sum, chance| sum + chance / (all.len() - 1) as f64);
+    Ok(Dynamic {
+        members: (0..all.len()).into_par_iter().map(members).collect(),
+        estimates: Estimates { persistence, redraw, sweeps, settled },
+    })
+}
+
+/// The units as graphs on the nodes' ranks in their canonical order.
+struct Networks<'a> {
+    series: &'a Series,
+    order: Vec<usize>,
+    graphs: Vec<Graph>,
+}
+
+impl<'a> Networks<'a> {
+    fn new(series: &'a Series, all: &[usize]) -> Self {
+        let order = node_order(series, all, &[]);
+        let mut ranks = vec![0; series.node_count()];
+        (0..).zip(&order).for_each(|(rank, &node)| ranks[node] = rank);
+        let sides: Vec<Side> = order.iter().filter_map(|&node| Some(series.nodes().sides()?[node])).collect();
+        let graph = |room: &mut Vec<u32>, &time: &usize| {
+            let rank = |edge: &Edge| Edge {
+                source: ranks[edge.source as usize],
+                target: ranks[edge.target as usize],
+                ..*edge
+            };
+            Graph::new(lasting::listed(series.unit(time)).iter().map(rank), &sides, room)
+        };
+        let graphs = all.par_iter().map_init(|| vec![0; order.len()], graph).collect();
+        Self { series, order, graphs }
+    }
+
+    /// Each node's last block at these times.
+    fn latest(&self, model: &Markov, times: Range<usize>) -> Vec<u32> {
+        let mut labels = vec![0; self.series.node_count()];
+        for (&rank, &block) in times.flat_map(|time| self.graphs[time].nodes.iter().zip(&model.labels[time]))
+        {
+            labels[self.order[rank as usize]] = u32::from(block);
+        }
+        labels
+    }
+
+    /// The nodes' labels in order of rank.
+    fn ranked(&self, labels: &[u32]) -> Vec<Block> {
+        self.order.iter().map(|&node| labels[node] as Block).collect()
+    }
+}
+
+/// The fit to some units. A sample of them does, since every node is later placed by all its ties.
+fn fit(series: &Series, units: &[usize], blocks: Blocks, near: &[u32]) -> Partition {
+    let pool = Pool::transformed(
+        series,
+        &sample(series, units, enough_edges(series).max(FEW_EDGES)),
+        near,
+        Transform::Raw,
+    );
+    fit_pool(&pool, blocks, near, series.node_count())
+}
+
+/// The sweeps that were made, and whether the labels have settled.
+fn settle(model: &mut Markov, run: &Run) -> Result<(usize, bool), Cancelled> {
+    for sweep in 1..=SWEEPS {
+        run.report("following the nodes", sweep as u64, SWEEPS as u64)?;
+        if model.sweep() {
+            return Ok((sweep, true));
+        }
+    }
+    Ok((SWEEPS, false))
+}
+
+/// The whole of a series as one stretch, then ever more stretches, and at last each time by itself.
+fn scales(length: usize) -> impl Iterator<Item = Vec<Range<usize>>> {
+    let finer = move |&count: &usize| {
+        (count < length).then_some(if 2 * BRANCHES * count > length { length } else { BRANCHES * count })
+    };
+    let stretches = move |count: usize| {
+        (0..count).map(|place| place * length / count..(place + 1) * length / count).collect()
+    };
+    std::iter::successors(Some(1), finer).map(stretches)
+}
+
+/// Offers the stretches their own fits, beginning with those whose ties the present blocks explain least.
+/// Says whether any took one.
+fn search(
+    model: &mut Markov,
+    networks: &Networks,
+    stretches: Vec<Range<usize>>,
+    blocks: Blocks,
+    run: &Run,
+) -> Result<bool, Cancelled> {
+    let edges =
+        |times: &Range<usize>| networks.graphs[times.clone()].iter().map(Graph::edge_count).sum::<usize>();
+    let mut ranked: Vec<(f64, Range<usize>)> = (stretches.into_iter().filter(|times| edges(times) > 0))
+        .map(|times| (model.explained(times.clone()), times))
+        .collect();
+    ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let (whole, mut wasted, mut changed) = (model.overall(), 0, false);
+    for (done, (_, times)) in ranked.iter().enumerate() {
+        run.report("fitting stretches", done as u64, ranked.len() as u64)?;
+        let is_pruned =
+            matches!(blocks, Blocks::AtLeast(_)) && times.len() > 1 && model.prune(times.clone(), &whole);
+        // The whole series has had its own fit.
+        let is_refitted = times.len() < networks.graphs.len() && {
+            let own = fit(
+                networks.series,
+                &Vec::from_iter(times.clone()),
+                blocks,
+                &networks.latest(model, times.clone()),
+            );
+            model.offer(times.clone(), &networks.ranked(&own.labels), own.k, &whole)
+        };
+        if is_pruned || is_refitted {
+            (wasted, changed) = (0, true);
+        } else {
+            wasted += edges(times) + networks.order.len();
+        }
+        if wasted > PATIENCE {
+            break;
+        }
+    }
+    Ok(changed)
+}
