@@ -31,7 +31,7 @@ impl From<(Series, Account)> for Reading {
 pub struct Account {
     /// The format of the first file, such as "edge list".
     pub format: String,
-    /// The columns that were used, as `--columns` takes them.
+    /// The columns that were used, as `columns` takes them.
     pub columns: Option<String>,
     /// The bin width that was used, given or chosen.
     pub bin: Option<Bin>,

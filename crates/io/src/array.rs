@@ -1,5 +1,7 @@
 //! Dense arrays, as NumPy and MATLAB hold them, and their reading as a stack of matrices.
 
+use blockshift_network::Side;
+
 use crate::collector::Collector;
 use crate::error::{ErrorKind, ReadError, Result};
 use crate::labels::numbered;
@@ -154,37 +156,65 @@ impl Array {
         options: &ReadOptions,
         into: &mut Collector,
     ) -> Result<Stack<'_>> {
+        if options.bipartite {
+            return self.incidences(usually_last != options.transpose);
+        }
         if !self.is_networks() {
-            let hint = "give an n × n, T × n × n or n × n × T array, or --samples for measurements";
+            let hint = "give an n × n, T × n × n or n × n × T array, or `samples` for measurements";
             return Err(ErrorKind::Malformed
                 .error(format!("an array of {} does not hold square matrices", self.size()), hint));
         }
-        let stack = |length, strides| Stack { values: &self.values, length, nodes: self.shape[1], strides };
+        let n = self.shape[1];
+        let stack = |length, strides| Stack { values: &self.values, length, nodes: n, columns: n, strides };
+        let plain = |stack| {
+            let refusal = || {
+                ErrorKind::Options
+                    .error("`transpose` does nothing where the axis of time is plain", "drop `transpose`")
+            };
+            if options.transpose { Err(refusal()) } else { Ok(stack) }
+        };
         let (&[a, b, c], &[front, _, back]) = (&self.strides[..], &self.shape[..]) else {
-            return Ok(stack(1, [0, self.strides[0], self.strides[1]]));
+            return plain(stack(1, [0, self.strides[0], self.strides[1]]));
         };
         let (first, last) = (stack(front, [a, b, c]), stack(back, [c, a, b]));
         if front != back {
-            return Ok(if front == first.nodes { last } else { first });
+            return plain(if front == first.nodes { last } else { first });
         }
         let symmetric = [&first, &last].map(Stack::is_symmetric);
-        let is_last =
-            if symmetric[0] == symmetric[1] { usually_last != options.transpose } else { symmetric[1] };
+        if symmetric[0] != symmetric[1] {
+            return plain(if symmetric[1] { last } else { first });
+        }
+        let is_last = usually_last != options.transpose;
         if symmetric == [false, false] {
             let end = if is_last { "last" } else { "first" };
             into.account.note(format!(
-                "The array is a cube; time was taken as its {end} axis, and --transpose switches that."
+                "The array is a cube; time was taken as its {end} axis, and `transpose` switches that."
             ));
         }
         Ok(if is_last { last } else { first })
     }
+
+    /// Matrices of any shape, with one set of nodes in rows and the other in columns.
+    fn incidences(&self, time_is_last: bool) -> Result<Stack<'_>> {
+        let ([length, nodes, columns], strides) = match (&self.shape[..], &self.strides[..]) {
+            (&[n, m], &[a, b]) => ([1, n, m], [0, a, b]),
+            (&[n, m, t], &[a, b, c]) if time_is_last => ([t, n, m], [c, a, b]),
+            (&[t, n, m], &[a, b, c]) => ([t, n, m], [a, b, c]),
+            _ => {
+                let found = format!("an array of {} does not hold matrices", self.size());
+                return Err(ErrorKind::Malformed.error(found, "give an n × m or T × n × m array"));
+            }
+        };
+        Ok(Stack { values: &self.values, length, nodes, columns, strides })
+    }
 }
 
-/// An array seen as square matrices.
+/// An array seen as matrices, which are square unless the network is bipartite.
 pub(crate) struct Stack<'a> {
     values: &'a Values,
     pub length: usize,
     pub nodes: usize,
+    columns: usize,
     /// Of time, rows and columns.
     strides: [usize; 3],
 }
@@ -193,15 +223,14 @@ impl Stack<'_> {
     /// One matrix, row by row.
     pub fn matrix(&self, time: usize) -> Vec<f32> {
         let [by_time, by_row, by_column] = self.strides;
-        let mut cells = Vec::with_capacity(self.nodes * self.nodes);
+        let mut cells = Vec::with_capacity(self.nodes * self.columns);
         for start in (0..self.nodes).map(|row| time * by_time + row * by_row) {
             match (self.values, by_column) {
                 (Values::U8(values), 1) => {
-                    cells.extend(values[start..][..self.nodes].iter().map(|&x| f32::from(x)))
+                    cells.extend(values[start..][..self.columns].iter().map(|&x| f32::from(x)))
                 }
-                (values, _) => {
-                    cells.extend((0..self.nodes).map(|column| values.get(start + column * by_column) as f32))
-                }
+                (values, _) => cells
+                    .extend((0..self.columns).map(|column| values.get(start + column * by_column) as f32)),
             }
         }
         cells
@@ -215,12 +244,22 @@ impl Stack<'_> {
             .all(|cells| (0..n).all(|i| (0..i).all(|j| !differ(cells[i * n + j], cells[j * n + i]))))
     }
 
-    /// Records every matrix at its time.
+    /// Records every matrix at its time. The names of two sets are those of the rows and then of the columns.
     pub fn collect(&self, names: &Names, into: &mut Collector) -> Result<()> {
-        let nodes = into.declare_all(names, self.nodes)?;
+        let (rows, columns) = if into.nodes.is_bipartite {
+            let mut rows = names.nodes(self.nodes + self.columns)?;
+            let columns = rows.split_off(self.nodes);
+            let columns = if names.nodes.is_some() { columns } else { numbered(self.columns) };
+            (into.declare(Side::Source, &rows)?, Some(into.declare(Side::Target, &columns)?))
+        } else {
+            (into.declare_all(names, self.nodes)?, None)
+        };
         for (time, label) in names.times(self.length)?.iter().enumerate() {
-            into.at(label.as_bytes(), 0)?;
-            into.push_matrix(&nodes, self.matrix(time))?;
+            into.network(label)?;
+            match &columns {
+                Some(columns) => into.push_incidence(&rows, columns, &self.matrix(time))?,
+                None => into.push_matrix(&rows, self.matrix(time))?,
+            }
         }
         Ok(())
     }

@@ -1,30 +1,15 @@
 //! A unit per scan: what is known about each, and the alignment of their nodes.
 
-use blockshift_network::{Covariate, Factor, Layout, Sampling, Series, natural_order};
+use blockshift_network::{Covariate, Factor, Layout, Nodes, Sampling, Series, natural_order};
 use faer::Mat;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use crate::error::{ErrorKind, Result, quoted, some_of};
 use crate::labels::{Labels, numbered};
 use crate::samples::{Samples, correlation_series, most_variable, variance};
-use crate::time::Axis;
-use crate::{Account, ReadOptions};
-
-/// What is known about the scans of a cohort: in each list, one entry per scan.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Design {
-    /// An age, a date or any ordered label. Without it, scans keep their order.
-    pub time: Option<Vec<String>>,
-    /// Who was scanned.
-    pub subject: Option<Vec<String>>,
-    /// The groups to compare.
-    pub group: Option<Vec<String>>,
-    /// A site, within which scans may be exchanged.
-    pub stratum: Option<Vec<String>>,
-    /// Effects to remove.
-    pub covariates: Vec<Covariate>,
-}
+use crate::time::{Axis, Clues};
+use crate::{Account, Design, ReadOptions, limits};
 
 impl Design {
     /// The named scans that lie within the time range, in order, and their layout.
@@ -34,17 +19,16 @@ impl Design {
         options: &ReadOptions,
         account: &mut Account,
     ) -> Result<(Vec<usize>, Layout)> {
-        let lists =
-            [&self.time, &self.subject, &self.group, &self.stratum].into_iter().flatten().map(Vec::len);
-        if let Some(length) =
-            lists.chain(self.covariates.iter().map(|c| c.values.len())).find(|&length| length != scans.len())
-        {
-            let found =
-                format!("there are {} scans, but a list about them has {length} entries", scans.len());
-            return Err(ErrorKind::Options.error(found, "give one entry for each scan"));
+        self.check(scans.len(), "scans")?;
+        if options.conditions.is_some() {
+            let hint = "give one file, or add `aligned` if all follow the same events";
+            return Err(ErrorKind::Options.error("`conditions` describes one recording", hint));
         }
         let labels: Labels = self.time.clone().unwrap_or_else(|| numbered(scans.len())).iter().collect();
-        let mut axis = Axis::new(&labels, options.times).map_err(|(_, error)| error)?;
+        // A list with a name for each scan is in the order that its maker chose, but a table may have been sorted.
+        let are_ordered = !options.manifest && labels.iter().collect::<HashSet<_>>().len() == labels.len();
+        let clues = Clues { are_ordered, ..Clues::default() };
+        let mut axis = Axis::new(&labels, &clues, options).map_err(|(_, error)| error)?;
         axis.restrict(options)?;
         let timeline = axis.timeline(options.bin, account)?;
         let mut order: Vec<usize> =
@@ -79,12 +63,12 @@ impl Design {
 
 /// One scan, reduced to its correlation network.
 pub struct Scan {
-    name: String,
-    nodes: Vec<String>,
-    factor: Mat<f32>,
-    /// Each node's, if `--top` needs them.
-    variances: Vec<f64>,
-    account: Account,
+    pub name: String,
+    pub nodes: Vec<String>,
+    pub factor: Mat<f32>,
+    /// Each node's, if `top` needs them.
+    pub variances: Vec<f64>,
+    pub account: Account,
 }
 
 impl Scan {
@@ -105,13 +89,23 @@ impl Scan {
     }
 }
 
-/// Matches the nodes of the scans by name.
-pub fn align(
-    mut scans: Vec<Scan>,
+/// The series with a unit for each scan.
+pub fn series(
+    scans: Vec<Scan>,
     layout: Layout,
     options: &ReadOptions,
     mut account: Account,
 ) -> Result<(Series, Account)> {
+    let (nodes, factors) = match_nodes(scans, options, &mut account)?;
+    Ok((correlation_series(nodes, factors, layout, options)?, account))
+}
+
+/// The nodes of all scans, matched by name, and each scan's factor on them.
+pub fn match_nodes(
+    mut scans: Vec<Scan>,
+    options: &ReadOptions,
+    account: &mut Account,
+) -> Result<(Nodes, Vec<Mat<f32>>)> {
     let (mut names, mut variances) = (Vec::new(), Vec::new());
     let mut index_of = HashMap::default();
     for scan in &scans {
@@ -132,11 +126,17 @@ pub fn align(
                 first.nodes.len(),
                 quoted(&first.name)
             );
-            let hint = "name the nodes alike in every file, and add --transpose if they are in rows";
+            let hint = "name the nodes alike in every file, and add `transpose` if they are in rows";
             return Err(ErrorKind::Malformed.error(found, hint).in_file(&scan.name));
         }
     }
     let (nodes, _) = most_variable(&names, |index| variances[index], options);
+    limits::IMPLIED_CELLS.check(
+        scans
+            .iter()
+            .map(|scan| nodes.len().saturating_sub(scan.nodes.len()) * scan.factor.ncols())
+            .sum::<usize>(),
+    )?;
     for scan in &mut scans {
         account.records += scan.account.records;
         account.merge(std::mem::take(&mut scan.account));
@@ -162,5 +162,5 @@ pub fn align(
     };
     let (factors, notes): (Vec<_>, Vec<_>) = scans.into_par_iter().map(place).unzip();
     notes.into_iter().flatten().for_each(|note| account.note(note));
-    Ok((correlation_series(nodes, factors, layout, options)?, account))
+    Ok((nodes, factors))
 }

@@ -1,17 +1,22 @@
 //! Where every reader of networks puts its records, in any order, until all are known.
 
+mod finish;
 mod layers;
+mod matrices;
+mod records;
+mod roster;
 
-use blockshift_network::{Edge, LARGEST_WEIGHT, Layout, Series};
+use std::fmt;
 
-use crate::error::{ErrorKind, Result, quoted, some_of};
-use crate::fold::for_each_tie;
-use crate::labels::{Interner, Labels, utf8};
-use crate::time::Axis;
-use crate::{Account, Names, ReadOptions, limits};
+use blockshift_network::{Edge, LARGEST_WEIGHT, Side};
+use rayon::prelude::*;
 
-/// With more distinct times than this they are moments, which hardly repeat, so looking them up is a waste.
-const INDEXED_TIMES: usize = 1 << 16;
+use self::matrices::Block;
+use self::records::{Chunk, Stamps};
+use self::roster::Roster;
+use crate::error::{ErrorKind, Result, quoted};
+use crate::time::{Clues, Spell};
+use crate::{Account, ReadOptions, limits};
 
 /// Named nodes, labelled times and the records that join them.
 #[derive(Default)]
@@ -19,264 +24,214 @@ pub struct Collector {
     pub account: Account,
     /// Whether the times came from a column, and so may be those of single events.
     pub has_events: bool,
-    nodes: Interner,
-    /// Nodes that belong to the series even without a tie.
-    declared: Vec<u32>,
-    /// The size of its matrices, if their nodes have no names and are matched by position.
-    unnamed: Option<usize>,
-    stamps: Interner,
-    /// The line on which each stamp first stood.
-    lines: Vec<u32>,
+    pub clues: Clues,
+    pub nodes: Roster,
+    /// What names the nodes, in formats that leave a choice.
+    pub naming: Option<Naming>,
+    /// While it is open whether spells are ties that last or single events, the `columns` that say either.
+    pub undecided: Option<[String; 2]>,
+    stamps: Stamps,
     /// The first stamp of each file, and its name.
     files: Vec<(usize, String)>,
-    edges: Vec<Edge>,
-    /// A stamp, and the edge from which it holds.
-    runs: Vec<(u32, u32)>,
+    open: Chunk,
+    chunks: Vec<Chunk>,
     blocks: Vec<Block>,
+    spells: Vec<(Spell<u32>, Edge)>,
 }
 
-/// A matrix too full to be worth listing as edges yet.
-struct Block {
-    stamp: u32,
-    nodes: Vec<u32>,
-    /// Row by row.
-    cells: Vec<f32>,
+/// What identifies a node. Files can be joined only if they agree in this.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Naming {
+    /// Its place among so many.
+    Positions(usize),
+    /// The names of a matrix's rows or columns.
+    Names,
+    /// An attribute in a graph file.
+    Attribute(String),
 }
 
-impl Block {
-    fn for_each_edge(&self, mut visit: impl FnMut(Edge)) {
-        for (&source, row) in self.nodes.iter().zip(self.cells.chunks(self.nodes.len().max(1))) {
-            for_each_tie(row, |column, weight| visit(Edge { source, target: self.nodes[column], weight }));
+impl fmt::Display for Naming {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Positions(count) => write!(out, "{count} nodes without names"),
+            Self::Names => write!(out, "named nodes"),
+            Self::Attribute(name) => write!(out, "nodes told apart by {name}"),
         }
     }
 }
 
 impl Collector {
-    pub fn new(account: Account) -> Self {
-        Self { account, ..Self::default() }
+    pub fn new(account: Account, options: &ReadOptions) -> Self {
+        let mut collector = Self { account, ..Self::default() };
+        collector.nodes.is_bipartite = options.bipartite;
+        collector
     }
 
-    /// The number of the node with this name.
-    #[inline(always)]
-    pub fn node(&mut self, name: &[u8]) -> Result<u32> {
-        self.nodes.find(name).map_or_else(|| self.new_node(name), Ok)
-    }
-
-    #[cold]
-    fn new_node(&mut self, name: &[u8]) -> Result<u32> {
-        if name.is_empty() {
-            return Err(
-                ErrorKind::Malformed.error("a node has no name", "fill in the cell, or remove the row")
-            );
-        }
-        limits::NODES.check(self.nodes.labels.len() + 1)?;
-        self.nodes.insert(name)
+    /// An empty one for another thread's share of the same file.
+    pub fn fork(&self) -> Self {
+        let mut fork = Self::default();
+        fork.nodes.is_bipartite = self.nodes.is_bipartite;
+        fork
     }
 
     /// Numbers distinct nodes that count even if they have no ties.
-    pub fn declare(&mut self, names: &[impl AsRef<str>]) -> Result<Vec<u32>> {
-        let ids: Vec<u32> =
-            names.iter().map(|name| self.node(name.as_ref().trim().as_bytes())).collect::<Result<_>>()?;
-        let mut seen = vec![false; self.nodes.labels.len()];
-        if let Some(twice) = ids.iter().position(|&id| std::mem::replace(&mut seen[id as usize], true)) {
-            let found = format!("two nodes are named {}", quoted(names[twice].as_ref()));
-            return Err(ErrorKind::Malformed.error(found, "give each node its own name"));
-        }
-        self.declared.extend(&ids);
-        Ok(ids)
+    pub fn declare(&mut self, side: Side, names: &[impl AsRef<str>]) -> Result<Vec<u32>> {
+        self.nodes.declare(names.iter().map(|name| (side, name)))
     }
 
-    /// Declares the nodes of a matrix.
-    pub fn declare_all(&mut self, names: &Names, count: usize) -> Result<Vec<u32>> {
-        self.unnamed = names.nodes.is_none().then_some(count);
-        self.declare(&names.nodes(count)?)
+    /// Starts a whole network. It is a snapshot even if it stays empty, and is not added to others of its time.
+    pub fn network(&mut self, time: &str) -> Result<()> {
+        self.open.runs.push((self.stamps.fresh(time.as_bytes(), 0)?, self.open.edges.len() as u32));
+        limits::EDGES.check(self.open.edges.len())
     }
 
-    /// Sets the time of the records that follow. It is a snapshot even if none does.
+    /// Sets the time of the records that follow.
+    #[inline(always)]
     pub fn at(&mut self, time: &[u8], line: u64) -> Result<()> {
-        let stamp = self.stamp(time, line)?;
-        if self.runs.last().is_none_or(|run| run.0 != stamp) {
-            self.runs.push((stamp, self.edges.len() as u32));
+        let stamp = self.stamps.shared(time, line)?;
+        self.clues.are_interleaved |= stamp as usize + 1 < self.stamps.len();
+        if self.open.runs.last().is_none_or(|run| run.0 != stamp) {
+            self.open.runs.push((stamp, self.open.edges.len() as u32));
         }
-        limits::EDGES.check(self.edges.len())
-    }
-
-    fn stamp(&mut self, time: &[u8], line: u64) -> Result<u32> {
-        let is_indexed = self.lines.len() < INDEXED_TIMES;
-        if is_indexed && let Some(stamp) = self.stamps.find(time) {
-            return Ok(stamp);
-        }
-        if time.is_empty() {
-            return Err(
-                ErrorKind::Malformed.error("the time is missing", "fill in the cell, or remove the row")
-            );
-        }
-        self.lines.push(line as u32);
-        if is_indexed { self.stamps.insert(time) } else { Ok(self.stamps.labels.push(utf8(time)?)) }
+        Ok(())
     }
 
     /// Records a tie. A weight of zero only shows that its nodes exist.
     #[inline]
     pub fn push(&mut self, source: u32, target: u32, weight: f64) -> Result<()> {
-        self.edges.push(Edge {
-            source,
-            target,
-            weight: if source == target { f32::from(weight != 0.0) } else { usable(weight)? },
-        });
+        self.open.edges.push(edge(source, target, weight)?);
         Ok(())
     }
 
     /// Records a tie of a network that is known to be directed or not.
     pub fn push_tie(&mut self, source: u32, target: u32, weight: f64, directed: bool) -> Result<()> {
-        self.push(source, target, weight)?;
-        if directed || source == target { Ok(()) } else { self.push(target, source, weight) }
+        ways(source, target, directed).try_for_each(|(source, target)| self.push(source, target, weight))
     }
 
-    /// Records a square matrix, given row by row.
-    pub fn push_matrix(&mut self, nodes: &[u32], mut cells: Vec<f32>) -> Result<()> {
-        let n = nodes.len();
-        cells.iter_mut().step_by(n + 1).for_each(|own| *own = f32::from(*own != 0.0 && !own.is_nan()));
-        // NaN is not usable either.
-        if count(&cells, |cell| cell.abs() <= LARGEST_WEIGHT) < cells.len() {
-            self.clear_missing(nodes, &mut cells)?;
-            cells.iter().try_for_each(|&cell| usable(cell.into()).map(drop))?;
+    /// Records a tie that lasts, or a single event if it ends as it starts.
+    pub fn push_spell(&mut self, spell: Spell<&str>, line: u64, ends: (u32, u32), weight: f64) -> Result<()> {
+        if let Some(time) = spell.start.filter(|_| spell.start == spell.end) {
+            return self.at(time.as_bytes(), line).and_then(|()| self.push(ends.0, ends.1, weight));
         }
-        let ties = count(&cells, |cell| cell != 0.0);
-        let block = Block { stamp: self.runs.last().map_or(0, |run| run.0), nodes: nodes.to_vec(), cells };
-        if ties * size_of::<Edge>() < size_of_val(&block.cells[..]) {
-            block.for_each_edge(|edge| self.edges.push(edge));
-        } else {
-            self.blocks.push(block);
-        }
-        Ok(())
+        let mut stamp =
+            |time: Option<&str>| time.map(|time| self.stamps.shared(time.as_bytes(), line)).transpose();
+        let spell = Spell { start: stamp(spell.start)?, end: stamp(spell.end)?, ending: spell.ending };
+        self.spells.push((spell, edge(ends.0, ends.1, weight)?));
+        limits::IMPLIED_EDGES.check(self.spells.len())
     }
 
-    /// A node with no values is absent, and half a matrix may be left blank. Any other gap is a fault.
-    fn clear_missing(&mut self, nodes: &[u32], cells: &mut [f32]) -> Result<()> {
-        let n = nodes.len();
-        let name = |i: usize| self.nodes.labels.get(nodes[i] as usize);
-        let is_unknown = |i: usize, j: usize| cells[i * n + j].is_nan() && cells[j * n + i].is_nan();
-        let absent: Vec<bool> = (0..n).map(|i| (0..n).all(|j| i == j || is_unknown(i, j))).collect();
-        let pairs =
-            || (0..n).flat_map(|i| (0..i).map(move |j| (i, j))).filter(|&(i, j)| !absent[i] && !absent[j]);
-        let is_gap = |&(i, j): &(usize, usize)| cells[i * n + j].is_nan() || cells[j * n + i].is_nan();
-        let is_half = [(n, 1), (1, n)].iter().any(|(a, b)| {
-            pairs().all(|(i, j)| cells[i * a + j * b].is_nan() && !cells[j * a + i * b].is_nan())
-        });
-        if let Some((i, j)) = pairs().find(is_gap).filter(|_| !is_half) {
-            let found = format!("the weight between {} and {} is missing", quoted(name(j)), quoted(name(i)));
-            return Err(
-                ErrorKind::Malformed.error(found, "write 0 for no tie; only a whole node may be missing")
-            );
-        }
-        if absent.contains(&true) {
-            let names = some_of((0..n).filter(|&i| absent[i]).map(name));
-            self.account.note(format!("Nodes without values count as absent: {names}."));
-        }
-        cells.iter_mut().filter(|cell| cell.is_nan()).for_each(|cell| *cell = 0.0);
-        Ok(())
+    /// Puts the ties so far aside, grouped by time while they are still in the cache.
+    pub fn seal(&mut self) -> Result<()> {
+        self.chunks.push(self.open.grouped(self.stamps.len()));
+        self.open.edges.clear();
+        self.open.runs.drain(..self.open.runs.len().saturating_sub(1));
+        self.open.runs.iter_mut().for_each(|run| run.1 = 0);
+        limits::EDGES.check(self.edge_count())
+    }
+
+    fn edge_count(&self) -> usize {
+        self.chunks.iter().chain([&self.open]).map(|chunk| chunk.edges.len()).sum()
     }
 
     /// Takes in the records of one more file.
-    pub fn append(&mut self, file: String, mut other: Self) -> Result<()> {
-        if self.files.is_empty() {
+    pub fn append(&mut self, file: String, other: Self) -> Result<()> {
+        let Some((_, first)) = self.files.first() else {
             let mut account = std::mem::take(&mut self.account);
             account.merge(other.account);
             *self = Self { account, files: vec![(0, file)], ..other };
             return Ok(());
+        };
+        let (first, are_lists) =
+            (quoted(first), self.account.columns.is_some() && other.account.columns.is_some());
+        let (found, hint) = match (&self.naming, &other.naming) {
+            (Some(earlier), Some(own)) if earlier != own => (
+                format!("its {own} cannot be matched with the {earlier} of {first}"),
+                if let Naming::Attribute(_) = own {
+                    "choose with `columns=node=id`, or give each node a label of its own in every file"
+                } else {
+                    "name the nodes in every file, or give absent ones rows of zeros"
+                },
+            ),
+            _ if self.nodes.is_bipartite != other.nodes.is_bipartite => {
+                (format!("only one of this file and {first} has two sets of nodes"), "add `bipartite`")
+            }
+            _ if are_lists && self.has_events != other.has_events => (
+                format!("only one of this file and {first} has a column of times"),
+                "name the columns with `columns`",
+            ),
+            _ => {
+                self.files.push((self.stamps.len(), file));
+                return self.absorb(other);
+            }
+        };
+        Err(ErrorKind::Malformed.error(found, hint))
+    }
+
+    /// Takes in what other threads read of the same file.
+    pub fn join(&mut self, forks: impl IntoIterator<Item = Self>) -> Result<()> {
+        forks.into_iter().try_for_each(|fork| self.absorb(fork))?;
+        if !self.stamps.lines.is_sorted() {
+            let renumbered = self.stamps.sort_by_line();
+            self.renumber_stamps(|stamp| renumbered[stamp as usize]);
         }
-        limits::EDGES.check(self.edges.len() + other.edges.len())?;
-        if let (Some(first), Some(own)) = (self.unnamed, other.unnamed)
-            && first != own
-        {
-            let found =
-                format!("its {own} nodes cannot be matched with the {first} of {}", quoted(&self.files[0].1));
-            return Err(
-                ErrorKind::Malformed.error(found, "name the nodes, or give absent ones rows of zeros")
-            );
-        }
-        self.files.push((self.lines.len(), file));
-        let nodes: Vec<u32> =
-            other.nodes.labels.iter().map(|name| self.node(name.as_bytes())).collect::<Result<_>>()?;
-        let stamps = other.stamps.labels.iter().zip(other.lines);
-        let stamps: Vec<u32> =
-            stamps.map(|(time, line)| self.stamp(time.as_bytes(), line.into())).collect::<Result<_>>()?;
-        let node = |id: u32| nodes[id as usize];
-        let offset = self.edges.len() as u32;
-        self.runs.extend(other.runs.iter().map(|&(stamp, start)| (stamps[stamp as usize], offset + start)));
-        self.edges.extend(other.edges.iter().map(|e| Edge {
-            source: node(e.source),
-            target: node(e.target),
-            ..*e
-        }));
-        self.declared.extend(other.declared.into_iter().map(node));
-        for block in &mut other.blocks {
-            block.stamp = stamps[block.stamp as usize];
-            block.nodes.iter_mut().for_each(|id| *id = node(*id));
-        }
-        self.blocks.append(&mut other.blocks);
-        self.has_events |= other.has_events;
-        self.account.merge(other.account);
         Ok(())
     }
 
-    /// A series with one unit for each named part, whatever its own time.
-    pub fn units(
-        parts: impl Iterator<Item = (String, Self)>,
-        layout: Layout,
-        options: &ReadOptions,
-        account: Account,
-    ) -> Result<(Series, Account)> {
-        let mut all = Self::new(account);
-        for (unit, (name, mut part)) in parts.enumerate() {
-            if part.lines.len() != 1 {
-                let found = "it holds several times, but stands for one network";
-                return Err(ErrorKind::Malformed
-                    .error(found, "add --samples if it is a time series")
-                    .in_file(name));
-            }
-            part.stamps = Interner::default();
-            part.stamps.insert(unit.to_string().as_bytes())?;
-            all.append(name.clone(), part).map_err(|error| error.in_file(name))?;
-        }
-        let unit_of: Vec<Option<u32>> = (0..layout.time_of.len() as u32).map(Some).collect();
-        all.into_series(&unit_of, layout, options)
+    /// Makes one network of all the records.
+    pub fn unite(&mut self, time: &str) -> Result<()> {
+        self.renumber_stamps(|_| 0);
+        self.stamps = Stamps::default();
+        self.network(time)
     }
 
-    /// Each run's stamp and its number of edges.
-    fn run_lengths(&self) -> impl Iterator<Item = (usize, u32)> {
-        let ends = self.runs.iter().skip(1).map(|run| run.1).chain([self.edges.len() as u32]);
-        self.runs.iter().zip(ends).map(|(&(stamp, start), end)| (stamp as usize, end - start))
+    fn absorb(&mut self, mut other: Self) -> Result<()> {
+        if self.stamps.len() + self.nodes.len() + self.open.runs.len() == 0 {
+            std::mem::swap(&mut self.nodes, &mut other.nodes);
+        } else {
+            let nodes = self.nodes.absorb(std::mem::take(&mut other.nodes))?;
+            other.renumber_nodes(|node| nodes[node as usize]);
+        }
+        let offset = self.stamps.len() as u32;
+        other.renumber_stamps(|stamp| stamp + offset);
+        self.stamps.extend(other.stamps);
+        self.chunks.extend(other.chunks.into_iter().chain([other.open]));
+        self.blocks.append(&mut other.blocks);
+        self.spells.append(&mut other.spells);
+        self.has_events |= other.has_events;
+        self.clues.are_interleaved |= other.clues.are_interleaved;
+        self.account.merge(other.account);
+        limits::EDGES.check(self.edge_count())
     }
 
-    /// Puts the times in order, bins them, and makes a snapshot of each.
-    pub fn finish(mut self, options: &ReadOptions) -> Result<(Series, Account)> {
-        limits::EDGES.check(self.edges.len())?;
-        let labels: Labels = std::mem::take(&mut self.stamps).labels;
-        let mut axis = Axis::new(&labels, options.times).map_err(|(stamp, mut error)| {
-            error.file = self.files.iter().rfind(|file| file.0 <= stamp).map(|file| file.1.clone());
-            error.line = Some(self.lines[stamp].into()).filter(|&line| line > 0);
-            error
-        })?;
-        axis.restrict(options)?;
-        let mut bin = options.bin;
-        if self.has_events {
-            let mut records = vec![0; labels.len()];
-            self.run_lengths().for_each(|(stamp, length)| records[stamp] += length);
-            axis.drop_strays(&records, options, &mut self.account);
-            if bin.is_none()
-                && let Some(width) = axis.width_for_events(&records, self.nodes.labels.len())
-            {
-                self.account.note(format!("The rows are single events, so they were binned: --bin {width}."));
-                bin = Some(width);
-            }
-        }
-        let timeline = axis.timeline(bin, &mut self.account)?;
-        drop(axis);
-        drop(labels);
-        let layout = Layout { time_unit: timeline.unit, ..Layout::of_times(timeline.times) };
-        self.into_series(&timeline.place_of, layout, options)
+    fn renumber_nodes(&mut self, new: impl Fn(u32) -> u32 + Sync) {
+        let renumber = |edge: &mut Edge| (edge.source, edge.target) = (new(edge.source), new(edge.target));
+        let chunks = self.chunks.par_iter_mut().chain([&mut self.open]);
+        chunks.for_each(|chunk| chunk.edges.iter_mut().for_each(renumber));
+        self.spells.iter_mut().for_each(|(_, edge)| renumber(edge));
+        self.blocks.iter_mut().flat_map(|block| &mut block.nodes).for_each(|node| *node = new(*node));
     }
+
+    fn renumber_stamps(&mut self, new: impl Fn(u32) -> u32) {
+        let runs = self.chunks.iter_mut().chain([&mut self.open]).flat_map(|chunk| &mut chunk.runs);
+        let spells =
+            self.spells.iter_mut().flat_map(|(spell, _)| spell.start.iter_mut().chain(&mut spell.end));
+        let blocks = self.blocks.iter_mut().map(|block| &mut block.stamp);
+        runs.map(|run| &mut run.0).chain(spells).chain(blocks).for_each(|stamp| *stamp = new(*stamp));
+    }
+}
+
+/// The directions in which a tie is recorded. One that has none is recorded in both, as in a symmetric matrix.
+pub fn ways(source: u32, target: u32, directed: bool) -> impl Iterator<Item = (u32, u32)> {
+    [(source, target), (target, source)].into_iter().take(if directed || source == target { 1 } else { 2 })
+}
+
+#[inline]
+fn edge(source: u32, target: u32, weight: f64) -> Result<Edge> {
+    Ok(Edge {
+        source,
+        target,
+        weight: if source == target { f32::from(weight != 0.0) } else { usable(weight)? },
+    })
 }
 
 #[inline]
@@ -285,13 +240,5 @@ fn usable(weight: f64) -> Result<f32> {
         return Ok(weight as f32);
     }
     let found = format!("a weight is {weight:e}, but weights must be finite and within ±{LARGEST_WEIGHT:e}");
-    Err(ErrorKind::Malformed.error(found, "rescale the weights, or choose another column with --columns"))
-}
-
-/// Counts in 32 bits and with no early exit, so that it runs in vector registers.
-fn count(cells: &[f32], test: impl Fn(f32) -> bool) -> usize {
-    cells
-        .chunks(1 << 16)
-        .map(|cells| cells.iter().map(|&cell| u32::from(test(cell))).sum::<u32>() as usize)
-        .sum()
+    Err(ErrorKind::Malformed.error(found, "rescale the weights, or choose another column with `columns`"))
 }

@@ -21,7 +21,7 @@ pub const STANDARD_INPUT: &str = "-";
 pub struct Stream {
     pub head: Vec<u8>,
     /// What follows the head, if anything may.
-    rest: Option<Box<dyn Read>>,
+    rest: Option<Box<dyn Read + Send>>,
 }
 
 impl Stream {
@@ -42,7 +42,7 @@ impl Stream {
         Ok(self)
     }
 
-    fn new(mut source: impl Read + 'static) -> Result<Self> {
+    pub fn new(mut source: impl Read + Send + 'static) -> Result<Self> {
         let mut head = Vec::with_capacity(HEAD);
         source.by_ref().take(HEAD as u64).read_to_end(&mut head)?;
         Ok(Self { rest: (head.len() == HEAD).then(|| Box::new(source) as _), head })
@@ -81,7 +81,7 @@ impl Stream {
         )
     }
 
-    pub fn into_reader(self) -> Box<dyn Read> {
+    pub fn into_reader(self) -> Box<dyn Read + Send> {
         match self.rest {
             Some(rest) => Box::new(Cursor::new(self.head).chain(rest)),
             None => Box::new(Cursor::new(self.head)),

@@ -4,18 +4,23 @@ mod archive;
 mod binary;
 mod edge_list;
 mod foreign;
+mod geo;
+mod gexf;
 mod gml;
 mod graph;
 mod graphml;
 mod grid;
 mod market;
 mod matlab;
+mod measurements;
 pub mod npy;
+mod parquet;
 pub mod roles;
 mod sparse;
 pub mod store;
 mod variables;
 mod xlsx;
+mod xml;
 
 use std::path::Path;
 
@@ -27,7 +32,7 @@ use self::graph::Graph;
 use self::grid::Grid;
 use self::variables::Variables;
 use crate::collector::Collector;
-use crate::error::{ErrorKind, Result};
+use crate::error::{ErrorKind, ReadError, Result};
 use crate::file::Stream;
 use crate::labels::utf8;
 use crate::samples::Samples;
@@ -36,6 +41,7 @@ use crate::{Account, Names, ReadOptions};
 
 /// A text format shows itself within this many bytes.
 const OPENING: usize = 4096;
+const WORKBOOK: &str = "workbook";
 
 /// What a reader is told beside the bytes.
 #[derive(Clone, Copy)]
@@ -44,7 +50,7 @@ pub struct Context<'a> {
     pub run: &'a Run,
     /// The time of a file that holds one network and does not say when.
     pub label: &'a str,
-    /// The node names from `--names`.
+    /// The node names from `names`.
     pub nodes: Option<&'a [String]>,
 }
 
@@ -58,6 +64,8 @@ impl Context<'_> {
 /// What a file holds, before it is taken as networks or as measurements.
 pub enum Content {
     Table(Table),
+    /// A table of probes by samples, and what is known about those.
+    Expression(Table, geo::Characteristics),
     Variables(Variables),
     Graphs(Vec<Graph>),
     Store(Series),
@@ -74,6 +82,8 @@ impl Content {
             ("NumPy array", Self::Variables(Variables::single(npy::parse(&stream.into_bytes()?)?)))
         } else if head.starts_with(store::MAGIC) {
             ("Blockshift store", Self::Store(store::decode(&stream.into_bytes()?)?))
+        } else if head.starts_with(parquet::MAGIC) {
+            ("Parquet", Self::Table(parquet::table(stream.into_bytes()?, account)?))
         } else if head.starts_with(archive::MAGIC) {
             Self::zipped(&stream.into_bytes()?, options, account)?
         } else if matlab::version(head) == Some(1) {
@@ -99,7 +109,7 @@ impl Content {
         } else if archive.has("workbook.xml") {
             archive.for_each(|_, _| Ok(()))?;
             let text = xlsx::text(bytes, options, account)?;
-            Ok(("workbook", Self::Table(Table::new(text.into(), account)?)))
+            Ok((WORKBOOK, Self::Table(Table::new(text.into(), account)?)))
         } else {
             Err(foreign::refusal((
                 "a zip archive, but neither .npz nor .xlsx",
@@ -117,6 +127,11 @@ impl Content {
             )
         } else if opening.trim_start().starts_with('<') && opening.contains("<graphml") {
             ("GraphML", Self::Graphs(graphml::parse(utf8(&stream.into_bytes()?)?)?))
+        } else if opening.trim_start().starts_with('<') && opening.contains("<gexf") {
+            ("GEXF", Self::Graphs(gexf::parse(utf8(&stream.into_bytes()?)?)?))
+        } else if geo::is_series_matrix(&opening) {
+            let (table, characteristics) = geo::parse(utf8(&stream.into_bytes()?)?, account)?;
+            ("GEO series matrix", Self::Expression(table, characteristics))
         } else if gml::is_gml(&opening) {
             ("GML", Self::Graphs(gml::parse(utf8(&stream.into_bytes()?)?)?))
         } else if let Some(refusal) = foreign::text(&opening) {
@@ -126,24 +141,41 @@ impl Content {
         })
     }
 
+    /// Refuses the options that do nothing for this content.
+    pub fn check_use(&self, options: &ReadOptions, account: &Account) -> Result<()> {
+        let (input, mut uses): (_, Vec<&str>) = match self {
+            Self::Table(_) | Self::Expression(..) if options.samples => {
+                ("a table of samples", vec!["columns", "adjust", "names", "transpose"])
+            }
+            Self::Table(table) if Grid::of_matrix(table, options).is_some() => ("a matrix", vec!["names"]),
+            Self::Table(_) | Self::Expression(..) => ("an edge list", vec!["columns", "split"]),
+            Self::Variables(variables) if variables.are_named() => {
+                ("an array", vec!["names", "transpose", "variable"])
+            }
+            Self::Variables(_) => ("an array", vec!["names", "transpose"]),
+            Self::Graphs(_) => ("a graph file", vec!["columns", "decimal"]),
+            Self::Store(_) => ("a store", Vec::new()),
+        };
+        if let Self::Table(table) | Self::Expression(table, _) = self {
+            uses.extend((!table.is_typed).then_some("decimal"));
+            uses.extend((account.format == WORKBOOK).then_some("variable"));
+        }
+        options.check_use(input, &uses)
+    }
+
     /// The networks that it holds.
     pub fn networks(self, context: &Context, account: Account) -> Result<Collector> {
-        let mut into = Collector::new(account);
+        self.check_use(context.options, &account)?;
+        let mut into = Collector::new(account, context.options);
         match self {
-            Self::Table(table) => {
-                let grid = context
-                    .options
-                    .columns
-                    .is_none()
-                    .then(|| Grid::of(&table, context.options))
-                    .transpose()?;
-                if let Some(grid) = grid.filter(|grid| grid.is_matrix(&table)) {
+            Self::Table(table) => match Grid::of_matrix(&table, context.options) {
+                Some(grid) => {
                     "matrix".clone_into(&mut into.account.format);
                     grid.collect(table, context, &mut into)?;
-                } else {
-                    edge_list::collect(table, context, &mut into)?;
                 }
-            }
+                None => edge_list::collect(table, context, &mut into)?,
+            },
+            Self::Expression(..) => return Err(genes_in_rows()),
             Self::Variables(variables) => variables.collect(context, &mut into)?,
             Self::Graphs(graphs) => graph::collect(&graphs, context, &mut into)?,
             Self::Store(series) => store::collect(&series, &mut into)?,
@@ -153,14 +185,26 @@ impl Content {
 
     /// The measurements that it holds.
     pub fn samples(self, context: &Context, account: &mut Account) -> Result<Samples> {
+        self.check_use(context.options, account)?;
         match self {
-            Self::Table(table) => Grid::of(&table, context.options)?.samples(table, context, account),
+            Self::Table(table) => measurements::read(table, Vec::new(), context, account),
+            Self::Expression(..) if !context.options.transpose => Err(genes_in_rows()),
+            Self::Expression(table, characteristics) => {
+                measurements::read(table, characteristics, context, account)
+            }
             Self::Variables(variables) => variables.samples(context, account),
             Self::Graphs(_) | Self::Store(_) => {
-                Err(ErrorKind::Options.error("this file holds networks, not measurements", "drop --samples"))
+                Err(ErrorKind::Options.error("this file holds networks, not measurements", "drop `samples`"))
             }
         }
     }
+}
+
+fn genes_in_rows() -> ReadError {
+    ErrorKind::Options.error(
+        "a GEO series matrix holds measurements, with genes in rows",
+        "give both `samples` and `transpose`",
+    )
 }
 
 /// A file that must be a table.

@@ -49,11 +49,10 @@ fn find(nodes: &Nodes, cell: &str) -> Option<usize> {
     nodes.find(&tidy(cell)).or_else(|| nodes.find(whole_number(cell)?))
 }
 
-/// The rows below any header, and the columns of the node, its group and its label.
-fn columns<'a>(
-    nodes: &Nodes,
-    lines: &'a [Line],
-) -> Result<(&'a [Line], usize, Option<usize>, Option<usize>)> {
+/// The rows below any header, the column of the node, and those of its group and its label.
+type Columns<'a> = (&'a [Line], usize, Option<usize>, Option<usize>);
+
+fn columns<'a>(nodes: &Nodes, lines: &'a [Line]) -> Result<Columns<'a>> {
     let hint = "give it a header with node, and group or label or both";
     let [header, rows @ ..] = lines else {
         return Err(ErrorKind::Malformed.error("the table is empty", hint));

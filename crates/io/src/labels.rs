@@ -1,5 +1,7 @@
 //! Many short texts, stored compactly and numbered as they appear.
 
+use std::hash::{Hash, Hasher};
+
 use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
@@ -46,38 +48,67 @@ impl<S: AsRef<str>> FromIterator<S> for Labels {
     }
 }
 
-/// Gives equal texts the same number.
+/// The numbers that texts were given.
 #[derive(Debug, Default)]
-pub struct Interner {
-    pub labels: Labels,
-    by_text: HashMap<Box<[u8]>, u32>,
+pub struct Index {
     by_number: Vec<u32>,
+    by_short_text: HashMap<Short, u32>,
+    by_text: HashMap<Box<[u8]>, u32>,
 }
 
-impl Interner {
+impl Index {
     #[inline(always)]
     pub fn find(&self, text: &[u8]) -> Option<u32> {
-        match small_number(text) {
-            Some(number) => self.by_number.get(number).copied().filter(|&id| id != UNSEEN),
-            None => self.find_word(text),
+        if let Some(number) = small_number(text) {
+            return self.by_number.get(number).copied().filter(|&id| id != UNSEEN);
+        }
+        match Short::new(text) {
+            Some(short) => self.by_short_text.get(&short).copied(),
+            None => self.by_text.get(text).copied(),
         }
     }
 
-    #[inline(never)]
-    fn find_word(&self, text: &[u8]) -> Option<u32> {
-        self.by_text.get(text).copied()
-    }
-
-    /// Numbers a text that `find` does not know.
-    pub fn insert(&mut self, text: &[u8]) -> Result<u32> {
-        let id = self.labels.push(&tidy(utf8(text)?));
+    pub fn insert(&mut self, text: &[u8], id: u32) {
         if let Some(number) = small_number(text) {
             self.by_number.resize(self.by_number.len().max(number + 1), UNSEEN);
             self.by_number[number] = id;
+        } else if let Some(short) = Short::new(text) {
+            self.by_short_text.insert(short, id);
         } else {
             self.by_text.insert(text.into(), id);
         }
-        Ok(id)
+    }
+}
+
+/// A text of 1 to 16 bytes, padded with zeros. It is compared where it is stored, which saves a miss of the cache.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+struct Short([u8; 16]);
+
+impl Short {
+    #[inline(always)]
+    fn new(text: &[u8]) -> Option<Self> {
+        // Two loads that overlap take the place of a copy of unknown length.
+        let length = text.len();
+        let word =
+            match (text.first_chunk().zip(text.last_chunk()), text.first_chunk().zip(text.last_chunk())) {
+                _ if length > 16 || text.last().is_none_or(|&last| last == 0) => return None,
+                (Some((&low, &high)), _) => {
+                    u128::from(u64::from_le_bytes(low))
+                        | u128::from(u64::from_le_bytes(high)) << (8 * (length - 8))
+                }
+                (_, Some((&low, &high))) => (u64::from(u32::from_le_bytes(low))
+                    | u64::from(u32::from_le_bytes(high)) << (8 * (length - 4)))
+                    .into(),
+                _ => text.iter().rev().fold(0, |word, &byte| word << 8 | u128::from(byte)),
+            };
+        Some(Self(word.to_le_bytes()))
+    }
+}
+
+impl Hash for Short {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u128(u128::from_le_bytes(self.0));
     }
 }
 
@@ -101,9 +132,21 @@ pub fn utf8(text: &[u8]) -> Result<&str> {
     })
 }
 
-/// A name without outer blanks, and with its accents in one spelling.
+/// One spelling for names that look the same: plain single spaces, no invisible marks, and composed accents.
 pub fn tidy(name: &str) -> String {
-    if name.is_ascii() { name.trim().to_owned() } else { name.trim().nfc().collect() }
+    if name.is_ascii() && !name.contains("  ") {
+        return name.trim().to_owned();
+    }
+    let is_invisible = |c: &char| {
+        matches!(
+            c,
+            '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'
+                ..='\u{202e}' | '\u{2060}' | '\u{feff}'
+        )
+    };
+    let visible: String = name.chars().filter(|c| !is_invisible(c)).nfc().collect();
+    let is_space = |c: char| c.is_whitespace() && !c.is_control();
+    visible.trim().split(is_space).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
 /// The names `0`…`count - 1`.

@@ -4,6 +4,7 @@ mod account;
 mod array;
 mod cohort;
 mod collector;
+mod design;
 mod error;
 mod file;
 mod fold;
@@ -23,7 +24,7 @@ pub mod write;
 
 pub use account::{Account, Reading};
 pub use array::{Array, Names, Values};
-pub use cohort::Design;
+pub use design::Design;
 pub use error::{ErrorKind, ReadError};
 pub use options::{Columns, Decimal, ReadOptions, Role, SideTable, TimeFormat};
 pub use read::{read, read_bytes, read_table};

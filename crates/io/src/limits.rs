@@ -13,7 +13,7 @@ pub struct Limit {
 
 /// Nodes in a series.
 pub const NODES: Limit =
-    Limit { most: 20_000_000, what: "nodes", hint: "check --columns, or keep fewer nodes in the file" };
+    Limit { most: 20_000_000, what: "nodes", hint: "check `columns`, or keep fewer nodes in the file" };
 
 /// Nodes that a sparse matrix claims beyond those that its entries could touch.
 pub const ISOLATED: Limit =
@@ -21,16 +21,30 @@ pub const ISOLATED: Limit =
 
 /// Snapshots, or rows of a recording.
 pub const SNAPSHOTS: Limit =
-    Limit { most: 1_000_000, what: "snapshots", hint: "merge them with --bin, or narrow --from and --to" };
+    Limit { most: 1_000_000, what: "snapshots", hint: "merge them with `bin`, or narrow `from` and `to`" };
 
 /// Rows of edges in all files together.
 pub const EDGES: Limit = Limit { most: 2_000_000_000, what: "edges", hint: "split the input by time" };
 
-/// Numbers held in dense arrays, tables of samples and transformed correlation matrices.
+/// Ties that a file only implies: those that last, once for every bin, and those between lists in two cells.
+pub const IMPLIED_EDGES: Limit = Limit {
+    most: 100_000_000,
+    what: "ties implied by spells or lists",
+    hint: "widen `bin`, or narrow `from` and `to`",
+};
+
+/// Cells that a file only implies: those of transformed correlation matrices, and the blanks of a sheet.
+pub const IMPLIED_CELLS: Limit = Limit {
+    most: 250_000_000,
+    what: "cells to fill in",
+    hint: "keep fewer nodes with `top`, or leave correlations untransformed, which forms no matrix",
+};
+
+/// Numbers held in dense arrays and tables of samples.
 pub const CELLS: Limit = Limit {
     most: 2_000_000_000,
     what: "dense cells",
-    hint: "give the networks as an edge list, or keep fewer nodes with --top",
+    hint: "give the networks as an edge list, or keep fewer nodes with `top`",
 };
 
 /// Bytes in a line of text.

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use blockshift_network::Side;
 use blockshift_resample::Run;
 use rayon::prelude::*;
 
@@ -87,23 +88,36 @@ fn account(format: &str) -> Account {
 
 /// A matrix, or a stack with time first or last; with `options.samples`, observations by nodes.
 pub fn array(array: Array, names: Names, options: &ReadOptions) -> Result<Reading> {
-    options.check()?;
-    let mut account = account("array");
     if options.samples {
-        return Samples::new(array, names, options, &mut account)?
-            .into_series(options, account)
-            .and_then(|read| annotate(read.into(), options));
+        return samples(array, names, Design::default(), options);
     }
-    let mut into = Collector::new(account);
+    check(options, &["transpose"])?;
+    let mut into = Collector::new(account("array"), options);
     array.stack(false, options, &mut into)?.collect(&names, &mut into)?;
     drop(array);
     into.finish(options).and_then(|read| annotate(read.into(), options))
 }
 
+/// Observations by nodes, with what the `design` knows about each observation.
+pub fn samples(array: Array, names: Names, design: Design, options: &ReadOptions) -> Result<Reading> {
+    let options = &ReadOptions { samples: true, ..options.clone() };
+    check(options, &["transpose"])?;
+    let mut account = account("array");
+    let mut samples = Samples::new(array, names, options, &mut account)?;
+    samples.describe(design)?;
+    annotate(samples.into_series(options, account)?.into(), options)
+}
+
+/// Refuses the options of files, but for those that this input `uses`.
+fn check(options: &ReadOptions, uses: &[&str]) -> Result<()> {
+    options.check()?;
+    options.check_use("data in memory", uses)
+}
+
 /// A table with named columns, which get their roles and their times just as a file's do: an edge list or, with
 /// `options.samples`, measurements. Dates are given as text, and a missing cell is NaN, empty, or an unlisted code.
 pub fn table(columns: &[(&str, Column)], options: &ReadOptions, run: &Run) -> Result<Reading> {
-    options.check()?;
+    check(options, &["columns", "adjust", "split", "transpose"])?;
     let rows = columns.first().map_or(0, |(_, column)| column.len());
     if columns.iter().any(|(_, column)| column.len() != rows) {
         return Err(ErrorKind::Options.error("the columns differ in length", "give each one cell per row"));
@@ -128,20 +142,20 @@ pub fn table(columns: &[(&str, Column)], options: &ReadOptions, run: &Run) -> Re
 
 /// An edge list.
 pub fn events(events: &Events, options: &ReadOptions) -> Result<Reading> {
-    options.check()?;
+    check(options, &[])?;
     let rows = events.source.len();
     let lengths =
         [Some(events.target.len()), events.time.map(|time| time.len()), events.weight.map(<[_]>::len)];
     if lengths.into_iter().flatten().any(|length| length != rows) {
         return Err(ErrorKind::Options.error("the columns differ in length", "give each one cell per row"));
     }
-    let mut into = Collector::new(account("event table"));
+    let mut into = Collector::new(account("event table"), options);
     into.has_events = events.time.is_some();
     let mut buffer = String::new();
     let mut add = |row: usize| {
         into.at(events.time.as_ref().map_or(b"0", |time| time.spell(row, &mut buffer)), row as u64 + 1)?;
-        let source = into.node(events.source.spell(row, &mut buffer))?;
-        let target = into.node(events.target.spell(row, &mut buffer))?;
+        let source = into.nodes.node(Side::Source, events.source.spell(row, &mut buffer))?;
+        let target = into.nodes.node(Side::Target, events.target.spell(row, &mut buffer))?;
         let weight = events.weight.map_or(1.0, |weights| weights[row]);
         into.push(source, target, if options.ignores_weights() { f64::from(weight != 0.0) } else { weight })
     };
@@ -151,11 +165,15 @@ pub fn events(events: &Events, options: &ReadOptions) -> Result<Reading> {
 
 /// A unit per graph, placed and described by the `design`.
 pub fn graphs(graphs: &[Graph], design: &Design, options: &ReadOptions) -> Result<Reading> {
-    options.check()?;
+    check(options, &[])?;
+    if options.samples || options.bipartite {
+        let hint = "give measurements as arrays, and two sets as a table of edges or as arrays";
+        return Err(ErrorKind::Options.error("`samples` and `bipartite` do nothing for graphs", hint));
+    }
     let collect = |graph: &Graph| {
         let mut into = Collector::default();
-        let nodes = into.declare(&graph.nodes)?;
-        into.at(b"0", 0)?;
+        let nodes = into.declare(Side::Source, &graph.nodes)?;
+        into.network("0")?;
         for &(source, target, weight) in &graph.edges {
             let outside = || {
                 ErrorKind::Malformed.error(
@@ -174,16 +192,29 @@ pub fn graphs(graphs: &[Graph], design: &Design, options: &ReadOptions) -> Resul
 
 /// A unit per array, placed and described by the `design`: matrices or, with `options.samples`, scans.
 pub fn scans(scans: Vec<(Array, Names)>, design: &Design, options: &ReadOptions) -> Result<Reading> {
-    options.check()?;
+    check(options, &["transpose"])?;
     let mut account = account("arrays");
     if !options.samples {
         let collect = |(array, names): &(Array, Names)| {
-            let mut into = Collector::default();
+            let mut into = Collector::new(Account::default(), options);
             array.stack(false, options, &mut into)?.collect(names, &mut into).map(|()| into)
         };
         return units(&scans, collect, design, options, account);
     }
     let names = item_names(scans.len());
+    if options.aligned {
+        if *design != (Design { subject: design.subject.clone(), ..Design::default() }) {
+            let found = "`aligned` averages over the subjects, so what differs between them has no role";
+            return Err(ErrorKind::Options.error(found, "give no time, group, stratum or covariate"));
+        }
+        let recording = |(name, (array, own)): (String, _)| {
+            Samples::new(array, own, options, &mut account)
+                .map_err(|error| error.in_file(&name))
+                .map(|own| (name, own))
+        };
+        let recordings = names.into_iter().zip(scans).map(recording).collect::<Result<_>>()?;
+        return annotate(crate::samples::aligned(recordings, options, account)?.into(), options);
+    }
     let (order, layout) = design.arrange(&names, options, &mut account)?;
     let mut scans: Vec<_> = scans.into_iter().map(Some).collect();
     let ordered: Vec<_> =
@@ -195,7 +226,7 @@ pub fn scans(scans: Vec<(Array, Names)>, design: &Design, options: &ReadOptions)
         Ok(Scan::new(name.clone(), samples, account, options))
     };
     let reduced: Vec<Result<Scan>> = ordered.into_par_iter().map(reduce).collect();
-    cohort::align(reduced.into_iter().collect::<Result<_>>()?, layout, options, account)
+    cohort::series(reduced.into_iter().collect::<Result<_>>()?, layout, options, account)
         .and_then(|read| annotate(read.into(), options))
 }
 

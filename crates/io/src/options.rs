@@ -1,5 +1,7 @@
 //! How to read an input.
 
+mod check;
+
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fmt;
@@ -17,8 +19,8 @@ use crate::error::{ErrorKind, ReadError, Result, quoted};
 #[cfg_attr(feature = "clap", derive(clap::Args), command(next_help_heading = "Input"))]
 #[serde(default)]
 pub struct ReadOptions {
-    /// Columns by header name or position from 1, as in time=1,source=2,target=3,weight=4; a manifest has
-    /// file, time, subject, group and stratum [default: guessed]
+    /// Columns by header name or position from 1, as in time=1,source=2,target=3,weight=4, or start and end for
+    /// ties that last; samples and manifests have time, subject, group and stratum [default: guessed]
     #[cfg_attr(feature = "clap", arg(long, value_name = "ROLE=COLUMN,…"))]
     pub columns: Option<Columns>,
     /// Width of a snapshot: a number in the time column's unit, or a period such as 20m, 1d, 1w or 1mo
@@ -35,12 +37,27 @@ pub struct ReadOptions {
     /// How times are written, where the file does not settle it
     #[cfg_attr(feature = "clap", arg(long, value_enum, value_name = "FORM"))]
     pub times: Option<TimeFormat>,
+    /// The format of the times in the codes of strptime, such as "%d.%m.%Y %H:%M"
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FORMAT"))]
+    pub time_format: Option<String>,
+    /// The zone whose days the bins follow, such as Europe/Paris [default: the clock that is written]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "ZONE", allow_hyphen_values = true))]
+    pub time_zone: Option<String>,
+    /// The order of times that are names, such as embryo,larva,adult
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAME,…", value_delimiter = ','))]
+    pub time_order: Vec<String>,
     /// The decimal mark, where the file does not settle it
     #[cfg_attr(feature = "clap", arg(long, value_enum, value_name = "MARK"))]
     pub decimal: Option<Decimal>,
     /// Keep the two directions of a pair apart
     #[cfg_attr(feature = "clap", arg(long))]
     pub directed: bool,
+    /// Sources and targets are two sets of nodes, such as users and items, even where their names agree
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub bipartite: bool,
+    /// The mark between several nodes in one cell, such as ";", or none if every cell is one name
+    #[cfg_attr(feature = "clap", arg(long, value_name = "MARK"))]
+    pub split: Option<String>,
     /// Give every tie the weight 1
     #[cfg_attr(feature = "clap", arg(long))]
     pub binary: bool,
@@ -68,9 +85,18 @@ pub struct ReadOptions {
     /// Each row's file in a manifest, with columns in braces: "{participant_id}/timeseries.tsv"
     #[cfg_attr(feature = "clap", arg(long, value_name = "PATTERN"))]
     pub pattern: Option<String>,
-    /// Columns of a manifest whose effect is removed, such as head motion
+    /// Columns of a manifest or of samples whose effect is removed, such as head motion
     #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN", num_args = 1.., value_delimiter = ','))]
     pub adjust: Vec<String>,
+    /// A BIDS events table (onset, duration, trial_type), whose conditions become the groups of a recording
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
+    pub conditions: Option<SideTable>,
+    /// The time that one row of a recording takes, in the unit of the events' onsets
+    #[cfg_attr(feature = "clap", arg(long, value_name = "X"))]
+    pub step: Option<f64>,
+    /// The recordings share one clock, as when all subjects watch one film; look for change along it
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub aligned: bool,
     /// How measurements become weights.
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
@@ -98,51 +124,9 @@ impl ReadOptions {
         self.binary && self.weights.threshold.is_none()
     }
 
-    /// Refuses options that contradict each other or would be ignored.
-    pub(crate) fn check(&self) -> Result<()> {
-        let CorrelationOptions { threshold, power, correlation, .. } = self.weights;
-        let roles: &[Role] = match (self.manifest, self.samples) {
-            (true, _) => &[Role::File, Role::Time, Role::Subject, Role::Group, Role::Stratum],
-            (false, true) => &[Role::Time],
-            (false, false) => &Role::OF_EDGES,
-        };
-        let stray_role =
-            self.columns.iter().flat_map(|given| given.0.keys()).any(|role| !roles.contains(role));
-        let faults = [
-            (
-                stray_role,
-                "--columns names a role that this input does not have",
-                "an edge list has time, source, target and weight; --samples has time; --manifest has file, time, subject, group and stratum",
-            ),
-            (self.samples && self.directed, "a correlation network has no direction", "drop --directed"),
-            (
-                self.samples && self.binary && threshold.is_none(),
-                "--binary would tie every pair of signals",
-                "add --threshold",
-            ),
-            (
-                !self.samples && correlation != Default::default(),
-                "--correlation needs measurements",
-                "add --samples",
-            ),
-            (!self.manifest && self.pattern.is_some(), "--pattern needs a manifest", "add --manifest"),
-            (!self.manifest && !self.adjust.is_empty(), "--adjust needs a manifest", "add --manifest"),
-            (self.top.is_some_and(|top| top < 2), "--top must keep at least 2 nodes", "give a larger number"),
-            (
-                threshold.is_some_and(|r| !(r.is_finite() && r >= 0.0)),
-                "--threshold must be 0 or more",
-                "0.3 is usual for correlations",
-            ),
-            (
-                power.is_some_and(|b| !(b.is_finite() && b > 0.0)),
-                "--power must be positive",
-                "6 is usual for gene expression",
-            ),
-        ];
-        match faults.into_iter().find(|fault| fault.0) {
-            Some((_, found, hint)) => Err(ErrorKind::Options.error(found, hint)),
-            None => Ok(()),
-        }
+    /// The mark at which cells are split into nodes.
+    pub(crate) fn separator(&self) -> Option<&str> {
+        self.split.as_deref().filter(|&mark| mark != "none")
     }
 }
 
@@ -173,6 +157,8 @@ pub enum TimeFormat {
     MonthFirst,
     /// 21-02-01 is in 2021
     YearFirst,
+    /// A spreadsheet's serial dates: 44256 is 1 March 2021
+    Serial,
     /// Plain numbers, even if they look like dates or Unix times
     Numbers,
     /// Names, in the order of the file
@@ -197,13 +183,19 @@ pub enum Role {
     File,
     /// When.
     Time,
+    /// When a tie that lasts begins.
+    Start,
+    /// When it ends.
+    End,
     /// The sender of a tie.
     Source,
     /// Its receiver.
     Target,
     /// Its strength.
     Weight,
-    /// Who was scanned.
+    /// The attribute that names the nodes of a graph file.
+    Node,
+    /// Who was scanned or sampled.
     Subject,
     /// The groups to compare.
     Group,
@@ -212,21 +204,24 @@ pub enum Role {
 }
 
 impl Role {
-    pub(crate) const OF_EDGES: [Self; 4] = [Self::Time, Self::Source, Self::Target, Self::Weight];
-    const ALL: [Self; 8] = [
+    const ALL: [Self; 11] = [
         Self::File,
         Self::Time,
+        Self::Start,
+        Self::End,
         Self::Source,
         Self::Target,
         Self::Weight,
+        Self::Node,
         Self::Subject,
         Self::Group,
         Self::Stratum,
     ];
 
-    /// Its name in `--columns`.
+    /// Its name in `columns`.
     pub const fn name(self) -> &'static str {
-        ["file", "time", "source", "target", "weight", "subject", "group", "stratum"][self as usize]
+        ["file", "time", "start", "end", "source", "target", "weight", "node", "subject", "group", "stratum"]
+            [self as usize]
     }
 }
 

@@ -15,7 +15,7 @@ use crate::file::Stream;
 use crate::formats::{Content, Context};
 use crate::groups::annotate;
 use crate::labels::utf8;
-use crate::{Account, Design, ReadOptions, Reading, limits, manifest, side_table};
+use crate::{Account, Design, ReadOptions, Reading, Role, SideTable, limits, manifest, samples, side_table};
 
 /// Reads files, or the files of a folder, as one series. The path `-` is standard input.
 pub fn read(paths: &[PathBuf], options: &ReadOptions, run: &Run) -> Result<Reading> {
@@ -36,7 +36,7 @@ pub fn read(paths: &[PathBuf], options: &ReadOptions, run: &Run) -> Result<Readi
             scans(&files, &design, &context, account).map_err(|error| error.in_file(path.display()))?
         }
         _ if options.manifest => {
-            return Err(ErrorKind::Options.error("--manifest takes one table", "list every file in it"));
+            return Err(ErrorKind::Options.error("`manifest` takes one table", "list every file in it"));
         }
         _ => {
             files = expand(paths, &mut account)?;
@@ -54,7 +54,8 @@ pub fn read(paths: &[PathBuf], options: &ReadOptions, run: &Run) -> Result<Readi
             }
         }
     };
-    files.extend(paths.iter().chain(&options.names).cloned());
+    let conditions = options.conditions.as_ref().and_then(SideTable::path);
+    files.extend(paths.iter().chain(&options.names).chain(conditions).cloned());
     annotate(Reading { series, account, files }, options)
 }
 
@@ -92,6 +93,7 @@ pub(crate) fn series(
                 directed: options.directed || as_stored.directed,
                 samples: false,
                 groups: None,
+                bipartite: options.bipartite && series.nodes().sides().is_none(),
                 ..options.clone()
             };
             if options == as_stored {
@@ -114,7 +116,7 @@ fn several(files: &[PathBuf], context: &Context, account: Account) -> Result<(Se
     let parts = each_file(files, context, |index, content, account| {
         content.networks(&Context { label: &labels[index], ..*context }, account)
     })?;
-    let mut all = Collector::new(account);
+    let mut all = Collector::new(account, context.options);
     for (file, part) in files.iter().zip(parts) {
         all.append(file.display().to_string(), part).map_err(|error| error.in_file(file.display()))?;
     }
@@ -129,16 +131,30 @@ fn scans(
     mut account: Account,
 ) -> Result<(Series, Account)> {
     let names: Vec<String> = files.iter().map(|file| file.display().to_string()).collect();
-    let (order, layout) = design.arrange(&names, context.options, &mut account)?;
+    let given = context.options;
+    // A manifest's columns are its own. Without one, each file has them.
+    let own = ReadOptions { columns: None, adjust: Vec::new(), ..given.clone() };
+    let context = &Context { options: if given.manifest { &own } else { given }, ..*context };
+    let options = context.options;
+    options.check_roles("a scan", &[Role::Time])?;
+    if options.aligned {
+        let read = each_file(files, context, |_, content, mut account| {
+            Ok((content.samples(context, &mut account)?, account))
+        })?;
+        let (recordings, accounts): (Vec<_>, Vec<_>) = read.into_iter().unzip();
+        accounts.into_iter().for_each(|own| account.merge(own));
+        let mut recordings: Vec<_> = names.into_iter().zip(recordings).collect();
+        recordings.sort_by(|a, b| natural_order(&a.0, &b.0));
+        return samples::aligned(recordings, given, account);
+    }
+    let (order, layout) = design.arrange(&names, given, &mut account)?;
     let files: Vec<PathBuf> = order.iter().map(|&scan| files[scan].clone()).collect();
-    let options = &ReadOptions { columns: None, ..context.options.clone() };
-    let context = &Context { options, ..*context };
     if options.samples {
         let scans = each_file(&files, context, |unit, content, mut account| {
             let samples = content.samples(context, &mut account)?;
             Ok(Scan::new(names[order[unit]].clone(), samples, account, options))
         })?;
-        return cohort::align(scans, layout, options, account);
+        return cohort::series(scans, layout, options, account);
     }
     let parts = each_file(&files, context, |_, content, account| content.networks(context, account))?;
     Collector::units(order.iter().map(|&scan| names[scan].clone()).zip(parts), layout, options, account)

@@ -1,21 +1,23 @@
 //! Delimited text: its dialect, where its body starts, and a first look at its rows.
 
+mod blocks;
 mod dialect;
 pub mod number;
 pub mod rows;
+mod walk;
 
 use std::borrow::Cow;
-use std::io::Read;
 use std::iter::repeat_n;
 
 use self::dialect::{body_start, commonest, delimiter};
 
 use self::number::{Notation, is_missing, is_number};
 use self::rows::{BLANKS, Rows};
+pub use self::walk::Visitor;
 use crate::error::{ErrorKind, Result, quoted, some_of};
 use crate::file::{HEAD, Stream};
 use crate::labels::utf8;
-use crate::time::is_date;
+use crate::time::{Clues, is_date};
 use crate::{Account, ReadOptions};
 
 /// Rows that are enough to tell the dialect; a wide table needs fewer.
@@ -82,6 +84,8 @@ pub struct Table {
     pub is_typed: bool,
     /// The columns that are ordered categories, and their levels.
     pub orders: Vec<(usize, Vec<String>)>,
+    /// The comments above the first row.
+    pub comments: Vec<Line>,
 }
 
 /// Cells that come from somewhere other than text, spelled out so that they are understood just as text would be.
@@ -115,7 +119,7 @@ impl Table {
         let width = commonest(lines.iter().filter(|line| !line.is_comment()).map(|line| line.cells.len())).0;
         let Some((start, starts_with_words)) = body_start(&lines, width, delimiter) else {
             // The first fault of an unreadable file says more than that it has no rows.
-            let mut rows = Rows::new(stream.into_reader(), delimiter);
+            let mut rows = Rows::new(stream.head, delimiter, false, 0);
             (0..GLANCE).try_for_each(|_| rows.advance().map(drop))?;
             return Err(
                 ErrorKind::Malformed.error("there are no rows of data", "check that this is the right file")
@@ -137,6 +141,7 @@ impl Table {
             commented_header,
             is_typed: false,
             orders: Vec::new(),
+            comments: lines[..start].iter().filter(is_marked).cloned().collect(),
         })
     }
 
@@ -149,7 +154,7 @@ impl Table {
                 ErrorKind::Malformed.error("there are no rows of data", "check that this is the right table")
             );
         };
-        let (width, orders) = (header.cells.len(), Vec::new());
+        let (width, orders, comments) = (header.cells.len(), Vec::new(), Vec::new());
         Ok(Self {
             stream,
             delimiter: b'\t',
@@ -159,6 +164,7 @@ impl Table {
             commented_header: None,
             is_typed: true,
             orders,
+            comments,
         })
     }
 
@@ -186,12 +192,21 @@ impl Table {
         self.stream.is_whole() && rows < wanted
     }
 
+    /// What is known about the times in a column.
+    pub fn clues(&self, column: usize, header: Option<&Line>) -> Clues {
+        let order = self.orders.iter().find(|order| order.0 == column).map(|order| order.1.clone());
+        Clues { column: header.map(|header| header.cell(column).to_owned()), order, ..Clues::default() }
+    }
+
     /// The decimal mark of these cells.
     pub fn notation<'a>(
         &self,
         cells: impl Iterator<Item = &'a str>,
         options: &ReadOptions,
     ) -> Result<Notation> {
+        if self.is_typed {
+            return Ok(Notation::default());
+        }
         Notation::of(cells, self.delimiter == b';', options.decimal)
     }
 
@@ -205,43 +220,6 @@ impl Table {
         })?;
         Ok(lines)
     }
-
-    /// Visits every row after line `after`, but for comments and a closing remark.
-    #[inline]
-    pub fn for_each_row(self, after: u64, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
-        let mut rows = Rows::new(self.stream.into_reader(), self.delimiter);
-        let mut remark = None;
-        while rows.advance()? {
-            let first = rows.cell(0);
-            let is_marked = !self.is_typed && matches!(first, [b'#' | b'%', ..]);
-            if rows.line() <= after || is_marked && (is_comment(first) || rows.width() != self.width) {
-                continue;
-            }
-            if !self.is_typed && self.width > 1 && rows.cell(1).is_empty() && is_remark(&rows) {
-                remark = remark.or_else(|| Some((rows.line(), quoted(first))));
-                continue;
-            }
-            if let Some((line, text)) = remark {
-                let found = format!("{text} stands alone amid the rows");
-                return Err(ErrorKind::Malformed
-                    .error(found, "complete the row, or remove it")
-                    .at_line(line));
-            }
-            visit(&rows).map_err(|error| error.at_line(rows.line()))?;
-        }
-        Ok(())
-    }
-}
-
-/// The row at which a table is being read.
-pub type Row = Rows<Box<dyn Read>>;
-
-/// Whether a row is one cell of prose. A single word may be what is left of a cut row.
-fn is_remark(row: &Row) -> bool {
-    let text = String::from_utf8_lossy(row.cell(0));
-    row.cells().skip(1).all(<[u8]>::is_empty)
-        && text.contains(' ')
-        && !text.starts_with(|c: char| c.is_ascii_digit())
 }
 
 /// The column that a name or a position from 1 stands for.
@@ -264,8 +242,19 @@ pub fn plain(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
+/// The words of a header name in lower case: `startStation_id` has three.
+pub fn words(name: &str) -> Vec<String> {
+    let letters: Vec<char> = name.chars().collect();
+    let words = letters
+        .chunk_by(|a, b| a.is_alphabetic() && b.is_alphabetic() && !(a.is_lowercase() && b.is_uppercase()));
+    words
+        .filter(|word| word[0].is_alphabetic())
+        .map(|word| word.iter().collect::<String>().to_lowercase())
+        .collect()
+}
+
 fn look(stream: &Stream, delimiter: u8, most_rows: usize, most_cells: usize) -> Vec<Line> {
-    let mut rows = Rows::new(&stream.head[..], delimiter);
+    let mut rows = Rows::new(stream.head.clone(), delimiter, true, 0);
     let (mut lines, mut counted, mut cells) = (Vec::new(), 0, 0);
     while counted < most_rows && (cells < most_cells || counted < FEWEST_ROWS) {
         if !rows.advance().unwrap_or(false) {

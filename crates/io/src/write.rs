@@ -8,7 +8,7 @@ mod replace;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use blockshift_network::{Edge, Sampling, Series, Weights};
+use blockshift_network::{Edge, Sampling, Series, Side, Weights};
 pub use replace::{atomically, folder};
 
 use crate::error::{ErrorKind, Result};
@@ -78,12 +78,18 @@ fn edge_list(series: &Series, delimiter: u8, out: &mut dyn Write) -> io::Result<
     let has_weights =
         series.weights() != Weights::Binary || is_tied.contains(&false) || units.into_iter().any(&is_empty);
     let width = 3 + usize::from(has_weights);
+    // A row of a bipartite network goes from the first set to the second, even if it is only a placeholder.
+    let sides = series.nodes().sides();
+    let is_target = |node: u32| sides.is_some_and(|sides| sides[node as usize] == Side::Target);
+    let firsts = [false, true].map(|wanted| (0..names.len() as u32).find(|&node| is_target(node) == wanted));
+    let partner = |node: u32| firsts[usize::from(!is_target(node))].unwrap_or(node);
     let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(out);
     writer.write_record(&["time", "source", "target", "weight"][..width])?;
     for (unit, snapshot) in series.units().enumerate() {
         let (time, mut outcome) = (&series.layout().time(unit).label, Ok(()));
         let mut row = |Edge { source, target, weight }| {
             if outcome.is_ok() {
+                let (source, target) = if is_target(source) { (target, source) } else { (source, target) };
                 let weight = if has_weights { weight.to_string() } else { String::new() };
                 outcome = writer.write_record(
                     &[time, &names[source as usize], &names[target as usize], &weight][..width],
@@ -92,7 +98,8 @@ fn edge_list(series: &Series, delimiter: u8, out: &mut dyn Write) -> io::Result<
         };
         let untied = (0..if unit == 0 { names.len() } else { 0 }).filter(|&node| !is_tied[node]);
         let placeholders = untied.chain((is_empty(unit) && !names.is_empty()).then_some(0));
-        placeholders.for_each(|node| row(Edge { source: node as u32, target: node as u32, weight: 0.0 }));
+        placeholders
+            .for_each(|node| row(Edge { source: node as u32, target: partner(node as u32), weight: 0.0 }));
         snapshot.for_each_edge(directed, row);
         outcome?;
     }

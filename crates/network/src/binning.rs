@@ -50,6 +50,8 @@ impl Unit {
 
     /// How many whole units lie between the start of 1970 (UTC) and this many seconds later.
     fn count(self, seconds: f64) -> f64 {
+        // Dividing the last fraction of a second could round it up into the next unit.
+        let seconds = seconds.floor();
         match self {
             Self::Week => ((seconds - FIRST_MONDAY) / self.seconds()).floor(),
             // Counted from year 0, so that decades and quarters start where people expect.
@@ -139,12 +141,29 @@ impl Bin {
     /// Where the bin that holds `time` lies: in the time's unit for a width, in the bin's for a period.
     pub fn position(self, time: f64) -> f64 {
         match self {
+            Self::Width(width) if width.fract() == 0.0 => time - time.rem_euclid(width),
             Self::Width(width) => {
                 // 0.3 / 0.1 falls just short of 3.
                 let ratio = time / width;
                 (ratio + 2.0 * f64::EPSILON * ratio.abs()).floor() * width
             }
             Self::Calendar(count, unit) => (unit.count(time) / f64::from(count)).floor() * f64::from(count),
+        }
+    }
+
+    /// The distance between the positions of neighbouring bins.
+    pub fn step(self) -> f64 {
+        match self {
+            Self::Width(width) => width,
+            Self::Calendar(count, _) => count.into(),
+        }
+    }
+
+    /// Its width in the unit of the times, which for a period is seconds.
+    pub fn length(self) -> f64 {
+        match self {
+            Self::Width(width) => width,
+            Self::Calendar(count, unit) => f64::from(count) * unit.seconds(),
         }
     }
 

@@ -39,7 +39,7 @@ pub enum SeriesError {
     /// A weight cannot be computed with.
     #[error(
         "snapshot {time:?} has the weight {weight}, but weights must be finite and within ±{LARGEST_WEIGHT:e}\n\
-         hint: rescale the weights, or ignore them with --binary"
+         hint: rescale the weights, or ignore them with `binary`"
     )]
     Weight {
         /// The snapshot's label.

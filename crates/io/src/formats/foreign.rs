@@ -10,13 +10,12 @@ const COMPRESSED: (&str, &str) =
 const NIFTI: (&str, &str) =
     ("a NIfTI image", "extract a time series per region first, as with nilearn's NiftiLabelsMasker");
 
-const SIGNATURES: [(&[u8], (&str, &str)); 18] = [
+const SIGNATURES: [(&[u8], (&str, &str)); 17] = [
     (b"\x89HDF", ("an HDF5 file", "in Python, numpy.save(\"x.npy\", h5py.File(path)[name])")),
     (b"RDX", R_DATA),
     (b"RDA2\n", R_DATA),
     (b"RDA3\n", R_DATA),
     (b"X\n\0\0", R_DATA),
-    (b"PAR1", ("a Parquet file", "in Python, pandas.read_parquet(path).to_csv(\"x.csv\", index=False)")),
     (
         b"ARROW1",
         ("an Arrow or Feather file", "in Python, pandas.read_feather(path).to_csv(\"x.csv\", index=False)"),
@@ -40,7 +39,7 @@ pub fn refusal((what, hint): (&str, &str)) -> ReadError {
 
 /// What the first bytes of a file show it to be.
 pub fn binary(head: &[u8]) -> Option<ReadError> {
-    let is_sure = |signature: &[u8]| signature != b"RDX" && signature != b"PAR1" || head.contains(&0);
+    let is_sure = |signature: &[u8]| signature != b"RDX" || head.contains(&0);
     SIGNATURES
         .into_iter()
         .find(|(signature, _)| head.starts_with(signature) && is_sure(signature))
@@ -61,10 +60,16 @@ pub fn text(opening: &str) -> Option<ReadError> {
         )
     } else if first.starts_with("*vertices") || first.starts_with("*network") {
         PAJEK
-    } else if first.starts_with('<') && opening.contains("<gexf") {
-        ("a GEXF file", "in Gephi, export the edge table as CSV, or the graph as GraphML")
+    } else if opening
+        .lines()
+        .any(|line| line.ends_with('}') && [" {'", "\t{'", ",{'"].iter().any(|open| line.contains(open)))
+    {
+        (
+            "a NetworkX edge list, with a dictionary in each row",
+            "in Python, networkx.to_pandas_edgelist(graph).to_csv(\"x.csv\", index=False)",
+        )
     } else if ["<?xml", "<!doctype", "<html"].iter().any(|start| first.starts_with(start)) {
-        ("XML or HTML, but not GraphML", "export it as GraphML or CSV")
+        ("XML or HTML, but neither GraphML nor GEXF", "export it as GraphML or CSV")
     } else if ["{\"", "[{", "[["].iter().any(|start| first.starts_with(start)) || first == "{" || first == "["
     {
         ("JSON", "in Python, pandas.read_json(path).to_csv(\"x.csv\", index=False)")

@@ -1,35 +1,59 @@
-//! What GML and GraphML have in common: nodes with ids, and edges with attributes.
+//! What GML, GraphML and GEXF have in common: nodes with ids, and edges with attributes and perhaps times.
 
+use std::rc::Rc;
+
+use blockshift_network::Side;
 use foldhash::{HashMap, HashSet};
 
 use super::Context;
-use crate::collector::Collector;
-use crate::error::{ErrorKind, Result, quoted};
+use crate::collector::{Collector, Naming, ways};
+use crate::error::{ErrorKind, Result, quoted, some_of};
+use crate::labels::tidy;
 use crate::table::number::Notation;
+use crate::time::{Spell, lone_value};
+use crate::{Columns, ReadOptions, Role, limits};
 
-/// The attributes that are read, likeliest first.
+/// The attributes that make the graph itself.
+pub const STRUCTURE: [&str; 4] = ["id", "source", "target", "directed"];
+/// The attributes that are read untold, likeliest first.
 const LABELS: [&str; 2] = ["label", "name"];
 const WEIGHTS: [&str; 2] = ["weight", "value"];
 const TIMES: [&str; 3] = ["time", "timestamp", "date"];
+/// Those in which NetworkX and igraph keep a node's set.
+const SIDES: [&str; 2] = ["bipartite", "type"];
 
-/// The attributes of a node or an edge.
+/// A node or an edge.
 #[derive(Debug, Default, Clone)]
-pub struct Item(Vec<(&'static str, String)>);
+pub struct Item {
+    pub attributes: Vec<(Rc<str>, String)>,
+    /// When it exists, if not always.
+    pub spells: Vec<Spell<String>>,
+    /// Values that hold for a time.
+    pub timed: Vec<(Rc<str>, String, Spell<String>)>,
+}
 
 impl Item {
-    /// Sets an attribute, if it is one that is read.
-    pub fn set(&mut self, key: &str, value: &str) {
-        let mut known =
-            ["id", "source", "target", "directed"].into_iter().chain(LABELS).chain(WEIGHTS).chain(TIMES);
-        if let Some(key) = known.find(|known| known.eq_ignore_ascii_case(key)) {
-            self.0.retain(|(own, _)| *own != key);
-            self.0.push((key, value.trim().to_owned()));
+    pub fn set(&mut self, key: impl Into<Rc<str>>, value: &str) {
+        if !value.trim().is_empty() {
+            self.attributes.push((key.into(), value.trim().to_owned()));
         }
     }
 
     fn get(&self, key: &str) -> Option<&str> {
-        self.0.iter().find(|(own, value)| *own == key && !value.is_empty()).map(|(_, value)| value.as_str())
+        self.attributes.iter().rfind(|own| own.0.eq_ignore_ascii_case(key)).map(|own| own.1.as_str())
     }
+
+    fn keys(&self) -> impl Iterator<Item = &str> {
+        self.attributes.iter().map(|own| &*own.0).chain(self.timed.iter().map(|own| &*own.0))
+    }
+}
+
+pub fn owned(spell: Spell<&str>) -> Spell<String> {
+    Spell { start: spell.start.map(str::to_owned), end: spell.end.map(str::to_owned), ending: spell.ending }
+}
+
+fn borrowed(spell: &Spell<String>) -> Spell<&str> {
+    Spell { start: spell.start.as_deref(), end: spell.end.as_deref(), ending: spell.ending }
 }
 
 #[derive(Debug, Default)]
@@ -37,64 +61,213 @@ pub struct Graph {
     pub directed: bool,
     pub nodes: Vec<Item>,
     pub edges: Vec<Item>,
+    /// The values of an edge that does not give its own.
+    pub defaults: Rc<Item>,
+    /// The time of the whole graph, or the spells for which it holds.
+    pub time: Option<String>,
+    pub spells: Vec<Spell<String>>,
+}
+
+/// The attributes that have a role.
+struct Keys {
+    node: String,
+    weight: Option<String>,
+    time: Option<String>,
+    spell: Option<(String, String)>,
 }
 
 /// Each graph is a snapshot, unless its edges have times.
 pub fn collect(graphs: &[Graph], context: &Context, into: &mut Collector) -> Result<()> {
-    if graphs.is_empty() {
+    let Some(first) = graphs.first() else {
         return Err(ErrorKind::Malformed.error("there is no graph", "check that this is the right file"));
-    }
+    };
+    context
+        .options
+        .check_roles("a graph file", &[Role::Time, Role::Start, Role::End, Role::Weight, Role::Node])?;
+    let keys = Keys::new(graphs, &first.defaults, context.options, into)?;
+    into.naming =
+        Some(Naming::Attribute(keys.node.clone())).filter(|_| graphs.iter().any(|own| !own.nodes.is_empty()));
+    let defaults: HashMap<&str, &str> = [&keys.weight, &keys.time]
+        .into_iter()
+        .flatten()
+        .filter_map(|key| Some((key.as_str(), first.defaults.get(key)?)))
+        .collect();
     for (index, graph) in graphs.iter().enumerate() {
-        graph.collect(
-            &if graphs.len() == 1 { context.label.to_owned() } else { index.to_string() },
-            context,
-            into,
-        )?;
+        let label = if graphs.len() == 1 { context.label.to_owned() } else { index.to_string() };
+        graph.collect(graph.time.as_ref().unwrap_or(&label), &keys, &defaults, context.options, into)?;
     }
     Ok(())
 }
 
+impl Keys {
+    fn new(graphs: &[Graph], defaults: &Item, options: &ReadOptions, into: &mut Collector) -> Result<Self> {
+        let edges = graphs.iter().flat_map(|graph| &graph.edges).chain([defaults]);
+        let mut known: Vec<&str> = edges.flat_map(Item::keys).collect::<HashSet<_>>().into_iter().collect();
+        known.retain(|key| !STRUCTURE.contains(key));
+        known.sort_unstable();
+        let find = |wanted: &str| {
+            known.iter().find(|key| key.eq_ignore_ascii_case(wanted)).map(|&key| key.to_owned())
+        };
+        let key = |role: Role, usual: &[&str]| match options.column(role) {
+            Some(wanted) => find(wanted).map(Some).ok_or_else(|| {
+                let hint = format!("they have: {}", some_of(&known));
+                ErrorKind::Options.error(format!("the edges have no attribute {}", quoted(wanted)), hint)
+            }),
+            None => Ok(usual.iter().find_map(|name| find(name))),
+        };
+        let time = key(Role::Time, if options.column(Role::Start).is_some() { &[] } else { &TIMES })?;
+        let spell = key(Role::Start, &["start"])?.zip(key(Role::End, &["end"])?).filter(|_| time.is_none());
+        // Labels name the nodes if they tell them apart in every graph, and otherwise ids do.
+        let is_usable = |key: &&str| graphs.iter().all(|graph| graph.distinct(key).is_some());
+        let node =
+            options.column(Role::Node).or(LABELS.into_iter().find(is_usable)).unwrap_or("id").to_owned();
+        let keys = Self { node, weight: key(Role::Weight, &WEIGHTS)?, time, spell };
+        let (start, end) = keys.spell.clone().unzip();
+        let used = [
+            (Role::Time, keys.time.clone()),
+            (Role::Start, start),
+            (Role::End, end),
+            (Role::Weight, keys.weight.clone()),
+        ];
+        let used = Columns(used.into_iter().filter_map(|(role, key)| Some((role, key?))).collect());
+        known.retain(|key| *key != "label" && !used.0.values().any(|own| own == key));
+        if options.columns.is_none() && !known.is_empty() {
+            let unused = some_of(&known);
+            into.account
+                .note(format!("Attributes of edges were left out: {unused}; `columns` gives one a role."));
+        }
+        Ok(keys)
+    }
+}
+
 impl Graph {
-    /// Labels name the nodes if they tell them all apart, and otherwise ids do.
-    fn names(&self) -> Result<(Vec<&str>, Vec<&str>)> {
-        let every = |key: &str| self.nodes.iter().map(|node| node.get(key)).collect::<Option<Vec<&str>>>();
-        let are_distinct = |names: &Vec<&str>| names.iter().collect::<HashSet<_>>().len() == names.len();
-        let ids = every("id").filter(are_distinct);
-        let ids = ids.ok_or_else(|| {
-            ErrorKind::Malformed.error("a node has no id, or shares one", "give each node its own id")
-        })?;
-        Ok((LABELS.into_iter().filter_map(every).find(are_distinct).unwrap_or_else(|| ids.clone()), ids))
+    /// Each node's value of an attribute, if all have one of their own.
+    fn distinct(&self, key: &str) -> Option<Vec<&str>> {
+        let values: Vec<&str> = self.nodes.iter().map(|node| node.get(key)).collect::<Option<_>>()?;
+        (values.iter().map(|value| tidy(value)).collect::<HashSet<_>>().len() == values.len())
+            .then_some(values)
     }
 
-    fn collect(&self, label: &str, context: &Context, into: &mut Collector) -> Result<()> {
-        let (names, ids) = self.names()?;
-        let node_of: HashMap<&str, u32> = ids.into_iter().zip(into.declare(&names)?).collect();
-        let is_used = |key: &&str| self.edges.iter().any(|edge| edge.get(key).is_some());
-        let (weight, time) = (WEIGHTS.into_iter().find(is_used), TIMES.into_iter().find(is_used));
-        into.has_events |= time.is_some();
-        if time.is_none() {
-            into.at(label.as_bytes(), 0)?;
+    /// Each node's number, and the node itself, by its id.
+    fn declare(&self, key: &str, into: &mut Collector) -> Result<HashMap<&str, (u32, &Item)>> {
+        let distinct = |key: &str| {
+            let found = || format!("a node has no {key}, or shares one");
+            self.distinct(key)
+                .ok_or_else(|| ErrorKind::Malformed.error(found(), format!("give each node its own {key}")))
+        };
+        let side = |node: &Item| match SIDES.iter().find_map(|key| node.get(key)).map(Notation::either) {
+            _ if !into.nodes.is_bipartite => Ok(Side::Source),
+            Some(Some(0.0)) => Ok(Side::Source),
+            Some(Some(1.0)) => Ok(Side::Target),
+            _ => Err(ErrorKind::Options.error(
+                "`bipartite` needs each node's set",
+                "give the nodes an attribute \"bipartite\" of 0 or 1",
+            )),
+        };
+        let sides: Vec<Side> = self.nodes.iter().map(side).collect::<Result<_>>()?;
+        let numbers = into.nodes.declare(sides.into_iter().zip(distinct(key)?))?;
+        Ok(distinct("id")?.into_iter().zip(numbers.into_iter().zip(&self.nodes)).collect())
+    }
+
+    fn collect(
+        &self,
+        label: &str,
+        keys: &Keys,
+        defaults: &HashMap<&str, &str>,
+        options: &ReadOptions,
+        into: &mut Collector,
+    ) -> Result<()> {
+        let node_of = self.declare(&keys.node, into)?;
+        let is_timed = |item: &Item| !item.spells.is_empty() || keys.timed_weights(item).next().is_some();
+        let is_dynamic = keys.time.is_some()
+            || keys.spell.is_some()
+            || !self.spells.is_empty()
+            || self.time.is_none() && self.edges.iter().chain(&self.nodes).any(is_timed);
+        into.has_events |= is_dynamic;
+        if !is_dynamic {
+            into.network(label)?;
         }
         for edge in &self.edges {
             let end = |key: &str| {
                 let id = edge.get(key).unwrap_or_default();
-                let unknown = || {
-                    ErrorKind::Malformed
-                        .error(format!("an edge's {key} {} is not a node", quoted(id)), "declare every node")
-                };
-                node_of.get(id).copied().ok_or_else(unknown)
+                let found = || format!("an edge's {key} {} is not a node", quoted(id));
+                node_of
+                    .get(id)
+                    .copied()
+                    .ok_or_else(|| ErrorKind::Malformed.error(found(), "declare every node"))
             };
-            let (source, target) = (end("source")?, end("target")?);
-            let weight = weight.and_then(|key| edge.get(key));
-            let weight = weight
-                .map_or(Ok(1.0), |text| Notation::default().weight(text.as_bytes(), context.options))?;
-            if let Some(key) = time {
-                into.at(edge.get(key).unwrap_or_default().as_bytes(), 0)?;
-            }
+            let ((source, sender), (target, receiver)) = (end("source")?, end("target")?);
+            into.nodes.check_tie(source, target)?;
+            let value = |key: &Option<String>| {
+                key.as_deref().and_then(|key| edge.get(key).or(defaults.get(key).copied()))
+            };
+            let weigh = |text: Option<&str>| {
+                text.map_or(Ok(1.0), |text| Notation(options.decimal).weight(text.as_bytes(), options))
+            };
             let is_directed =
                 edge.get("directed").map_or(self.directed, |flag| flag == "true" || flag == "1");
-            into.push_tie(source, target, weight, is_directed)?;
+            let weight = value(&keys.weight);
+            if keys.time.is_some() {
+                into.at(value(&keys.time).unwrap_or_default().as_bytes(), 0)?;
+            }
+            if !is_dynamic || keys.time.is_some() {
+                into.push_tie(source, target, weigh(weight)?, is_directed)?;
+                continue;
+            }
+            let mut spells: Vec<_> =
+                keys.timed_weights(edge).map(|(weight, spell)| (Some(weight), spell)).collect();
+            if spells.is_empty() {
+                spells.extend(
+                    self.spells_of(edge, [sender, receiver], keys)?.into_iter().map(|spell| (weight, spell)),
+                );
+            }
+            for (weight, spell) in spells {
+                let weight = weigh(weight)?;
+                ways(source, target, is_directed)
+                    .try_for_each(|ends| into.push_spell(spell, 0, ends, weight))?;
+            }
         }
         Ok(())
+    }
+
+    /// An edge without times of its own, or of its graph's, exists whenever both its ends do.
+    fn spells_of<'a>(
+        &'a self,
+        edge: &'a Item,
+        ends: [&'a Item; 2],
+        keys: &Keys,
+    ) -> Result<Vec<Spell<&'a str>>> {
+        if let Some((start, end)) = &keys.spell {
+            return Ok(vec![Spell::between(
+                edge.get(start).unwrap_or_default(),
+                edge.get(end).unwrap_or_default(),
+            )]);
+        } else if let Some(own) = [&edge.spells, &self.spells].into_iter().find(|own| !own.is_empty()) {
+            return Ok(own.iter().map(borrowed).collect());
+        }
+        let [one, other] = ends.map(|node| match node.spells.is_empty() {
+            true => vec![Spell::default()],
+            false => node.spells.iter().map(borrowed).collect(),
+        });
+        limits::IMPLIED_EDGES.product(&[one.len(), other.len()])?;
+        let value = |time: Option<&str>, open: f64| time.and_then(lone_value).unwrap_or(open);
+        let (start, end) =
+            (|own: Spell<&str>| value(own.start, f64::MIN), |own: Spell<&str>| value(own.end, f64::MAX));
+        let overlap = |a: Spell<&'a str>, b: Spell<&'a str>| {
+            let (later, earlier) =
+                (if start(a) > start(b) { a } else { b }, if end(a) < end(b) { a } else { b });
+            (start(later) <= end(earlier)).then_some(Spell { start: later.start, ..earlier })
+        };
+        Ok(one.iter().flat_map(|&a| other.iter().filter_map(move |&b| overlap(a, b))).collect())
+    }
+}
+
+impl Keys {
+    fn timed_weights<'a>(&'a self, edge: &'a Item) -> impl Iterator<Item = (&'a str, Spell<&'a str>)> {
+        let weights = edge
+            .timed
+            .iter()
+            .filter(|own| self.weight.as_ref().is_some_and(|key| key.eq_ignore_ascii_case(&own.0)));
+        weights.map(|(_, weight, spell)| (weight.as_str(), borrowed(spell)))
     }
 }

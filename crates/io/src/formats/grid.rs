@@ -2,37 +2,37 @@
 
 mod margins;
 
+use blockshift_network::Side;
 use foldhash::HashMap;
 
-use self::margins::{has_row_names, is_header, time_column, used_columns};
+use self::margins::{has_row_names, is_header, used_columns};
 use super::Context;
 use super::roles::Roles;
 use crate::collector::Collector;
-use crate::error::{ErrorKind, Result, quoted, some_of};
-use crate::labels::{tidy, utf8};
-use crate::samples::Samples;
+use crate::error::{ErrorKind, Result, quoted};
+use crate::labels::{numbered, tidy, utf8};
 use crate::table::number::{is_missing, is_number};
-use crate::table::{Line, Table, find_column, plain};
-use crate::{Account, Array, Names, ReadOptions, Role, Values, limits};
+use crate::table::rows::Rows;
+use crate::table::{Line, Table, plain};
+use crate::{ReadOptions, limits};
 
 /// No edge list has more columns of numbers than this.
 const WIDEST_EDGE_LIST: usize = 32;
 
 /// Which rows and columns of a table are names, and which numbers.
 pub struct Grid {
-    header: Option<Line>,
+    pub header: Option<Line>,
     /// The line after which the numbers start.
-    after: u64,
-    label: Option<usize>,
-    /// Whether the labels are known to be times.
-    has_times: bool,
-    numeric: Vec<usize>,
-    /// Columns of words, beside the labels.
-    unused: Vec<usize>,
+    pub after: u64,
+    /// The column that names the rows.
+    pub label: Option<usize>,
+    pub numeric: Vec<usize>,
+    /// The columns that hold anything else.
+    pub unused: Vec<usize>,
 }
 
 impl Grid {
-    pub fn of(table: &Table, options: &ReadOptions) -> Result<Self> {
+    pub fn of(table: &Table, options: &ReadOptions) -> Self {
         let (first, has_header) = (table.first_row(), is_header(table));
         let after = first.number - u64::from(!has_header);
         let header = if has_header { Some(first) } else { table.commented_header.clone() };
@@ -43,27 +43,31 @@ impl Grid {
                 || body.iter().map(|row| row.cell(column)).filter(|cell| !is_missing(cell.as_bytes()));
             2 * cells().filter(|cell| is_number(cell)).count() < cells().count()
         };
-        let time = match options.column(Role::Time) {
-            Some(wanted) => Some(find_column(wanted, header.as_ref(), table.width)?),
-            None if options.transpose || !options.samples => None,
-            None => header.as_ref().and_then(|header| time_column(header, &columns)),
-        };
         let names_rows = header.as_ref().is_some_and(|header| has_row_names(header, &columns));
         let anywhere = || columns.iter().copied().find(|&column| !options.samples && is_words(column));
-        let index = columns.first().copied().filter(|&first| names_rows || is_words(first)).or_else(anywhere);
-        let label = time.or(index);
-        let others = columns.into_iter().filter(|&column| ![label, index].contains(&Some(column)));
-        let (unused, numeric) = others.partition(|&column| is_words(column));
-        Ok(Self { header, after, label, has_times: time.is_some(), numeric, unused })
+        let label = columns.first().copied().filter(|&first| names_rows || is_words(first)).or_else(anywhere);
+        let (unused, numeric) =
+            columns.into_iter().filter(|&column| Some(column) != label).partition(|&column| is_words(column));
+        Self { header, after, label, numeric, unused }
     }
 
-    fn column_names(&self) -> Option<Vec<String>> {
+    /// The grid of a table that is a matrix, rather than a list of edges.
+    pub fn of_matrix(table: &Table, options: &ReadOptions) -> Option<Self> {
+        let grid = options.columns.is_none().then(|| Self::of(table, options))?;
+        // Two sets need not be equally large, so their matrix shows itself by a blank corner above names.
+        let is_incidence = || {
+            let has_corner = |header: &Line| header.cell(0).is_empty() && Roles::named(header).is_none();
+            options.bipartite && grid.unused.is_empty() && grid.header.as_ref().is_some_and(has_corner)
+        };
+        (grid.is_matrix(table) || is_incidence()).then_some(grid)
+    }
+
+    pub fn column_names(&self) -> Option<Vec<String>> {
         let header = self.header.as_ref()?;
         Some(self.numeric.iter().map(|&column| name(header.cell(column))).collect())
     }
 
-    /// Whether the table is an adjacency matrix, rather than a list of edges.
-    pub fn is_matrix(&self, table: &Table) -> bool {
+    fn is_matrix(&self, table: &Table) -> bool {
         let size = self.numeric.len();
         let rows = table.preview(self.after, size.min(WIDEST_EDGE_LIST) + 1);
         if let (Some(names), Some(label)) = (self.column_names(), self.label)
@@ -91,45 +95,62 @@ impl Grid {
                     || (0..size).all(|i| (0..i).all(|j| cell(i, j) == cell(j, i))))
     }
 
-    /// The numbers, with `blank` for an empty cell, and the label of each row.
-    fn read(
+    /// The numbers of the rows that `is_wanted` accepts, with `blank` for an empty cell.
+    pub fn read(
         &self,
         table: Table,
         blank: f64,
         options: &ReadOptions,
-    ) -> Result<(Vec<f64>, Option<Vec<String>>)> {
+        mut is_wanted: impl FnMut(&Rows) -> Result<bool>,
+    ) -> Result<Vec<f64>> {
         let body = table.top.iter().filter(|row| row.number > self.after);
         let columns = || self.numeric.iter().chain(&self.label);
         let notation =
             table.notation(body.flat_map(|row| columns().map(|&column| row.cell(column))), options)?;
         let width = columns().chain(&self.unused).max().map_or(0, |last| last + 1);
-        let (mut values, mut labels) = (Vec::new(), Vec::new());
+        let mut values = Vec::new();
         table.for_each_row(self.after, |row| {
             if row.width() < width || row.cells().skip(width).any(|cell| !cell.is_empty()) {
                 let found = format!("the row has {} cells, but the others have {width}", row.width());
                 return Err(ErrorKind::Malformed.error(found, "give every row one cell for each column"));
             }
+            if !is_wanted(row)? {
+                return Ok(());
+            }
             for &column in &self.numeric {
                 let cell = row.cell(column);
                 values.push(notation.parse(cell).map_or_else(|| missing(cell, blank, column), Ok)?);
             }
-            if let Some(column) = self.label {
-                let label = utf8(row.cell(column))?.trim();
-                labels.push(if self.has_times { notation.plain(label) } else { name(label) });
-            }
             limits::CELLS.check(values.len())
         })?;
-        Ok((values, self.label.map(|_| labels)))
+        Ok(values)
     }
 
     pub fn collect(&self, table: Table, context: &Context, into: &mut Collector) -> Result<()> {
         let size = self.numeric.len();
-        let (values, labels) = self.read(table, 0.0, context.options)?;
+        let mut labels = Vec::new();
+        let values = self.read(table, 0.0, context.options, |row| {
+            labels.extend(self.label.map(|column| utf8(row.cell(column)).map(name)).transpose()?);
+            Ok(true)
+        })?;
+        let labels = self.label.map(|_| labels);
+        into.network(context.label)?;
+        if context.options.bipartite && context.nodes.is_none() {
+            let rows =
+                into.declare(Side::Source, &labels.unwrap_or_else(|| numbered(values.len() / size.max(1))))?;
+            let columns =
+                into.declare(Side::Target, &self.column_names().unwrap_or_else(|| numbered(size)))?;
+            return into.push_incidence(
+                &rows,
+                &columns,
+                &values.iter().map(|&value| value as f32).collect::<Vec<_>>(),
+            );
+        }
         if values.len() != size * size {
             let found =
                 format!("a table of {} × {size} numbers is not a square matrix", values.len() / size.max(1));
             return Err(ErrorKind::Malformed
-                .error(found, "add --samples for measurements, or --columns for an edge list"));
+                .error(found, "add `samples` for measurements, or `columns` for an edge list"));
         }
         let names = self.column_names();
         let rows = match (&names, &labels) {
@@ -142,42 +163,11 @@ impl Grid {
             .map(|&value| value as f32)
             .collect();
         let nodes = into.declare_all(&context.names(names.or(labels), None), size)?;
-        into.at(context.label.as_bytes(), 0)?;
         into.push_matrix(&nodes, cells)
-    }
-
-    pub fn samples(&self, table: Table, context: &Context, account: &mut Account) -> Result<Samples> {
-        let options = context.options;
-        if let (Some(header), [_, ..]) = (&self.header, &self.unused[..]) {
-            account.note(format!(
-                "Columns of words were left out: {}.",
-                some_of(self.unused.iter().map(|&column| header.cell(column)))
-            ));
-        }
-        let (values, mut labels) = self.read(table, f64::NAN, options)?;
-        let is_sorted =
-            |labels: &[String]| labels.iter().filter_map(|label| label.parse::<f64>().ok()).is_sorted();
-        if !self.has_times && !options.transpose && labels.as_deref().is_some_and(|labels| !is_sorted(labels))
-        {
-            account.note(
-                "The first column does not rise, so the rows keep their order; name it `time` to sort by it.",
-            );
-            labels = None;
-        }
-        let array =
-            Array::new(&[values.len() / self.numeric.len().max(1), self.numeric.len()], Values::F64(values))?;
-        let names: Names = if options.transpose {
-            context.names(labels, self.column_names())
-        } else {
-            context.names(self.column_names(), labels)
-        };
-        let mut samples = Samples::new(array, names, options, account)?;
-        samples.keeps_order = !self.has_times;
-        Ok(samples)
     }
 }
 
-fn name(cell: &str) -> String {
+pub fn name(cell: &str) -> String {
     if cell.is_empty() { "(unnamed)".to_owned() } else { tidy(cell) }
 }
 
@@ -188,7 +178,7 @@ fn missing(cell: &[u8], blank: f64, column: usize) -> Result<f64> {
     }
     let found = format!("{} in column {} is not a number", quoted(cell), column + 1);
     Err(ErrorKind::Malformed
-        .error(found, "correct it, write NA for a missing value, or name the decimal mark with --decimal"))
+        .error(found, "correct it, write NA for a missing value, or name the decimal mark with `decimal`"))
 }
 
 /// For each column's name, the row with that label.

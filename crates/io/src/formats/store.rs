@@ -233,9 +233,17 @@ pub fn collect(series: &Series, into: &mut Collector) -> Result<()> {
             "give the input options to convert instead",
         ));
     }
-    let nodes = into.declare(series.nodes().names())?;
+    let sides = series.nodes().sides();
+    if sides.is_none() && into.nodes.is_bipartite {
+        return Err(ErrorKind::Options
+            .error("the store has one set of nodes", "convert its input again with `bipartite`"));
+    }
+    into.nodes.is_bipartite = sides.is_some();
+    into.nodes.described.push(series.nodes().clone());
+    let sides = sides.into_iter().flatten().copied().chain(std::iter::repeat(Side::Source));
+    let nodes = into.nodes.declare(sides.zip(series.nodes().names()))?;
     for (unit, snapshot) in series.units().enumerate() {
-        into.at(series.layout().time(unit).label.as_bytes(), 0)?;
+        into.network(&series.layout().time(unit).label)?;
         let mut edges = Vec::new();
         snapshot.for_each_edge(series.is_directed(), |edge| edges.push(edge));
         for Edge { source, target, weight } in edges {

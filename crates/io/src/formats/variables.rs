@@ -93,6 +93,10 @@ impl Variables {
         Self { all: vec![(String::new(), value)], time_is_last: false }
     }
 
+    pub fn are_named(&self) -> bool {
+        self.all.iter().any(|(name, _)| !name.is_empty())
+    }
+
     /// Takes out the variable that was asked for, or else the only one that `fits`.
     fn choose(
         &mut self,
@@ -101,8 +105,7 @@ impl Variables {
         what: &str,
         account: &mut Account,
     ) -> Result<Value> {
-        let wanted =
-            context.options.variable.as_ref().filter(|_| self.all.iter().any(|(name, _)| !name.is_empty()));
+        let wanted = context.options.variable.as_ref();
         let is_candidate =
             |(name, value): &(String, Value)| fits(value) && wanted.is_none_or(|wanted| wanted == name);
         let candidates: Vec<usize> =
@@ -125,14 +128,14 @@ impl Variables {
                 );
                 Err(ErrorKind::Malformed.error(
                     found,
-                    "networks are n × n, T × n × n or n × n × T; observations × nodes need --samples",
+                    "networks are n × n, T × n × n or n × n × T; observations × nodes need `samples`",
                 ))
             }
             _ => {
                 let names = some_of(candidates.iter().map(|&index| describe(&self.all[index])));
                 Err(ErrorKind::Ambiguous.error(
                     format!("several variables could hold {what}: {names}"),
-                    "choose one with --variable",
+                    "choose one with `variable`",
                 ))
             }
         }
@@ -175,7 +178,9 @@ impl Variables {
     }
 
     pub fn collect(mut self, context: &Context, into: &mut Collector) -> Result<()> {
-        if context.options.variable.is_none() {
+        if context.options.bipartite {
+            return self.collect_incidences(context, into);
+        } else if context.options.variable.is_none() {
             self.join_numbered();
         }
         let items = match self.choose(context, Value::is_networks, "square matrices", &mut into.account)? {
@@ -187,13 +192,14 @@ impl Variables {
             Value::List(items) => items,
             single => vec![single],
         };
+        context.options.check_use("square matrices", &["names", "variable"])?;
         let size = items.first().and_then(Value::square).unwrap_or(0);
         let names = self.names(size, items.len(), context, &mut into.account);
         let times =
             if items.len() == 1 { vec![context.label.to_owned()] } else { names.times(items.len())? };
         let nodes = into.declare_all(&names, size)?;
         for (item, time) in items.into_iter().zip(times) {
-            into.at(time.as_bytes(), 0)?;
+            into.network(&time)?;
             match item {
                 Value::Sparse(sparse) if sparse.shape[0] == size => {
                     (sparse.entries.into_iter()).try_for_each(|(i, j, value)| {
@@ -211,6 +217,21 @@ impl Variables {
             }
         }
         Ok(())
+    }
+
+    fn collect_incidences(mut self, context: &Context, into: &mut Collector) -> Result<()> {
+        let fits = |value: &Value| {
+            value.is_table() || matches!(value, Value::Dense(array) if array.shape.len() == 3)
+        };
+        let Value::Dense(array) =
+            self.choose(context, fits, "dense matrices of two sets", &mut into.account)?
+        else {
+            return Err(ReadError::damaged("the matrices are not an array"));
+        };
+        let stack = array.stack(self.time_is_last, context.options, into)?;
+        let mut names = self.names(0, stack.length, context, &mut into.account);
+        names.times = names.times.or((stack.length == 1).then(|| vec![context.label.to_owned()]));
+        stack.collect(&names, into)
     }
 
     pub fn samples(mut self, context: &Context, account: &mut Account) -> Result<Samples> {

@@ -41,7 +41,7 @@ impl Notation {
         let Some(cell) = unclear else { return Ok(Self(None)) };
         let found = format!("{} may have a decimal mark or a thousands separator", quoted(cell));
         Err(ErrorKind::Ambiguous
-            .error(found, "name the decimal mark with --decimal point or --decimal comma"))
+            .error(found, "name the decimal mark with `decimal=point` or `decimal=comma`"))
     }
 
     /// The value of a cell under whichever mark gives it one.
@@ -62,14 +62,15 @@ impl Notation {
     /// The weight that a cell gives its tie.
     #[inline]
     pub fn weight(self, cell: &[u8], options: &ReadOptions) -> Result<f64> {
-        match self.parse(cell) {
+        // A duration may be written as a clock is.
+        match self.parse(cell).or_else(|| crate::time::clock(std::str::from_utf8(cell).ok()?)) {
             weight if options.ignores_weights() => Ok(f64::from(weight != Some(0.0))),
             Some(weight) => Ok(weight),
             None => {
                 let hint = if cell.contains(&b',') {
-                    "name the decimal mark with --decimal comma or --decimal point"
+                    "name the decimal mark with `decimal=comma` or `decimal=point`"
                 } else {
-                    "choose another column with --columns weight=…, or ignore weights with --binary"
+                    "choose another column with `columns=weight=…`, or ignore weights with `binary`"
                 };
                 Err(ErrorKind::Malformed.error(format!("the weight {} is not a number", quoted(cell)), hint))
             }

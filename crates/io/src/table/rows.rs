@@ -2,20 +2,18 @@
 //!
 //! The `csv` crate cannot split on runs of blanks, which SNAP, KONECT and AFNI files need.
 
-use std::io::Read;
 use std::ops::Range;
 
-use crate::error::{ErrorKind, Result};
-use crate::limits;
+use crate::error::{ErrorKind, ReadError, Result};
 
 /// As a delimiter, this stands for any run of spaces and tabs.
 pub const BLANKS: u8 = b' ';
-const CHUNK: u64 = 1 << 17;
 
-/// A cursor over the rows that hold anything. Cells come without quotes and outer blanks.
-pub struct Rows<R> {
-    source: Option<R>,
+/// A cursor over the rows of a text that hold anything. Cells come without quotes and outer blanks.
+pub struct Rows {
     delimiter: u8,
+    /// Whether a cell in quotes is known to be one cell, however much it looks like several rows.
+    trusts_quotes: bool,
     ends_cell: [bool; 256],
     buffer: Vec<u8>,
     next: usize,
@@ -26,24 +24,20 @@ pub struct Rows<R> {
     lines_read: u64,
 }
 
-impl<R: Read> Rows<R> {
-    pub fn new(source: R, delimiter: u8) -> Self {
+impl Rows {
+    /// The rows of a text that follows so many lines.
+    pub fn new(mut buffer: Vec<u8>, delimiter: u8, trusts_quotes: bool, lines_read: u64) -> Self {
         let mut ends_cell = [false; 256];
         for byte in [b'\n', b'\r', delimiter, if delimiter == BLANKS { b'\t' } else { delimiter }] {
             ends_cell[usize::from(byte)] = true;
         }
-        let (buffer, cells, escaped) = Default::default();
-        Self {
-            source: Some(source),
-            delimiter,
-            ends_cell,
-            buffer,
-            next: 0,
-            cells,
-            escaped,
-            line: 0,
-            lines_read: 0,
-        }
+        buffer.push(b'\n');
+        let (cells, escaped) = Default::default();
+        Self { delimiter, trusts_quotes, ends_cell, buffer, next: 0, cells, escaped, line: 0, lines_read }
+    }
+
+    pub fn into_buffer(self) -> Vec<u8> {
+        self.buffer
     }
 
     /// Moves to the next row, if there is one.
@@ -51,17 +45,47 @@ impl<R: Read> Rows<R> {
     pub fn advance(&mut self) -> Result<bool> {
         loop {
             self.line = self.lines_read + 1;
+            let start = self.next;
             if self.split_plain().is_some() {
                 return Ok(true);
+            } else if start == self.buffer.len() {
+                return Ok(false);
             } else if self.split().is_none() {
-                if !self.refill().map_err(|error| error.at_line(self.line))? {
-                    return Ok(false);
-                }
+                return Err(self.stray_quote("a quote is never closed"));
+            } else if self.lines_read > self.line && self.has_swallowed_rows(start) {
+                return Err(self.stray_quote("a stray quote takes in the rows below it"));
             } else if self.cells.iter().any(|cell| !cell.is_empty()) {
                 self.unescape();
                 return Ok(true);
             }
         }
+    }
+
+    #[cold]
+    fn stray_quote(&self, found: &str) -> ReadError {
+        ErrorKind::Malformed.error(found, "close it, or remove it").at_line(self.line)
+    }
+
+    /// Whether a row of several lines is really several rows: its quotes do not enclose a whole cell, or each of its
+    /// lines has the cells of a row, with digits in the same ones.
+    #[cold]
+    fn has_swallowed_rows(&self, start: usize) -> bool {
+        let is_loose = |cell: &Range<usize>| {
+            self.buffer[cell.start - usize::from(cell.start > 0)] != b'"'
+                && self.buffer[cell.clone()].starts_with(b"\"")
+                && self.buffer[cell.clone()].contains(&b'\n')
+        };
+        let shape = |line: &[u8]| -> Vec<bool> {
+            let cells = line.split(|&byte| byte == self.delimiter);
+            cells
+                .map(|cell| cell.iter().find(|&&byte| byte != b'"').is_some_and(u8::is_ascii_digit))
+                .collect()
+        };
+        let shapes: Vec<_> =
+            self.buffer[start..self.next].trim_ascii_end().split(|&b| b == b'\n').map(shape).collect();
+        let are_alike = shapes.windows(2).all(|pair| pair[0] == pair[1]) && shapes[0].len() > 1;
+        !self.trusts_quotes
+            && (self.cells.iter().any(is_loose) || are_alike && shapes.len() + shapes[0].len() > 4)
     }
 
     /// The line on which this row starts.
@@ -94,7 +118,7 @@ impl<R: Read> Rows<R> {
             at += marks.trailing_zeros() as usize / 8;
             if marks == 0 {
                 continue;
-            } else if at == start {
+            } else if at == start || text[start] == b' ' || text[at - 1] == b' ' {
                 return None;
             }
             self.cells.push(start..at);
@@ -173,38 +197,21 @@ impl<R: Read> Rows<R> {
             cell.end = to;
         }
     }
-
-    /// Reads on, and tells whether there is anything new to split.
-    #[cold]
-    fn refill(&mut self) -> Result<bool> {
-        self.buffer.drain(..self.next);
-        self.next = 0;
-        limits::LINE.check(self.buffer.len())?;
-        let Some(source) = &mut self.source else {
-            let unclosed = ErrorKind::Malformed.error("a quote is never closed", "close it, or remove it");
-            return if self.buffer.is_empty() { Ok(false) } else { Err(unclosed) };
-        };
-        // Doubling keeps the cost of splitting a long line again and again linear.
-        if source.take(CHUNK.max(self.buffer.len() as u64)).read_to_end(&mut self.buffer)? == 0 {
-            self.source = None;
-            self.buffer.push(b'\n');
-        }
-        Ok(true)
-    }
 }
 
-/// Sets the top bit of the first byte that is the delimiter, a quote, a blank or a control character.
+/// Sets the top bit of the first byte that is the delimiter, a quote or a control character.
 #[inline]
 fn first_mark(word: u64, delimiter: u8) -> u64 {
     const ONES: u64 = u64::MAX / 255;
     let below = |word: u64, bound: u8| word.wrapping_sub(ONES * u64::from(bound)) & !word & (ONES << 7);
-    below(word, b'"' + 1) | below(word ^ (ONES * u64::from(delimiter)), 1)
+    let equal = |byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
+    below(word, b' ') | equal(b'"') | equal(delimiter)
 }
 
-fn closing_quote(text: &[u8], opening: usize) -> Option<usize> {
+pub fn closing_quote(text: &[u8], opening: usize) -> Option<usize> {
     let mut at = opening + 1;
     loop {
-        at += text.get(at..)?.iter().position(|&byte| byte == b'"')?;
+        at += memchr::memchr(b'"', text.get(at..)?)?;
         if *text.get(at + 1)? != b'"' {
             return Some(at);
         }

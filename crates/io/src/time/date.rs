@@ -1,11 +1,15 @@
 //! Dates as people and spreadsheets write them.
 
-use blockshift_network::binning::{Unit, seconds_of};
-use jiff::civil;
+use blockshift_network::binning::{Bin, Unit, seconds_of};
+use jiff::civil::{self, ISOWeekDate, Time, Weekday};
+use jiff::fmt::temporal::Pieces;
+use jiff::fmt::{rfc2822, strtime};
 
+use super::moment::Moment;
 use crate::TimeFormat;
+use crate::labels::whole_number;
 
-const MONTHS: [&str; 12] = [
+pub const MONTHS: [&str; 12] = [
     "january",
     "february",
     "march",
@@ -19,18 +23,47 @@ const MONTHS: [&str; 12] = [
     "november",
     "december",
 ];
-const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+pub const WEEKDAYS: [&str; 7] =
+    ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 /// Two-digit years from here on are in the 1900s, as in POSIX.
 const CENTURY_PIVOT: i16 = 69;
+/// Stamps whose year follows the clock or touches it: those of `ctime`, Twitter, Git and web servers.
+const LOG_FORMATS: [&str; 4] =
+    ["%a %b %e %H:%M:%S %Y", "%a %b %e %H:%M:%S %z %Y", "%a %b %e %H:%M:%S %Y %z", "%d/%b/%Y:%H:%M:%S %z"];
+/// Spreadsheets count days from 30 December 1899.
+const SERIAL_OF_1970: f64 = 25_569.0;
+const DAY: Bin = Bin::Calendar(1, Unit::Day);
 
 /// A date whose day and month may not yet be told apart.
 #[derive(Debug, Clone, Copy)]
 pub struct Date {
     parts: Parts,
-    /// Seconds since midnight, less any offset from UTC.
-    clock: f64,
-    /// The finest unit that is written.
-    pub precision: Unit,
+    clock: Clock,
+    /// The stretch of time that it names: a minute, a day, a quarter.
+    pub period: Bin,
+}
+
+/// A time of day as it is written.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Clock {
+    seconds: i32,
+    nanoseconds: i32,
+    offset: Option<i32>,
+}
+
+impl Clock {
+    fn new(time: Time, offset: Option<i32>) -> Self {
+        let seconds = time.duration_since(Time::midnight()).as_secs() as i32;
+        Self { seconds, nanoseconds: time.subsec_nanosecond(), offset }
+    }
+
+    /// The moment at which it is shown on the day that starts at `midnight`.
+    pub fn after(self, midnight: f64) -> Moment {
+        let seconds = midnight + f64::from(self.seconds - self.offset.unwrap_or(0));
+        let mut moment = Moment::sum(seconds, f64::from(self.nanoseconds) / 1e9);
+        moment.offset = self.offset;
+        moment
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -49,30 +82,140 @@ enum Token {
 }
 
 impl Date {
+    fn new(date: civil::Date, time: Option<Time>, offset: Option<i32>) -> Self {
+        Self {
+            parts: Parts::Settled([date.year(), date.month().into(), date.day().into()]),
+            clock: Clock::new(time.unwrap_or_default(), offset),
+            period: time.map_or(DAY, |_| Bin::Calendar(1, Unit::Second)),
+        }
+    }
+
+    /// Any spelling but digits alone, which could be a number.
     pub fn parse(text: &str) -> Option<Self> {
+        if !text.contains(|c: char| c.is_ascii_digit()) || text.bytes().all(|byte| byte.is_ascii_digit()) {
+            return None;
+        }
+        Self::iso(text)
+            .or_else(|| Self::customary(text))
+            .or_else(|| Self::week_or_quarter(text))
+            .or_else(|| text.contains(':').then(|| Self::logged(text))?)
+            // pandas writes a week as its first and last day.
+            .or_else(|| {
+                text.split_once('/')
+                    .filter(|ends| Self::iso(ends.1).is_some())
+                    .and_then(|ends| Self::iso(ends.0))
+            })
+    }
+
+    fn iso(text: &str) -> Option<Self> {
+        let pieces = Pieces::parse(text).ok()?;
+        let date =
+            Self::new(pieces.date(), pieces.time(), pieces.to_numeric_offset().map(|own| own.seconds()));
+        let ends_with_minutes = pieces.time().is_some() && text.len() == "2021-03-15 09:30".len();
+        Some(if ends_with_minutes { Self { period: Bin::Calendar(1, Unit::Minute), ..date } } else { date })
+    }
+
+    fn customary(text: &str) -> Option<Self> {
         let (day, clock) = match text.find(':') {
             Some(colon) => text.split_at(text[..colon].trim_end_matches(|c: char| c.is_ascii_digit()).len()),
             None => (text, ""),
         };
-        let (parts, precision) = parts(day.trim_end_matches([' ', 'T']))?;
-        let (clock, precision) = if clock.is_empty() { (0.0, precision) } else { time_of_day(clock)? };
-        Some(Self { parts, clock, precision })
+        let (parts, unit) = parts(day.trim_end_matches([' ', 'T']).trim_end_matches(" at"))?;
+        let (clock, unit) = if clock.is_empty() { (Clock::default(), unit) } else { time_of_day(clock)? };
+        Some(Self { parts, clock, period: Bin::Calendar(1, unit) })
     }
 
-    /// A date written as the number 20210308.
+    /// `2021-W03`, `2021-W03-5`, `2021Q1` or `Q1 2021`.
+    fn week_or_quarter(text: &str) -> Option<Self> {
+        let bare = text.to_ascii_uppercase().replace(['-', ' ', '_', '/', '.'], "");
+        let (before, after) = bare.split_once(['W', 'Q'])?;
+        let (year, number) = match before.len() {
+            0 => after.split_at_checked(after.len().checked_sub(4)?).map(|(number, year)| (year, number))?,
+            4 => (before, after),
+            _ => return None,
+        };
+        let year = year.parse().ok().filter(|year| (1000..3000).contains(year))?;
+        let (date, period) = if bare.contains('Q') {
+            let quarter: i8 = number.parse().ok().filter(|quarter| (1..=4).contains(quarter))?;
+            (civil::Date::new(year, 3 * quarter - 2, 1).ok()?, Bin::Calendar(3, Unit::Month))
+        } else {
+            let (week, day) = number.split_at_checked(number.len().min(2))?;
+            let (weekday, period) = match day {
+                "" => (Weekday::Monday, Bin::Calendar(1, Unit::Week)),
+                day => (Weekday::from_monday_one_offset(day.parse().ok()?).ok()?, DAY),
+            };
+            (ISOWeekDate::new(year, week.parse().ok()?, weekday).ok()?.date(), period)
+        };
+        Some(Self { period, ..Self::new(date, None, None) })
+    }
+
+    /// The date of a mail, or a stamp in a log.
+    fn logged(text: &str) -> Option<Self> {
+        let mailed = rfc2822::DateTimeParser::new().relaxed_weekday(true).parse_zoned_datetime(text).ok();
+        let mailed =
+            mailed.map(|sent| Self::new(sent.date(), Some(sent.time()), Some(sent.offset().seconds())));
+        mailed.or_else(|| LOG_FORMATS.iter().find_map(|format| Self::formatted(format, text)))
+    }
+
+    /// A date in a format of `strptime`. It may stop at the year or the month.
+    pub fn formatted(format: &str, text: &str) -> Option<Self> {
+        let fields = strtime::parse(format, text).ok()?;
+        let offset = fields.offset().map(|offset| offset.seconds());
+        if let Ok(instant) = fields.to_timestamp() {
+            let offset = fields.offset().unwrap_or(jiff::tz::Offset::UTC);
+            let local = offset.to_datetime(instant);
+            return Some(Self::new(local.date(), Some(local.time()), Some(offset.seconds())));
+        }
+        let time = fields.hour().and_then(|_| fields.to_time().ok());
+        if let Ok(date) = fields.to_date() {
+            return Some(Self::new(date, time, offset));
+        }
+        let is_partial = fields.day().is_none()
+            && time.is_none()
+            && !["%U", "%W", "%V", "%j"].iter().any(|code| format.contains(code));
+        let date =
+            civil::Date::new(fields.year()?, fields.month().unwrap_or(1), 1).ok().filter(|_| is_partial)?;
+        let period = Bin::Calendar(1, fields.month().map_or(Unit::Year, |_| Unit::Month));
+        Some(Self { period, ..Self::new(date, None, offset) })
+    }
+
+    /// Digits from the year down to the month, day, hour, minute or second, such as 20210308 or 20210308_0930.
     pub fn compact(text: &str) -> Option<Self> {
-        let number: i32 = text.parse().ok().filter(|number| (19_000_000..21_000_000).contains(number))?;
-        let parts =
-            Parts::Settled([number / 10_000, number / 100 % 100, number % 100].map(|part| part as i16));
-        Some(Self { parts, clock: 0.0, precision: Unit::Day })
+        if !(text.starts_with("19") || text.starts_with("20")) || text.len() > 15 {
+            return None;
+        }
+        let digits = match text.split_once(['_', '-', ' ', 'T']) {
+            Some((day, clock)) if day.len() == 8 => [day, clock].concat(),
+            _ => whole_number(text)?.to_owned(),
+        };
+        let units =
+            [(6, Unit::Month), (8, Unit::Day), (10, Unit::Hour), (12, Unit::Minute), (14, Unit::Second)];
+        let (_, unit) = units.into_iter().find(|&(length, _)| length == digits.len())?;
+        let field =
+            |at: usize, absent: i8| digits.get(at..at + 2).map_or(Some(absent), |two| two.parse().ok());
+        let date = civil::Date::new(digits.get(..4)?.parse().ok()?, field(4, 1)?, field(6, 1)?).ok()?;
+        let time = Time::new(field(8, 0)?, field(10, 0)?, field(12, 0)?, 0).ok()?;
+        Some(Self { period: Bin::Calendar(1, unit), ..Self::new(date, Some(time), None) })
+    }
+
+    /// A spreadsheet's count of days, to the millisecond that it keeps.
+    pub fn serial(text: &str) -> Option<Self> {
+        let days = text.parse::<f64>().ok().filter(|days| days.is_finite())? - SERIAL_OF_1970;
+        let instant = jiff::Timestamp::from_millisecond((days * 86_400_000.0).round() as i64).ok()?;
+        let moment = jiff::tz::Offset::UTC.to_datetime(instant);
+        Some(Self::new(moment.date(), (days.fract() != 0.0).then(|| moment.time()), None))
+    }
+
+    pub fn has_clock(&self) -> bool {
+        self.period.length() < DAY.length()
     }
 
     pub fn is_settled(&self) -> bool {
         matches!(self.parts, Parts::Settled(_))
     }
 
-    /// Seconds since 1970, if the date exists when read in this order.
-    pub fn seconds(&self, order: TimeFormat) -> Option<f64> {
+    /// When it starts, if the date exists when read in this order.
+    pub fn moment(&self, order: TimeFormat) -> Option<Moment> {
         let [year, month, day] = match (self.parts, order) {
             (Parts::Settled(parts), _) | (Parts::Open(parts, true), TimeFormat::YearFirst) => parts,
             (Parts::Open([day, month, year], _), TimeFormat::DayFirst)
@@ -82,7 +225,7 @@ impl Date {
         let century = [(CENTURY_PIVOT, 2000), (100, 1900)].into_iter().find(|&(end, _)| year < end);
         let date =
             civil::Date::new(year + century.map_or(0, |(_, start)| start), month as i8, day as i8).ok()?;
-        Some(seconds_of(date.into()) + self.clock)
+        Some(self.clock.after(seconds_of(date.into())))
     }
 }
 
@@ -126,15 +269,15 @@ fn token(word: &str) -> Option<Token> {
 }
 
 /// Which of the names a word is, in full or cut to three letters or more.
-fn named(word: &str, names: &[&str]) -> Option<usize> {
+pub fn named(word: &str, names: &[&str]) -> Option<usize> {
     if word.len() < 3 || !word.starts_with(|c: char| c.is_ascii_alphabetic()) {
         return None;
     }
     names.iter().position(|name| name.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word)))
 }
 
-/// Seconds since midnight UTC of `9:30`, `09:30:15.5`, `9:30 PM` or `09:30:00+01:00`.
-pub fn time_of_day(text: &str) -> Option<(f64, Unit)> {
+/// `9:30`, `09:30:15.5`, `9:30 PM` or `09:30:00+01:00`, and the finest unit that is written.
+pub fn time_of_day(text: &str) -> Option<(Clock, Unit)> {
     let (digits, suffix) =
         text.split_at(text.find(|c: char| !matches!(c, '0'..='9' | ':' | '.')).unwrap_or(text.len()));
     let mut fields = digits.splitn(3, ':');
@@ -144,22 +287,25 @@ pub fn time_of_day(text: &str) -> Option<(f64, Unit)> {
         Some(second) => (second.parse::<f64>().ok().filter(|&second| second < 61.0)?, Unit::Second),
         None => (0.0, Unit::Minute),
     };
-    let mut offset = 0.0;
+    let mut offset = None;
     for word in suffix.split_whitespace() {
         match word {
             "AM" | "am" | "a.m." if hour <= 12 => hour %= 12,
             "PM" | "pm" | "p.m." if hour <= 12 => hour = hour % 12 + 12,
-            "Z" | "z" | "UTC" | "GMT" => {}
-            _ => offset = utc_offset(word)?,
+            "Z" | "z" | "UTC" | "GMT" => offset = offset.or(Some(0)),
+            _ => offset = Some(utc_offset(word.trim_start_matches("UTC").trim_start_matches("GMT"))?),
         }
     }
-    Some((f64::from(hour) * 3600.0 + f64::from(minute) * 60.0 + second - offset, precision))
+    let seconds = i32::from(hour) * 3600 + i32::from(minute) * 60 + second as i32;
+    Some((Clock { seconds, nanoseconds: (second.fract() * 1e9).round() as i32, offset }, precision))
 }
 
-fn utc_offset(text: &str) -> Option<f64> {
-    let digits = text.strip_prefix(['+', '-'])?.replace(':', "");
-    let (hours, minutes) = digits.split_at_checked(2)?;
-    let minutes: u8 = if minutes.is_empty() { 0 } else { minutes.parse().ok()? };
-    let size = f64::from(hours.parse::<u8>().ok()?) * 3600.0 + f64::from(minutes) * 60.0;
-    Some(if text.starts_with('-') { -size } else { size })
+fn utc_offset(text: &str) -> Option<i32> {
+    Some(
+        strtime::parse("%z", text.replace(':', ""))
+            .or_else(|_| strtime::parse("%:::z", text))
+            .ok()?
+            .offset()?
+            .seconds(),
+    )
 }

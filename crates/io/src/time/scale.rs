@@ -1,14 +1,24 @@
-//! What a column of times holds, and where each lies.
+//! What a column of times holds, and where each lies. Every format's times come through here.
 
-use foldhash::HashMap;
+use std::ops::Range;
+
+use rayon::prelude::*;
 
 use super::date::{Date, time_of_day};
+use super::moment::Moment;
+use super::{Clues, Fault, names};
+use crate::ReadOptions;
 use crate::TimeFormat::{self, DayFirst, MonthFirst, YearFirst};
-use crate::error::{ErrorKind, ReadError, Result, quoted};
+use crate::error::{ErrorKind, quoted};
 use crate::labels::Labels;
+use crate::table::plain;
 
 /// Unix times from 1973 to 2100. Counts of anything else rarely lie here.
-const UNIX_SECONDS: std::ops::Range<f64> = 1e8..4.1e9;
+const UNIX_SECONDS: Range<f64> = 1e8..4.1e9;
+/// A spreadsheet's serial numbers from 1954 to 2119.
+const SERIAL_DAYS: Range<f64> = 2e4..8e4;
+/// The labels that decide which kind all of them must be.
+const SAMPLE: usize = 1000;
 
 /// The kinds of time.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -23,105 +33,120 @@ pub enum Scale {
     Labels,
 }
 
-/// A refusal, and the label at fault.
-pub type Fault = (usize, ReadError);
-
-/// The scale of the labels, and the value of each on it.
-pub fn place(labels: &Labels, format: Option<TimeFormat>) -> Result<(Scale, Vec<f64>), Fault> {
-    let is_mostly = |test: &dyn Fn(&str) -> bool| {
-        2 * labels.iter().take(1000).filter(|&l| test(l)).count() > labels.len().min(1000)
-    };
-    let is_compact = |label| Date::compact(label).and_then(|date| date.seconds(YearFirst)).is_some();
-    match format {
-        Some(TimeFormat::Labels) => Ok((Scale::Labels, in_order_of_file(labels))),
-        Some(TimeFormat::Numbers) => Ok((Scale::Numbers, each(labels, "a number", number)?)),
-        _ if labels.iter().all(is_compact) => dates(labels, format, Date::compact),
-        _ if is_mostly(&|label| number(label).is_some()) => {
-            let values = each(labels, "a number", number)?;
-            Ok((unix_scale(&values).map_or(Scale::Numbers, Scale::Unix), values))
+/// The scale of the labels, and the place of each on it.
+pub fn place(labels: &Labels, clues: &Clues, options: &ReadOptions) -> Result<(Scale, Vec<Moment>), Fault> {
+    let sample = || labels.iter().take(SAMPLE);
+    let is_mostly = |test: fn(&str) -> bool| 2 * sample().filter(|&l| test(l)).count() > sample().len();
+    let ranked =
+        |ranks: Vec<usize>| (Scale::Labels, ranks.into_iter().map(|r| Moment::new(r as f64)).collect());
+    let is_serial = |label: &str| label.parse().is_ok_and(|days| SERIAL_DAYS.contains(&days));
+    let is_named_date = clues.column.as_deref().is_some_and(|name| plain(name).contains("date"));
+    let order = Some(&options.time_order).filter(|order| !order.is_empty()).or(clues.order.as_ref());
+    match (options.times, &options.time_format, order) {
+        (_, Some(format), _) => {
+            let kind = format!("a date in the format {}", quoted(format));
+            Ok((
+                Scale::Dates(YearFirst),
+                each(labels, &kind, |l| Date::formatted(format, l)?.moment(YearFirst))?,
+            ))
         }
-        _ if is_mostly(&|label| Date::parse(label).is_some()) => dates(labels, format, Date::parse),
-        _ => Ok((Scale::Labels, counted(labels).unwrap_or_else(|| in_order_of_file(labels)))),
+        (None | Some(TimeFormat::Labels), _, Some(order)) => names::as_listed(labels, order).map(ranked),
+        (Some(TimeFormat::Labels), ..) => Ok(ranked(names::as_they_appear(labels))),
+        (Some(TimeFormat::Numbers), ..) => Ok((Scale::Numbers, each(labels, "a number", number)?)),
+        (Some(TimeFormat::Serial), ..) => dates(labels, Some(TimeFormat::Serial), Date::serial),
+        (format, ..) if labels.iter().all(|l| Date::compact(l).is_some()) => {
+            dates(labels, format, Date::compact)
+        }
+        (None, ..) if is_named_date && labels.iter().all(is_serial) => {
+            dates(labels, Some(TimeFormat::Serial), Date::serial)
+        }
+        (None, ..) if is_mostly(|label| number(label).is_some()) => {
+            let moments = each(labels, "a number", number)?;
+            if let Some(fault) = damaged_stamps(labels) {
+                return Err(fault);
+            }
+            let values = moments.iter().map(|moment| moment.value);
+            Ok((unix_scale(values).map_or(Scale::Numbers, Scale::Unix), moments))
+        }
+        (None, ..) if !is_mostly(|label| Date::parse(label).is_some()) => {
+            names::in_certain_order(labels, clues).map(ranked)
+        }
+        (format, ..) => dates(labels, format, Date::parse),
     }
 }
 
 /// A plain number, or a time of day in seconds.
-pub fn number(label: &str) -> Option<f64> {
-    let value = fast_float2::parse::<f64, _>(label).ok().or_else(|| Some(time_of_day(label)?.0))?;
-    // Adding zero turns -0 into 0.
-    value.is_finite().then_some(value + 0.0)
+pub fn number(label: &str) -> Option<Moment> {
+    Moment::parse(label).or_else(|| Some(Moment::new(time_of_day(label)?.0.after(0.0).value)))
 }
 
 /// How many ticks make a second, if most of the values look like Unix times.
-pub fn unix_scale(values: &[f64]) -> Option<f64> {
-    let fits = |ticks: f64| values.iter().filter(|&&value| UNIX_SECONDS.contains(&(value / ticks))).count();
+pub fn unix_scale(values: impl ExactSizeIterator<Item = f64> + Clone) -> Option<f64> {
+    let fits = |ticks: f64| values.clone().filter(|value| UNIX_SECONDS.contains(&(value / ticks))).count();
     [1.0, 1e3, 1e6, 1e9].into_iter().find(|&ticks| 2 * fits(ticks) > values.len())
 }
 
-fn each(labels: &Labels, kind: &str, value: impl Fn(&str) -> Option<f64>) -> Result<Vec<f64>, Fault> {
-    let refusal = |label| {
-        let hint = "correct it, choose another column with --columns time=…, or take times as names with --times labels";
-        ErrorKind::Malformed.error(format!("the time {} is not {kind}", quoted(label)), hint)
-    };
-    labels.iter().enumerate().map(|(id, label)| value(label).ok_or_else(|| (id, refusal(label)))).collect()
+/// One slip among stamps such as 202103150930 must not turn them all into Unix times of the 1970s.
+fn damaged_stamps(labels: &Labels) -> Option<Fault> {
+    let is_stamp = |label: &str| label.len() >= 8 && Date::compact(label).is_some();
+    let stamps = labels.iter().take(SAMPLE).filter(|&label| is_stamp(label)).count();
+    let id =
+        (10 * stamps > 9 * labels.len().min(SAMPLE)).then(|| labels.iter().position(|l| !is_stamp(l)))??;
+    let found = format!("the time {} is not a date like the others", quoted(labels.get(id)));
+    Some((id, ErrorKind::Malformed.error(found, "correct it, or say `times=numbers`")))
+}
+
+fn each(
+    labels: &Labels,
+    kind: &str,
+    read: impl Fn(&str) -> Option<Moment> + Sync,
+) -> Result<Vec<Moment>, Fault> {
+    let read = |id| read(labels.get(id)).unwrap_or(Moment::new(f64::NAN));
+    let moments: Vec<Moment> = (0..labels.len()).into_par_iter().with_min_len(SAMPLE).map(read).collect();
+    let Some(id) = moments.iter().position(|moment| moment.value.is_nan()) else { return Ok(moments) };
+    let hint =
+        "correct it, describe the times with `time_format`, or choose another column with `columns=time=…`";
+    Err((id, ErrorKind::Malformed.error(format!("the time {} is not {kind}", quoted(labels.get(id))), hint)))
 }
 
 fn dates(
     labels: &Labels,
     format: Option<TimeFormat>,
     parse: fn(&str) -> Option<Date>,
-) -> Result<(Scale, Vec<f64>), Fault> {
-    let read = |order| each(labels, "a date like the others", |label| parse(label)?.seconds(order));
-    if format.is_some() || labels.iter().all(|label| parse(label).is_none_or(|date| date.is_settled())) {
-        let order = format.unwrap_or(YearFirst);
+) -> Result<(Scale, Vec<Moment>), Fault> {
+    const KIND: &str = "a date like the others";
+    let read = |order| each(labels, KIND, |label| parse(label)?.moment(order));
+    if let Some(order) = format {
         return Ok((Scale::Dates(order), read(order)?));
+    }
+    let is_open = |label| parse(label).is_some_and(|date| !date.is_settled());
+    if !labels.iter().take(1).any(is_open) {
+        match each(labels, KIND, |label| parse(label).filter(Date::is_settled)?.moment(YearFirst)) {
+            Err((id, _)) if is_open(labels.get(id)) => {}
+            settled => return Ok((Scale::Dates(YearFirst), settled?)),
+        }
     }
     let (mut readings, mut faults) = (Vec::new(), Vec::new());
     for order in [DayFirst, MonthFirst, YearFirst] {
         match read(order) {
-            Ok(values) => readings.push((order, values)),
+            Ok(moments) => readings.push((order, moments)),
             Err(fault) => faults.push(fault),
         }
     }
-    let Some((order, values)) = readings.pop() else {
+    let Some((order, moments)) = readings.pop() else {
         // The order that went furthest is the likeliest.
         faults.sort_by_key(|fault| fault.0);
         return Err(faults.swap_remove(faults.len() - 1));
     };
-    let differs = |id: &usize| readings.iter().any(|(_, other)| other[*id] != values[*id]);
-    let Some(id) = (0..values.len()).find(differs) else { return Ok((Scale::Dates(order), values)) };
+    let differs = |&id: &usize| readings.iter().any(|(_, other)| other[id].value != moments[id].value);
+    let Some(id) = (0..moments.len()).find(differs) else { return Ok((Scale::Dates(order), moments)) };
     let found = format!(
         "the date {} can be read in more than one order, and no row settles which",
         quoted(labels.get(id))
     );
-    let third = if order == YearFirst { ", --times year-first" } else { "" };
+    let third = if order == YearFirst { ", `times=year-first`" } else { "" };
     Err((
         id,
-        ErrorKind::Ambiguous.error(found, format!("say --times day-first{third} or --times month-first")),
+        ErrorKind::Ambiguous.error(found, format!("say `times=day-first`{third} or `times=month-first`")),
     ))
-}
-
-fn in_order_of_file(labels: &Labels) -> Vec<f64> {
-    let mut ranks = HashMap::default();
-    let rank = |label| {
-        let next = ranks.len() as f64;
-        *ranks.entry(label).or_insert(next)
-    };
-    labels.iter().map(rank).collect()
-}
-
-/// The ranks of labels such as `week 2` and `week 10`, which differ in one whole number only.
-fn counted(labels: &Labels) -> Option<Vec<f64>> {
-    fn split(label: &str) -> Option<((&str, &str), u64)> {
-        let (before, rest) = label.split_at(label.find(|c: char| c.is_ascii_digit())?);
-        let after = rest.trim_start_matches(|c: char| c.is_ascii_digit());
-        Some(((before, after), rest[..rest.len() - after.len()].parse().ok()?))
-    }
-    let pattern = split(labels.iter().next()?)?.0;
-    let key = |label| split(label).filter(|parts| parts.0 == pattern).map(|parts| (parts.1, label));
-    let keys: Vec<(u64, &str)> = labels.iter().map(key).collect::<Option<_>>()?;
-    let mut sorted = keys.clone();
-    sorted.sort_unstable();
-    sorted.dedup();
-    Some(keys.iter().map(|key| sorted.partition_point(|other| other < key) as f64).collect())
 }

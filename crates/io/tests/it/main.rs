@@ -1,11 +1,15 @@
 //! Reading and writing, checked against series that are spelled out by hand.
 
 mod damage;
+mod designs;
 mod files;
 mod formats;
+mod graphs;
 mod groups;
 mod measurements;
+mod nodes;
 mod round_trip;
+mod spells;
 mod tables;
 mod times;
 
@@ -14,6 +18,9 @@ use std::path::{Path, PathBuf};
 use blockshift_io::{ReadError, ReadOptions, Reading, read_bytes};
 use blockshift_network::Series;
 use blockshift_resample::Run;
+
+/// The first cells of a table's row.
+type Cells = fn(usize) -> String;
 
 /// Options from the inside of a JSON object.
 fn options(json: &str) -> ReadOptions {

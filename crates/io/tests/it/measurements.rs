@@ -3,7 +3,7 @@
 use blockshift_io::{Array, Names, Values, memory};
 use blockshift_network::{Sampling, Snapshot};
 
-use crate::{check_refusal, options, read, times};
+use crate::{Cells, check_refusal, options, read, times};
 
 /// A fixed, irregular value for each observation of each node.
 fn value(row: usize, node: usize) -> f64 {
@@ -86,9 +86,9 @@ fn constant_signals_are_named_and_absent() {
 
 #[test]
 fn a_matrix_and_measurements_are_not_mistaken_for_each_other() {
-    check_refusal("1,0.5,0.2\n0.5,1,0.3\n0.2,0.3,1\n", r#""samples": true"#, "drop --samples");
-    check_refusal(recording("x,y,z\n"), "", "--samples");
-    check_refusal(table("time,roi1,roi2,roi3\n", 0..23, |row| format!("{row},")), "", "--samples");
+    check_refusal("1,0.5,0.2\n0.5,1,0.3\n0.2,0.3,1\n", r#""samples": true"#, "drop `samples`");
+    check_refusal(recording("x,y,z\n"), "", "`samples`");
+    check_refusal(table("time,roi1,roi2,roi3\n", 0..23, |row| format!("{row},")), "", "`samples`");
 }
 
 #[test]
@@ -100,4 +100,73 @@ fn rows_of_a_whole_genome_are_not_too_long_to_understand() {
     let series =
         read(line("time", &|gene| format!("ENSG{gene:014}")) + &rows, r#""samples": true"#).unwrap().series;
     assert_eq!((series.node_count(), series.layout().sampling), (60_000, Sampling::Replicates));
+}
+
+fn names_and_times(text: &str, json: &str) -> (String, usize) {
+    let series = read(text, &format!(r#""samples": true{json}"#)).unwrap().series;
+    (series.nodes().names().join(" "), series.layout().times.len())
+}
+
+#[test]
+fn what_describes_a_sample_is_no_signal() {
+    let cases: [(&str, Cells, usize); 6] = [
+        ("sample,age,", |row| format!("s{row},{},", row / 8 * 10), 3),
+        ("X,", |row| format!("{},", row + 1), 24),
+        ("class,scan_id,", |row| format!("{},{},", row % 2, row * row), 24),
+        ("class,", |row| format!("{},", ["x", "y"][row % 2]), 24),
+        ("File,Sub-brick,", |row| format!("bold.nii,{row}[?],"), 24),
+        ("year,month,", |row| format!("{},{},", 2020 + row / 12, 1 + row % 12), 24),
+    ];
+    for (header, cells, times) in cases {
+        assert_eq!(
+            names_and_times(&table(&format!("{header}a,b,c\n"), 0..24, cells), ""),
+            ("a b c".to_owned(), times),
+            "{header}"
+        );
+    }
+}
+
+#[test]
+fn a_header_survives_a_few_odd_names() {
+    let text = table("7,a,b,c\n", 0..24, |row| format!("{},", value(row, 5)));
+    assert_eq!(names_and_times(&text, ""), ("7 a b c".to_owned(), 24));
+}
+
+#[test]
+fn what_describes_a_gene_is_no_sample() {
+    let counts =
+        |gene: usize| (0..10).map(|sample| format!("\t{}", value(sample, gene) - 0.5)).collect::<String>();
+    let samples: String = (0..10).map(|sample| format!("\t\"GSM{sample}\"")).collect();
+    let genes =
+        |margin: &str| (0..3).map(|gene| format!("g{gene}{margin}{}\n", counts(gene))).collect::<String>();
+    let read = |text: String| names_and_times(&text, r#", "transpose": true"#);
+    let feature_counts = format!(
+        "# Program:featureCounts\nGeneid\tChr\tStart\tEnd\tStrand\tLength{samples}\n{}",
+        genes("\t1\t100\t190\t+\t91")
+    );
+    assert_eq!(read(feature_counts), ("g0 g1 g2".to_owned(), 10));
+    assert_eq!(
+        read(format!("gene{samples}\n{}__no_feature{}\n", genes(""), counts(4))),
+        ("g0 g1 g2".to_owned(), 10)
+    );
+    let ages: String = (0..10).map(|sample| format!("\t\"age: {} weeks\"", 12 - sample / 5 * 8)).collect();
+    let geo = format!(
+        "!Series_title\t\"x\"\n!Sample_characteristics_ch1{ages}\n!series_matrix_table_begin\n\"ID_REF\"{samples}\n{}!series_matrix_table_end\n",
+        genes("")
+    );
+    assert_eq!(
+        times(&crate::read(&geo, r#""samples": true, "transpose": true"#).unwrap()),
+        ["4 weeks", "12 weeks"]
+    );
+    check_refusal(geo, r#""samples": true"#, "`transpose`");
+}
+
+#[test]
+fn transformed_correlations_of_a_genome_are_refused_at_once() {
+    let array =
+        Array::new(&[10, 20_000], Values::F64((0..200_000).map(|at| value(at % 7, at % 11)).collect()))
+            .unwrap();
+    let refusal =
+        memory::array(array, Names::default(), &options(r#""samples": true, "absolute": true"#)).unwrap_err();
+    assert!(refusal.hint.contains("`top`"));
 }

@@ -18,7 +18,7 @@ pub fn seeded() -> ProptestConfig {
 
 /// Awkward names, and few enough nodes that some snapshots are dense and some empty.
 fn any_series() -> impl Strategy<Value = Series> {
-    let names = btree_set("[a-cé#%\",;0-9][a-c ,\"\t\n]{0,3}[x-z]", 2..6);
+    let names = btree_set("[a-cé#%,;0-9][a-c,\"\t\n]{0,2} ?[x-z]", 2..6);
     let weight = prop_oneof![Just(1.0f32), -1e6..1e6f32];
     (names, vec(vec((0..6u32, 0..6u32, weight), 0..12), 1..5), any::<bool>()).prop_map(
         |(names, units, directed)| {

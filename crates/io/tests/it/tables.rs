@@ -46,7 +46,7 @@ fn columns_without_a_header_are_told_by_their_values() {
             "time=4,source=1,target=2,weight=3",
         ),
         ("a b 0.5\nb c 0.1\nc a 0.7\n", "source=1,target=2,weight=3"),
-        ("2021-03-01 09:00 a b\n2021-03-01 10:00 b a\n", "time=1,source=3,target=4"),
+        ("2021-03-01 09:00 a b\n2021-03-01 10:00 b a\n", "time=1+2,source=3,target=4"),
         ("a,b\nb,c\n", "source=1,target=2"),
     ];
     for (text, columns) in cases {
@@ -56,13 +56,13 @@ fn columns_without_a_header_are_told_by_their_values() {
 
 #[test]
 fn two_plausible_readings_are_both_offered() {
-    let hint = "--columns time=3,source=1,target=2 or --columns source=1,target=2,weight=3";
+    let hint = "`columns=time=3,source=1,target=2` or `columns=source=1,target=2,weight=3`";
     check_refusal("a b 5\nb c 3\na b 4\n", "", hint);
     check_refusal("from,to,euros\na,b,5\nb,c,3\na,b,4\n", "", hint);
     // Until its second snapshot begins, a long file's time looks like a constant weight.
     let long: String = (0..60_000).map(|row| format!("{row} {} {}\n", row + 1, 1 + row / 55_000)).collect();
     check_refusal(long, "", hint);
-    check_refusal("source;target;weight\na;b;1,234\n", "", "--decimal");
+    check_refusal("source;target;weight\na;b;1,234\n", "", "`decimal=comma`");
     check("source;target;weight\na;b;1,234\n", r#""decimal": "comma""#, "0: a-b 1.234");
 }
 
@@ -82,9 +82,9 @@ fn repeats_add_up_loops_go_and_directions_fold() {
 #[test]
 fn names_are_kept_as_they_are_meant() {
     check(
-        "source,target\n#tag,NA\n007,7\n\"x,\"\"y\"\"\nz\",7\n",
+        "source,target\n#tag,Na\n007,7\n\"x,\"\"y\"\"\nz\",7\n",
         "",
-        "0: #tag-NA 1, 007-7 1, 7-x,\"y\"\nz 1",
+        "0: #tag-Na 1, 007-7 1, 7-x,\"y\"\nz 1",
     );
     check("source,target\n1.0,2\n2.0,4000000000\n", "", "0: 1-2 1, 2-4000000000 1");
     assert!(read("source,target\nAnn,b\nann,b\n", "").unwrap().account.notes[0].contains("two nodes"));
@@ -127,4 +127,64 @@ fn matrices_are_read_with_or_without_names() {
 fn a_table_of_nodes_is_not_taken_for_edges() {
     let people: String = (0..20).map(|id| format!("{id} class{} {}\n", id % 3, ["F", "M"][id % 2])).collect();
     check_refusal(people, "", "have no name in common");
+}
+
+#[test]
+fn common_headers_name_the_two_ends() {
+    let cases = [
+        ("date,origin,dest,carrier", "time=date,source=origin,target=dest"),
+        ("date,home_team,away_team,home_score", "time=date,source=home_team,target=away_team"),
+        ("date,start station,end station,bike", "time=date,source=start station,target=end station"),
+        ("timestamp,source,target,2020", "time=timestamp,source=source,target=target"),
+        ("date,who,whom,kind", "time=date,source=who,target=whom"),
+    ];
+    for (header, columns) in cases {
+        let text = format!("{header}\n2021-03-01,a,b,1\n2021-03-02,b,c,2\n");
+        assert_eq!(read(text, "").unwrap().account.columns.unwrap(), columns);
+    }
+    check_refusal(
+        "date,x,y,z\n2021-03-01,a,p,u\n2021-03-02,b,q,v\n",
+        "",
+        "`columns=time=…,source=…,target=…`",
+    );
+}
+
+#[test]
+fn a_stray_quote_swallows_no_rows() {
+    let rows =
+        |second: &str, fourth: &str| format!("time,source,target\n1,a,b\n{second}\n3,a,c\n{fourth}\n5,b,c\n");
+    check_refusal(rows("2,\"a,b", "4,c\",d"), "", "3: a stray quote");
+    check_refusal(rows("2,\"a,b", "4,\"c\",d"), "", "3: a stray quote");
+    check("time,source,target,text\n1,a,b,\"Dear b,\n\nsee you, a\"\n", "", "1: a-b 1");
+    check("time,source,target\n1,5\" disk,b\n2,3\" disk,b\n", "", "1: 5\" disk-b 1 | 2: 3\" disk-b 1");
+}
+
+/// Rows enough for several blocks, with cells in quotes that run over two lines.
+fn long_log(row: impl Fn(usize) -> String) -> String {
+    (0..90_000)
+        .fold("time,source,target,text\n".to_owned(), |text, at| text + &row(at) + ",\"two\nlines\"\r\n")
+}
+
+#[test]
+fn threads_change_neither_the_series_nor_the_fault() {
+    let row = |at: usize| {
+        format!("2021-03-{:02} {:02}:30:00,user{},user{}", 1 + at % 3, at % 24, at % 101, 101 + at % 7)
+    };
+    let (sound, damaged) =
+        (long_log(row), long_log(|at| if at % 40_000 == 39_999 { "soon,a".to_owned() } else { row(at) }));
+    let on = |threads: usize, text: &str, json: &str| {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| read(text, json))
+    };
+    let series = on(1, &sound, r#""bin": "1d""#).unwrap().series;
+    assert_eq!(
+        [0, 1, 2].map(|unit| (series.sums(unit).edges, series.sums(unit).total)),
+        [(707, 30_000.0); 3]
+    );
+    assert_eq!(on(3, &sound, r#""bin": "1d""#).unwrap().series, series);
+    // A zone makes every time be parsed in full.
+    assert_eq!(on(3, &sound, r#""bin": "1d", "time_zone": "UTC""#).unwrap().series, series);
+    let untimed = on(3, &sound, r#""columns": "source=2,target=3""#).unwrap().series;
+    assert_eq!((untimed.unit_count(), untimed.sums(0).total), (1, 90_000.0));
+    let damaged = damaged.replace("soon,a", "2021-03-01,,a");
+    assert_eq!([1, 3].map(|threads| on(threads, &damaged, "").unwrap_err().line), [Some(80_000); 2]);
 }

@@ -22,7 +22,23 @@ fn every_spelling_of_a_date_is_the_same_day() {
         "15-Mar-21",
         "March 15th, 2021",
         "Mon, 15 Mar 2021 10:00:00 GMT",
-        "2021-03-14T23:30:00.5-01:00",
+        "2021-03-15T23:30:00.5-01:00",
+        "2021-03-15 23:59:59.999999999",
+        "1615852799999999999",
+        "1615852799.999999999",
+        "Mon, 15 Mar 2021 16:39:00 -0700 (PDT)",
+        "15 Mar 2021 16:39 EST",
+        "Mon Mar 15 10:00:00 2021",
+        "Mon Mar 15 10:00:00 +0000 2021",
+        "15/Mar/2021:13:55:36 -0700",
+        "2021-W11-1",
+        "2021-W11",
+        "2021-03-15/2021-03-21",
+        "2021031509",
+        "202103150930",
+        "20210315093000",
+        "20210315_0930",
+        "20210315T093000Z",
         "20210315",
         "1615800000",
         "1615800000000",
@@ -34,19 +50,113 @@ fn every_spelling_of_a_date_is_the_same_day() {
 #[test]
 fn day_and_month_are_never_guessed() {
     let unclear = ["01/02/2021", "02/01/2021"];
-    check_refusal(list(&unclear), "", "--times day-first");
+    check_refusal(list(&unclear), "", "`times=day-first`");
     check(&unclear, r#""times": "day-first""#, &["02/01/2021", "01/02/2021"]);
     check(&unclear, r#""times": "month-first""#, &unclear);
     check(&["01/02/2021", "13/01/2021"], "", &["13/01/2021", "01/02/2021"]);
-    check_refusal(list(&["21-03-15", "21-03-16"]), "", "--times year-first");
+    check_refusal(list(&["21-03-15", "21-03-16"]), "", "`times=year-first`");
     check_refusal(list(&["2021-02-28", "2021-02-30"]), "", "\"2021-02-30\" is not a date");
 }
 
 #[test]
-fn labels_keep_the_order_of_the_file_unless_they_count() {
-    check(&["E40", "E120", "0M", "E40"], "", &["E40", "E120", "0M"]);
-    check(&["week 1", "week 10", "week 2"], "", &["week 1", "week 2", "week 10"]);
+fn names_are_ordered_by_what_they_say() {
+    let orders: [&[&str]; 9] = [
+        &["week 1", "week 2", "week 10"],
+        &["week-1", "week-2", "week-10"],
+        &["D-14", "D-7", "D-1", "D7"],
+        &["E9.5", "E10", "E10.5"],
+        &["2020-W52", "2021-W03", "2021-W10"],
+        &["Q4 2020", "Q1 2021", "Q2 2021"],
+        &["wave 2 of 2020", "wave 1 of 2021", "wave 2 of 2021"],
+        &["Jan", "February", "Apr"],
+        &["Nov", "Dec", "Feb"],
+    ];
+    for order in orders {
+        check(&[&order[1..2], &order[..1], &order[2..]].concat(), "", order);
+    }
     check(&["10", "9", "9.0"], "", &["9", "10"]);
+}
+
+#[test]
+fn other_names_keep_the_order_of_the_file_only_if_that_is_certain() {
+    check(&["E40", "E40", "E120", "0M"], "", &["E40", "E120", "0M"]);
+    check_refusal(list(&["E40", "E120", "0M", "E40"]), "", "not grouped");
+    check_refusal(list(&["Spring 2021", "Autumn 2020", "Summer 2020"]), "", "`time_format`");
+    let sorted = ["adult", "embryo", "larva"];
+    check_refusal(list(&sorted), "", "alphabet");
+    check(&sorted, r#""times": "labels""#, &sorted);
+    check(&sorted, r#""time_order": ["embryo", "larva", "pupa", "adult"]"#, &["embryo", "larva", "adult"]);
+}
+
+#[test]
+fn a_format_describes_any_other_date() {
+    check(
+        &["15|03|21 09h", "02|01|22 23h"],
+        r#""time_format": "%d|%m|%y %Hh", "bin": "1d""#,
+        &["2021-03-15", "2022-01-02"],
+    );
+    check(&["Mar-21", "Dec-20"], r#""time_format": "%b-%y""#, &["Dec-20", "Mar-21"]);
+    check_refusal(list(&["2021-03-15"]), r#""time_format": "%d.%m.%Y""#, "in the format");
+    let stamps: Vec<u64> = (202_103_150_930..202_103_150_961).collect();
+    check_refusal(
+        list(&stamps.iter().map(u64::to_string).collect::<Vec<_>>()),
+        "",
+        "32: the time \"202103150960\"",
+    );
+}
+
+#[test]
+fn close_times_stay_apart() {
+    let stamps = ["1615800000000000001", "1615800000000000002"];
+    check(&[stamps[1], stamps[0]], "", &stamps);
+    let stamps = ["2021-03-15 09:30:00.000000001", "2021-03-15 09:30:00.000000002"];
+    check(&[stamps[1], stamps[0]], "", &stamps);
+}
+
+#[test]
+fn numbers_are_not_read_in_another_unit() {
+    check_refusal(list(&["44256", "44290"]), r#""bin": "1w""#, "serial");
+    check(&["44256", "44290.5"], r#""bin": "1w", "times": "serial""#, &["2021-03-01", "2021-03-29"]);
+    let named = |name: &str| list(&["44256", "44290"]).replace("time", name);
+    assert_eq!(times(&read(named("date"), "").unwrap()), ["2021-03-01", "2021-04-04"]);
+    check_refusal(named("Time (ms)"), r#""bin": "1s""#, "needs dates or seconds");
+    check(&["202012", "202101"], r#""bin": "1y""#, &["2020", "2021"]);
+}
+
+#[test]
+fn a_local_day_is_one_bin_across_daylight_saving() {
+    let london = ["2021-03-28 00:00+00:00", "2021-03-28 23:59+01:00", "2021-03-29 00:00+01:00"];
+    check(&london, r#""bin": "1d""#, &["2021-03-28", "2021-03-29"]);
+    check(&london, r#""bin": "1d", "time_zone": "UTC""#, &["2021-03-28"]);
+    check(&london, r#""bin": "1d", "from": "2021-03-29""#, &["2021-03-29"]);
+    // The first and last second of 31 October 2021 in Paris, which had 25 hours.
+    check(&["1635631200", "1635721199"], r#""bin": "1d", "time_zone": "Europe/Paris""#, &["2021-10-31"]);
+    let twice = ["2021-10-31 02:00+02:00", "2021-10-31 02:00+01:00"];
+    check(&["1635638400", "1635642000"], r#""bin": "1h", "time_zone": "Europe/Paris""#, &twice);
+    check(&["2021-03-15 23:00-05:00", "2021-03-16 13:00+09:00"], r#""bin": "1d""#, &["2021-03-16"]);
+}
+
+#[test]
+fn a_date_may_be_split_over_columns() {
+    let cases = [
+        ("day,from,to,month,year\n2,a,b,3,2021\n1,a,b,Apr,2021\n", "", ["2021-3-2", "2021-Apr-1"]),
+        ("year,quarter,from,to\n2021,1,a,b\n2020,4,a,b\n", "", ["2020-Q4", "2021-Q1"]),
+        (
+            "time,from,to,date\n9:30,a,b,2021-03-02\n9:30,a,b,2021-03-01\n",
+            "",
+            ["2021-03-01 9:30", "2021-03-02 9:30"],
+        ),
+        (
+            "date,hour,from,to\n2021-03-01,10,a,b\n2021-03-01,9,a,b\n",
+            "",
+            ["2021-03-01 9:00", "2021-03-01 10:00"],
+        ),
+        ("y,m,from,to\n2021,2,a,b\n2021,1,a,b\n", r#""columns": "time=y+m""#, ["2021-1", "2021-2"]),
+    ];
+    cases
+        .into_iter()
+        .for_each(|(text, json, expected)| assert_eq!(times(&read(text, json).unwrap()), expected));
+    check_refusal("day,hour,from,to\n1,9,a,b\n1,10,a,b\n", "", "or in both");
 }
 
 #[test]

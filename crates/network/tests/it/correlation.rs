@@ -1,5 +1,5 @@
 use blockshift_network::correlation::{
-    Coefficient, CorrelationOptions, batch_counts, canonical_order, factor, whiten,
+    Coefficient, Confounds, CorrelationOptions, batch_counts, canonical_order, factor, whiten,
 };
 use blockshift_resample::Seed;
 use rand::RngExt;
@@ -85,4 +85,17 @@ fn samples_with_the_same_values_are_ordered_whatever_the_rows_and_names() {
     let turned: Vec<Vec<f64>> = samples.iter().rev().map(|row| row.iter().rev().copied().collect()).collect();
     let order = |rows: &[Vec<f64>]| canonical_order(&rows.iter().map(Vec::as_slice).collect::<Vec<_>>());
     assert_eq!(order(&samples), order(&turned).into_iter().map(|row| 29 - row).collect::<Vec<_>>());
+}
+
+#[test]
+fn confounds_are_fitted_within_blocks_and_around_gaps() {
+    // Within either block the slope is 2, and the residuals are orthogonal to the covariate.
+    let covariate = vec![-1.0, 0.0, 1.0, 9.0, 10.0, 11.0, 50.0];
+    let mut signal = [-1.0, -2.0, 3.0, 98.0, 100.0, 102.0, f64::NAN];
+    Confounds::new(vec![covariate.clone(), covariate], vec![0, 0, 0, 1, 1, 1, 1]).remove(&mut signal);
+    let expected = [1.0, -2.0, 1.0, 100.0, 100.0, 100.0];
+    assert!(
+        signal.iter().zip(expected).all(|(own, right)| (own - right).abs() < 1e-9) && signal[6].is_nan(),
+        "{signal:?}"
+    );
 }

@@ -2,15 +2,12 @@
 
 use foldhash::HashSet;
 
-use crate::formats::roles::{TIMES, first_named, is_named};
-use crate::table::number::{Notation, is_number};
+use crate::formats::roles::{TIMES, is_named};
+use crate::table::number::{Notation, is_missing, is_number};
 use crate::table::{Line, Table};
 
-/// Names that mean the time in any column; `T` or `DAY` may be a gene or a share.
-const SURE_TIMES: &str = "time date timestamp datetime timepoint";
 /// Names of a first column that labels the rows.
-const ROW_NAMES: &str =
-    "id name label index unnamed0 node region roi gene geneid genes symbol probe probeid sample sampleid";
+const ROW_NAMES: &str = "id name label index unnamed0 node region roi gene geneid genes symbol probe probeid sample sampleid idref";
 
 /// Whether the first row names the columns.
 pub fn is_header(table: &Table) -> bool {
@@ -27,7 +24,12 @@ pub fn is_header(table: &Table) -> bool {
     let (corner, below) = (first.cell(0), second.cell(0));
     let has_blank_corner = corner.is_empty() && !below.is_empty() && (are_ids || !is_number(below));
     let has_named_corner = corner.len() > 1 && (is_named(corner, ROW_NAMES) || is_named(corner, TIMES));
+    // A few odd names, such as genes that a spreadsheet turned into dates, do not make a row of words data.
+    let is_word = |cell: &&String| !is_number(cell) && !is_missing(cell.as_bytes());
+    let tops_numbers =
+        first.cells.iter().zip(&second.cells).filter(|(name, value)| is_word(name) && is_number(value));
     table.is_typed
+        || 2 * tops_numbers.count() > values.len().max(2)
         || first.is_words()
         || corner.starts_with('#')
         || first.cells.len() + 1 == table.width
@@ -49,11 +51,6 @@ pub fn used_columns(header: Option<&Line>, body: &[Line], width: usize) -> Vec<u
         (None, &[first, .., last]) => (first..=last).collect(),
         _ => used,
     }
-}
-
-pub fn time_column(header: &Line, columns: &[usize]) -> Option<usize> {
-    let is_time = |name: &str| is_named(name, TIMES) && name.contains(char::is_lowercase);
-    first_named(header, SURE_TIMES).or(columns.first().copied().filter(|&first| is_time(header.cell(first))))
 }
 
 /// Whether the header shows the first column to label the rows.

@@ -4,11 +4,12 @@ use std::cmp::Ordering;
 
 use foldhash::HashSet;
 
+use super::times::is_clock_after_date;
 use super::{Roles, TIMES, WEIGHTS, first_named};
-use crate::error::{ErrorKind, ReadError, Result};
+use crate::error::{ErrorKind, ReadError, Result, some_of};
 use crate::table::Line;
 use crate::table::number::Notation;
-use crate::time::{is_clock, is_date, unix_scale};
+use crate::time::{is_date, unix_scale};
 
 /// One pair of columns must share this many times more of its values than the other, to be the nodes.
 const CLEAR_LEAD: f64 = 2.0;
@@ -16,6 +17,7 @@ const CLEAR_LEAD: f64 = 2.0;
 const TELLING_ROWS: usize = 20;
 const MOST_COLUMNS: usize = 32;
 
+const NAME_THEM: &str = "name them with `columns=time=…,source=…,target=…`";
 const MEASUREMENTS: &str = "the columns hold measurements, not the names of nodes";
 
 /// The first rows of an edge list.
@@ -23,11 +25,11 @@ pub struct Preview<'a> {
     pub rows: &'a [Line],
     /// Whether there are no others.
     pub is_all: bool,
-}
-
-/// Whether a column holds the times of day that go with the dates before it.
-pub fn is_clock_after_date(row: &Line, column: usize) -> bool {
-    column > 0 && is_clock(row.cell(column)) && is_date(row.cell(column - 1))
+    /// Whether the two ends of a tie are known to be two sets, which need have no name in common.
+    pub is_bipartite: bool,
+    /// The columns that are known to hold the time.
+    pub time: &'a [usize],
+    pub weight: Option<usize>,
 }
 
 /// What the preview shows of a column.
@@ -105,7 +107,7 @@ impl<'a> Preview<'a> {
             index,
             is_numeric,
             is_measured: is_numeric && numbers.iter().any(|&value| value < 0.0 || value.fract() != 0.0),
-            is_calendar: is_date(first) || is_numeric && unix_scale(&numbers).is_some(),
+            is_calendar: is_date(first) || is_numeric && unix_scale(numbers.iter().copied()).is_some(),
             is_rising: is_numeric && numbers.is_sorted() && numbers.first() != numbers.last(),
             may_rise: values.len() == 1 && !self.is_all,
             values,
@@ -113,17 +115,21 @@ impl<'a> Preview<'a> {
     }
 
     fn by_header(&self, header: &Line, columns: &[&Column]) -> Result<Roles> {
-        let (time, weight) = (first_named(header, TIMES), first_named(header, WEIGHTS));
+        let time = self.time.first().copied().or_else(|| first_named(header, TIMES));
+        let weight = self.weight.or_else(|| first_named(header, WEIGHTS));
         let mut free = columns.to_vec();
-        free.retain(|column| ![time, weight].contains(&Some(column.index)));
-        let roles = match Roles::named(header) {
+        free.retain(|column| {
+            ![time, weight].contains(&Some(column.index)) && !self.time.contains(&column.index)
+        });
+        let pair = match Roles::named(header) {
             Some(roles) => roles,
-            None => self.node_pair(&free).map(|pair| Roles {
-                time,
-                weight,
-                ..Roles::of_pair(free[pair], free[pair + 1])
-            })?,
+            // One of three columns may be a time of any name.
+            None if free.len() < 3 || free.len() == 3 && time.is_none() => {
+                self.node_pair(&free).map(|pair| Roles::of_pair(free[pair], free[pair + 1]))?
+            }
+            None => likeliest_pair(header, &free)?,
         };
+        let roles = Roles { time, weight, ..pair };
         free.retain(|column| !roles.uses(column.index));
         if roles.time.is_some() {
             return Ok(roles);
@@ -199,13 +205,17 @@ impl<'a> Preview<'a> {
         };
         let [(first, second), (_, third)] = pairs;
         let readings = || {
+            // With more columns, both readings would leave out a time or a weight.
+            if columns.len() > 3 {
+                return ErrorKind::Ambiguous.error("the columns can be read in several ways", NAME_THEM);
+            }
             either(
                 Roles::of_pair(second, third).with(Some(first), None),
                 Roles::of_pair(first, second).with(Some(third), None),
             )
         };
         let pair = (0..2).find(|&pair| leads(pair, 1 - pair)).ok_or_else(readings)?;
-        if shared[pair] == 0.0 && self.rows.len() >= TELLING_ROWS {
+        if shared[pair] == 0.0 && !self.is_bipartite && self.rows.len() >= TELLING_ROWS {
             return refuse("the columns that could be nodes have no name in common");
         }
         Ok(pair)
@@ -217,12 +227,32 @@ impl<'a> Preview<'a> {
     }
 }
 
+/// The two columns of a header that clearly share the most names.
+fn likeliest_pair(header: &Line, columns: &[&Column]) -> Result<Roles> {
+    let names: Vec<&Column> = columns.iter().copied().filter(|c| !c.is_measured && !c.is_calendar).collect();
+    let later = |(at, &a): (usize, &&'_ Column<'_>)| -> Vec<(f64, Roles)> {
+        let alike = names[at + 1..].iter().filter(|b| a.is_numeric == b.is_numeric || names.len() == 2);
+        alike.map(|b| (a.overlap(b), Roles::of_pair(a, b))).collect()
+    };
+    let mut pairs: Vec<(f64, Roles)> = names.iter().enumerate().flat_map(later).collect();
+    pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
+    match pairs[..] {
+        [] => Err(not_edges(MEASUREMENTS)),
+        [(_, only)] if names.len() == 2 => Ok(only),
+        [(shared, best), ..] if shared > CLEAR_LEAD * pairs.get(1).map_or(0.0, |rival| rival.0) => Ok(best),
+        _ => {
+            let found =
+                format!("it is not clear which of the columns {} are the two nodes", some_of(&header.cells));
+            Err(ErrorKind::Ambiguous.error(found, format!("{NAME_THEM}, or add `samples` for measurements")))
+        }
+    }
+}
+
 fn not_edges(found: &str) -> ReadError {
-    ErrorKind::Malformed
-        .error(found, "add --samples for measurements, or name the source and the target with --columns")
+    ErrorKind::Malformed.error(found, format!("add `samples` for measurements, or {NAME_THEM}"))
 }
 
 fn either(one: Roles, other: Roles) -> ReadError {
-    let hint = format!("say --columns {} or --columns {}", one.spelled(None), other.spelled(None));
+    let hint = format!("say `columns={}` or `columns={}`", one.numbered(), other.numbered());
     ErrorKind::Ambiguous.error("the columns can be read in two ways", hint)
 }

@@ -1,0 +1,44 @@
+//! Whether the two ends of a tie are two sets of nodes, such as users and items.
+
+use super::Roles;
+use crate::error::{ErrorKind, Result, quoted};
+use crate::table::number::is_number;
+use crate::table::{Line, plain};
+
+const ACTORS: &str = "user customer client visitor author actor person student member reviewer developer player \
+    patient voter investor employee drug";
+const THINGS: &str = "item product movie film book song track artist album paper article file repo project page \
+    video event course business venue place tag game app bill disease";
+
+/// Whether a name is one of the kinds, alone or followed by `id` or `name`.
+fn is_kind(name: &str, kinds: &str) -> bool {
+    let name = plain(name);
+    let stem = name.strip_suffix("id").or(name.strip_suffix("name")).unwrap_or(&name);
+    kinds.split_whitespace().any(|kind| kind == stem)
+}
+
+/// The columns of those who act and of what they act on, in the order of the header.
+pub fn actors_and_things(header: &Line) -> Option<(usize, usize)> {
+    let find = |kinds| header.cells.iter().take(1000).position(|name| is_kind(name, kinds));
+    find(ACTORS).zip(find(THINGS)).map(|(actor, thing)| (actor.min(thing), actor.max(thing)))
+}
+
+/// Whether the header shows two sets. Numbers from two lists of ids would merge, so where they may be, it asks.
+pub fn are_two_sets(header: &Line, roles: &Roles, first_row: &Line, are_given: bool) -> Result<bool> {
+    let (one, other) = (header.cell(roles.source), header.cell(roles.target));
+    let are_numbered = is_number(first_row.cell(roles.source)) && is_number(first_row.cell(roles.target));
+    if [(one, other), (other, one)]
+        .iter()
+        .any(|(actor, thing)| is_kind(actor, ACTORS) && is_kind(thing, THINGS))
+    {
+        return Ok(are_numbered || !are_given);
+    }
+    let are_ids = [one, other].iter().all(|name| plain(name).ends_with("id")) && plain(one) != plain(other);
+    if are_numbered && are_ids && !are_given && Roles::named(header).is_none() {
+        return Err(ErrorKind::Ambiguous.error(
+            format!("{} and {} may number two sets of nodes, or one", quoted(one), quoted(other)),
+            format!("add `bipartite` for two, or say `columns={}` for one", roles.numbered()),
+        ));
+    }
+    Ok(false)
+}

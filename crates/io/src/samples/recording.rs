@@ -1,0 +1,77 @@
+//! One recording, cut into short stretches, windows, or the blocks of its conditions.
+
+use std::ops::Range;
+
+use blockshift_network::correlation::{RECORDING_UNIT, whiten};
+use blockshift_network::{Layout, Sampling};
+
+use super::conditions::Schedule;
+use super::signals::{Signals, confounds};
+use super::{Cut, FEWEST_OBSERVATIONS, Samples, drop_unused_times, too_few};
+use crate::error::Result;
+use crate::time::Timeline;
+use crate::{Account, ReadOptions};
+
+/// Cuts the `rows`, each given with its place in the `timeline`.
+pub fn cut(
+    samples: &Samples,
+    timeline: Timeline,
+    rows: Vec<(u32, usize)>,
+    options: &ReadOptions,
+    account: &mut Account,
+) -> Result<Cut> {
+    let (timeline, rows) =
+        if options.bin.is_some() { samples.place(options.bin, options, account)? } else { (timeline, rows) };
+    let (places, rows): (Vec<u32>, Vec<usize>) = rows.into_iter().unzip();
+    let sampling = if options.bin.is_some() { Sampling::Snapshots } else { Sampling::Recording };
+    let mut layout =
+        Layout { times: timeline.times, time_unit: timeline.unit, sampling, ..Layout::default() };
+    let units = if let Some((table, step)) = options.conditions.as_ref().zip(options.step) {
+        let (units, group) = table
+            .read("conditions", |lines| Schedule::new(lines, step, samples.len())?.units(&rows, account))?;
+        layout.group = Some(group);
+        units
+    } else if options.bin.is_some() {
+        windows(&places, account)
+    } else {
+        (0..rows.len() / RECORDING_UNIT)
+            .map(|unit| unit * RECORDING_UNIT..(unit + 1) * RECORDING_UNIT)
+            .collect()
+    };
+    if units.is_empty() {
+        return Err(too_few(rows.len(), layout.times.len()));
+    }
+    layout.time_of = units.iter().map(|unit| places[unit.start]).collect();
+    if sampling == Sampling::Snapshots {
+        drop_unused_times(&mut layout, account);
+    }
+    let confounds = confounds(samples.design.covariates.iter(), &rows, vec![0; rows.len()]);
+    let mut signals = Signals::new(samples, &rows, options, account).transform(|signal| {
+        confounds.remove(signal);
+        if sampling == Sampling::Recording {
+            whiten(signal);
+        }
+    });
+    let width = signals.nodes.len();
+    signals.values = units
+        .iter()
+        .flat_map(|unit| &signals.values[unit.start * width..unit.end * width])
+        .copied()
+        .collect();
+    Ok(Cut::new(signals, units.iter().map(Range::len), layout, options))
+}
+
+/// The rows of each bin. The network of a stub of a window would stand out by its noise alone, so it is left out.
+fn windows(places: &[u32], account: &mut Account) -> Vec<Range<usize>> {
+    let mut windows = Layout { time_of: places.to_vec(), ..Layout::default() }.ties();
+    let least = places.len().div_ceil(2 * windows.len().max(1)).max(FEWEST_OBSERVATIONS);
+    let unused: usize =
+        windows.extract_if(.., |window| window.len() < least).map(|window| window.len()).sum();
+    if unused > 0 {
+        account.note(format!(
+            "Left out {unused} of {} observations, in windows of fewer than {least}.",
+            places.len()
+        ));
+    }
+    windows
+}
