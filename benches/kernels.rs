@@ -54,7 +54,7 @@ fn published(criterion: &mut Criterion, series: &Series) {
     };
     for form in [Form::Eigen, Form::Likelihood, Form::Ncpd] {
         let score = || {
-            let published = Published::new(series, Settings::new(form, K), Seed(0));
+            let published = Published::new(series, Settings::new(form, K));
             [0, 1, 2, 3].map(|index| published.score(&order(index), &splits))
         };
         group.bench_function(format!("{form:?}"), |timer| timer.iter(score));

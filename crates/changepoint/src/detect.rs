@@ -111,7 +111,7 @@ impl Detector {
     }
 
     /// The published statistic, if the method is one.
-    pub(crate) fn spectral<'a>(&self, embedder: &'a Embedder, run: &Run) -> Option<Spectral<'a>> {
+    pub(crate) fn spectral<'a>(&self, embedder: &'a Embedder, _run: &Run) -> Option<Spectral<'a>> {
         let form = match self.method {
             Method::Scan => return None,
             Method::Et => Form::Eigen,
@@ -124,7 +124,7 @@ impl Detector {
             ..Settings::new(form, self.k.unwrap_or(embedder.k()))
         };
 
-        Some(Spectral { embedder, settings, seed: run.seed.child("published") })
+        Some(Spectral { embedder, settings })
     }
 
     pub(crate) fn too_short(&self, series: &Series) -> DetectError {

@@ -1,10 +1,12 @@
 //! The published statistics: the eigen test, the likelihood ratio test and NCPD.
 //!
 //! Each sums the units on either side of a split, reduces each sum to its K leading eigenvectors, and
-//! compares the two. A score is a function of the ordered data alone, so it can be permuted.
+//! compares the two. A score is a function of the ordered data alone, so it can be permuted. It depends on
+//! no seed, and not on the nodes' names.
 
 mod side;
 mod sides;
+mod sketch;
 #[cfg(test)]
 mod tests;
 
@@ -16,8 +18,8 @@ use blockshift_linalg::{Operator, spectral_distance};
 use blockshift_network::Series;
 use blockshift_network::operator::{Adjacency, Transform};
 use blockshift_pisces::Smoothing;
-use blockshift_resample::Seed;
 use blockshift_sbm::likelihood::Family;
+use blockshift_sbm::order::canonical;
 use faer::Mat;
 
 use crate::locate;
@@ -46,7 +48,7 @@ pub struct Settings {
     pub k: usize,
     /// Whether the likelihood gives each node its own activity.
     pub degree_corrected: bool,
-    /// With an α, the units' eigenvectors are smoothed along each order. The likelihood then takes its labels
+    /// With an α, the eigenvectors of the units' Laplacians are smoothed along each order. The likelihood then takes its labels
     /// from them, and its weights from the units as they are.
     pub smoothing: Smoothing,
     /// The likelihood's distribution, if not the one that suits the weights.
@@ -93,7 +95,8 @@ impl Split {
 /// A statistic at one split.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Score {
-    /// As its authors define it. NCPD's is a similarity, and falls at a change.
+    /// Unweighted. NCPD's is a similarity, and falls at a change. The likelihood counts each unordered pair once,
+    /// where its source sums over ordered pairs and so gets twice as much.
     pub published: f64,
     /// The form to test on: it rises at a change, and does not favour the ends.
     pub weighted: f64,
@@ -103,21 +106,27 @@ pub struct Score {
 pub struct Published<'a> {
     series: &'a Series,
     settings: Settings,
-    sides: Sides<'a>,
+    sides: Sides,
 }
 
 impl<'a> Published<'a> {
     /// Prepares what does not depend on the order.
-    pub fn new(series: &'a Series, settings: Settings, seed: Seed) -> Self {
+    pub fn new(series: &'a Series, settings: Settings) -> Self {
         let settings = Settings { k: settings.k.min(series.node_count()).max(1), ..settings };
-        Self { series, settings, sides: Sides::new(series, settings, seed) }
+        Self { series, settings, sides: Sides::new(canonical(series), settings) }
     }
 
     /// Scores splits of an order, in which units may repeat. Splits given together share their sums.
     pub fn score(&self, order: &[u32], splits: &[Split]) -> Vec<Score> {
-        let ordered = self.sides.of(order);
-        let batch = BATCH_ENTRIES / (3 * self.series.node_count() * self.settings.k).max(1);
-        splits.chunks(batch.max(1)).flat_map(|splits| self.score_batch(&ordered, splits)).collect()
+        self.score_in_batches(&self.sides.of(order), splits)
+    }
+
+    /// The weighted scores to test on. They are those of [`score`](Self::score), except for a sparse series of over
+    /// a million edges, whose sides take just one step of subspace iteration from the whole's eigenvectors. That is
+    /// the same function of every order, so a permutation test keeps its level.
+    pub fn test_scores(&self, order: &[u32], splits: &[Split]) -> Vec<f64> {
+        let scores = self.score_in_batches(&self.sides.of(order).sketched(), splits);
+        scores.into_iter().map(|score| score.weighted).collect()
     }
 
     /// For each position of the split, `tr(A (L − R))`: the unit's projection on the difference between the
@@ -126,7 +135,7 @@ impl<'a> Published<'a> {
         let sides = self.sides.of(order).fit(vec![split.left(), split.right()]);
         let [left, right] = [split.left(), split.right()].map(|range| sides[&range].factors());
         let project = |&unit: &u32| {
-            let unit = Adjacency::sum(self.series, [unit as usize], Transform::Raw);
+            let unit = Adjacency::sum(&self.sides.series, [unit as usize], Transform::Raw);
             let trace = |(outer, inner): &(Mat<f32>, Mat<f32>)| -> f64 {
                 let blocks = product(outer.transpose(), unit.times(inner.as_ref()).as_ref());
                 blocks.diagonal().column_vector().iter().map(|&value| f64::from(value)).sum()
@@ -137,7 +146,7 @@ impl<'a> Published<'a> {
     }
 
     /// The authors' bisection of an order: `count` splits in the order found, each the best of all segments by
-    /// the statistic as published. Nothing is tested, and noise near the ends often wins.
+    /// the unweighted statistic. Nothing is tested, and noise near the ends often wins.
     pub fn bisect(&self, order: &[u32], count: usize) -> Vec<Split> {
         let sign = if self.settings.form == Form::Ncpd { -1.0 } else { 1.0 };
         let best = |Range { start, end }| {
@@ -147,6 +156,11 @@ impl<'a> Published<'a> {
         };
         let Ok(splits) = locate::bisect(0..order.len(), count, best);
         splits
+    }
+
+    fn score_in_batches(&self, ordered: &Ordered, splits: &[Split]) -> Vec<Score> {
+        let batch = BATCH_ENTRIES / (3 * self.series.node_count() * self.settings.k).max(1);
+        splits.chunks(batch.max(1)).flat_map(|splits| self.score_batch(ordered, splits)).collect()
     }
 
     fn score_batch(&self, ordered: &Ordered, splits: &[Split]) -> Vec<Score> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use blockshift_embedding::{Cell, Class, Comparison, Embedder, Family, Frame, Kernel, Memory, dot, median};
 use blockshift_network::{Edge, Layout, Series, Snapshot};
-use blockshift_resample::{Arrangement, Permutation, Seed, Statistic};
+use blockshift_resample::{Arrangement, Permutation, Statistic};
 use blockshift_sbm::likelihood;
 
 use crate::gauge::{Gauge, Reading};
@@ -20,7 +20,6 @@ const MOST_CURVE_POINTS: usize = 512;
 pub(crate) struct Spectral<'a> {
     pub embedder: &'a Embedder<'a>,
     pub settings: Settings,
-    pub seed: Seed,
 }
 
 self_cell::self_cell!(
@@ -55,7 +54,7 @@ impl Spectral<'_> {
         let order: Vec<u32> = timeline.units(timeline.whole()).into_iter().map(|unit| unit as u32).collect();
         let split = |&atom: &usize| Split { start: 0, at: timeline.units(0..atom).len(), end: order.len() };
         let splits: Vec<Split> = atoms.iter().map(split).collect();
-        let scores = Published::new(self.embedder.series(), self.settings, self.seed).score(&order, &splits);
+        let scores = Published::new(self.embedder.series(), self.settings).score(&order, &splits);
         atoms.iter().zip(scores).map(|(&atom, score)| (timeline.index(atom), score.published)).collect()
     }
 
@@ -83,7 +82,7 @@ impl Gauge for Spectral<'_> {
         // Filtered weights are real numbers, but a Gaussian model would compare their squares, which stay dependent.
         let settings = Settings { family: Some(likelihood::Family::of(series)), ..self.settings };
         let (series, cells) = filtered.unwrap_or_else(|| select(series, frame));
-        let prepared = Prepared::new(series, |series| Published::new(series, settings, self.seed));
+        let prepared = Prepared::new(series, |series| Published::new(series, settings));
         SpectralReading {
             prepared,
             cells,
@@ -119,8 +118,7 @@ impl SpectralReading {
 
     fn scores(&self, cells: &[u32]) -> Vec<f64> {
         let (order, splits) = self.unfold(cells, self.classes.iter().flat_map(|class| &class.comparisons));
-        let scores = self.prepared.with_dependent(|_, published| published.score(&order, &splits));
-        scores.into_iter().map(|score| score.weighted).collect()
+        self.prepared.with_dependent(|_, published| published.test_scores(&order, &splits))
     }
 
     fn in_order(&self) -> Vec<u32> {

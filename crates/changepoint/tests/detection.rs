@@ -107,7 +107,7 @@ fn blocks_and_the_bootstrap_find_a_change() {
 #[test]
 fn a_p_value_matches_the_share_among_all_orders() {
     let series = draw(&small().nodes(24).k(2).snapshots(5).moves(2, 1), 2);
-    let published = Published::new(&series, Settings::new(Form::Eigen, 2), Seed(0));
+    let published = Published::new(&series, Settings::new(Form::Eigen, 2));
     let splits = [2, 3].map(|at| Split { start: 0, at, end: 5 });
     let largest = |order: &[u32]| {
         published.score(order, &splits).iter().map(|score| score.weighted).fold(0.0, f64::max)

@@ -78,7 +78,9 @@ pub fn widen(matrix: MatRef<f32>) -> Mat<f64> {
 
 /// A copy in single precision.
 pub fn narrow(matrix: MatRef<f64>) -> Mat<f32> {
-    Mat::from_fn(matrix.nrows(), matrix.ncols(), |i, j| matrix[(i, j)] as f32)
+    let mut narrowed = Mat::zeros(matrix.nrows(), matrix.ncols());
+    faer::zip!(&mut narrowed, matrix).for_each(|faer::unzip!(out, value)| *out = *value as f32);
+    narrowed
 }
 
 /// Every eigenvalue, in ascending order, and the eigenvectors in columns. Reads the lower triangle.

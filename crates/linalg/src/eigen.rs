@@ -39,7 +39,8 @@ pub enum Which {
 }
 
 impl Which {
-    fn rank(self, value: f64) -> f64 {
+    /// How far ahead an eigenvalue is: the largest of these leads.
+    pub fn rank(self, value: f64) -> f64 {
         match self {
             Self::Magnitude => value.abs(),
             Self::Largest => value,

@@ -48,7 +48,7 @@ pub fn experiments(test: TestOptions) -> Vec<Experiment> {
 
 /// The share of permutations that beat the observed statistic at the split that was chosen for being best.
 fn published_p_value(sample: &Sample, form: Form, permutations: usize) -> f64 {
-    let published = Published::new(&sample.series, Settings::new(form, sample.k), sample.run.seed);
+    let published = Published::new(&sample.series, Settings::new(form, sample.k));
     let mut order = in_order(&sample.series);
     let chosen = published.bisect(&order, 1);
     let score = |order: &[u32]| published.score(order, &chosen)[0].published;

@@ -26,7 +26,7 @@ pub fn curves() -> Result<Sheet> {
     let (series, truth) = plan.draw(&run)?;
     let splits = splits(0, plan.snapshots);
     for (name, form) in [("LRT", Form::Likelihood), ("ET", Form::Eigen), ("NCPD", Form::Ncpd)] {
-        let published = Published::new(&series, Settings::new(form, plan.k), run.seed);
+        let published = Published::new(&series, Settings::new(form, plan.k));
         for (split, score) in splits.iter().zip(published.score(&in_order(&series), &splits)) {
             let values = [("As published", score.published), ("As tested here", score.weighted)];
             sheet
@@ -44,7 +44,7 @@ pub fn bisection() -> Result<Sheet> {
     let mut sheet = Sheet::new("liu-bisection", SPLIT);
     let (plan, run) = (plan(24).redraws(8, 0.2).redraws(16, 0.2), Run::default().child(sheet.name));
     let (series, truth) = plan.draw(&run)?;
-    let published = Published::new(&series, Settings::new(Form::Likelihood, plan.k), run.seed);
+    let published = Published::new(&series, Settings::new(Form::Likelihood, plan.k));
     let (observed, mut rng) = (in_order(&series), run.seed.generator(0));
     let taken = published.bisect(&observed, truth.change_points.len());
     for step in 0..=taken.len() {

@@ -68,7 +68,7 @@ pub fn ours(name: &'static str, method: Method, judge: Judge) -> Procedure {
 /// Places the changes at the extremes of the published curves.
 pub fn as_published(name: &'static str, form: Form, judge: Judge) -> Procedure {
     Procedure::new(name, move |sample| {
-        let published = Published::new(&sample.series, Settings::new(form, sample.k), sample.run.seed);
+        let published = Published::new(&sample.series, Settings::new(form, sample.k));
         let splits = published.bisect(&in_order(&sample.series), sample.truth.change_points.len());
         Ok(judge(name, &errors(sample, splits.iter().map(|split| split.at).collect())))
     })

@@ -2,8 +2,8 @@
 
 use blockshift_linalg::dense::{product, singular_values, widen};
 use blockshift_linalg::{Eigen, EigenSolver, KMeans, Operator, Which};
+use blockshift_network::Series;
 use blockshift_network::operator::{Adjacency, Transform};
-use blockshift_network::{Series, Snapshot};
 use blockshift_resample::Seed;
 use blockshift_sbm::likelihood::{Family, Model, Tally, Totals};
 use faer::Mat;
@@ -52,34 +52,35 @@ pub(super) fn procrustes(left: &Side, right: &Side) -> (f64, f64) {
 }
 
 /// Fits sides, starting each from the fit to the whole series, which no order changes.
-pub(super) struct Fitter<'a> {
-    series: &'a Series,
+pub(super) struct Fitter {
+    series: Series,
     form: Form,
     model: Model,
-    solver: EigenSolver,
+    pub solver: EigenSolver,
     kmeans: KMeans,
+    /// The whole's leading eigenvectors and their contenders, and the same with some noise.
+    pub pooled: Mat<f32>,
     start: Mat<f32>,
     pooled_labels: Vec<u32>,
     totals: Vec<Totals>,
 }
 
-impl<'a> Fitter<'a> {
-    pub fn new(series: &'a Series, settings: Settings, seed: Seed) -> Self {
+impl Fitter {
+    pub fn new(series: &Series, settings: Settings) -> Self {
         // Without its diagonal, a correlation matrix has negative eigenvalues that mean nothing.
-        let correlations = series.units().all(|unit| matches!(unit, Snapshot::LowRank(_)));
-        let which = if correlations { Which::Largest } else { Which::Magnitude };
+        let which = if series.is_low_rank() { Which::Largest } else { Which::Magnitude };
         let (k, solver) = (settings.k, EigenSolver::new(settings.k).which(which).angle(ANGLE));
         let whole = Adjacency::sum(series, 0..series.unit_count(), Transform::Raw);
         let pooled = EigenSolver::new(k + CONTENDERS.0).which(which).tolerance(0.02).solve(&whole);
         let contends = |value: &&f64| value.abs() > CONTENDERS.1 * pooled.values[k - 1].abs();
         let guards = pooled.values[k..].iter().filter(contends).count();
-        let mut generator = seed.child("jitter").generator(0);
+        let mut generator = Seed(0).generator(0);
         let spread = JITTER * (12.0 / series.node_count() as f32).sqrt();
         let jittered = |i, j| pooled.vectors[(i, j)] + spread * (generator.random::<f32>() - 0.5);
-        let kmeans = KMeans::new(settings.k, seed.child("k-means").0);
+        let kmeans = KMeans::new(settings.k, 0);
         let pooled_labels = kmeans.starts(STARTS.0).fit(pooled.vectors.subcols(0, k)).labels;
         Self {
-            series,
+            series: series.clone(),
             form: settings.form,
             model: Model {
                 family: settings.family.unwrap_or_else(|| Family::of(series)),
@@ -88,6 +89,7 @@ impl<'a> Fitter<'a> {
             solver: EigenSolver { guards, ..solver },
             kmeans: kmeans.starts(STARTS.1),
             start: Mat::from_fn(series.node_count(), k + guards, jittered),
+            pooled: pooled.vectors.subcols(0, k + guards).to_owned(),
             pooled_labels,
             totals: Totals::of(series, 0..series.unit_count()).collect(),
         }
@@ -99,8 +101,16 @@ impl<'a> Fitter<'a> {
 
     /// Fits `units`, whose sum is `raw`. If they were smoothed, the eigenvectors come from `smooth`.
     pub fn fit(&self, units: &[u32], raw: &dyn Operator, smooth: Option<&dyn Operator>) -> Side {
-        let vectors = self.leading(smooth.unwrap_or(raw)).vectors;
-        let cluster = || self.kmeans.fit_from(vectors.as_ref(), &self.pooled_labels);
+        self.reduce(units, self.leading(smooth.unwrap_or(raw)).vectors, self.kmeans, Some(raw))
+    }
+
+    /// Fits `units` with these rough eigenvectors, for which the whole's labels are start enough.
+    pub fn fit_roughly(&self, units: &[u32], vectors: Mat<f32>) -> Side {
+        self.reduce(units, vectors, self.kmeans.starts(0), None)
+    }
+
+    fn reduce(&self, units: &[u32], vectors: Mat<f32>, kmeans: KMeans, sum: Option<&dyn Operator>) -> Side {
+        let cluster = || kmeans.fit_from(vectors.as_ref(), &self.pooled_labels);
         match self.form {
             Form::Eigen => Side { rows: vectors, log_likelihood: 0.0, blocks: None },
             Form::Ncpd => {
@@ -114,10 +124,9 @@ impl<'a> Fitter<'a> {
             }
             Form::Likelihood => {
                 let (labels, units) = (cluster().labels, units.iter().map(|&unit| unit as usize));
-                let tally = if self.series.is_directed() {
-                    Tally::of(self.series, units, &labels)
-                } else {
-                    Tally::of_sum(raw, units.map(|unit| self.totals[unit]).sum(), &labels)
+                let tally = match sum.filter(|_| !self.series.is_directed()) {
+                    Some(sum) => Tally::of_sum(sum, units.map(|unit| self.totals[unit]).sum(), &labels),
+                    None => Tally::of(&self.series, units, &labels),
                 };
                 let (log_likelihood, rates) = (self.model.log_likelihood(&tally), tally.rates());
                 Side { rows: Mat::new(), log_likelihood, blocks: Some((labels, rates)) }

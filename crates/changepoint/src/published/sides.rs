@@ -1,6 +1,5 @@
 //! Fits many ranges of an order, sharing their sums and remembering the sides that come back.
 
-use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::ops::Range;
@@ -9,10 +8,11 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use blockshift_linalg::Operator;
 use blockshift_network::operator::{Adjacency, Transform};
 use blockshift_network::{Series, Snapshot, Weights};
-use blockshift_resample::Seed;
+use blockshift_pisces::{laplacian, smooth_bases};
 use faer::Mat;
 
 use super::side::{Fitter, Side};
+use super::sketch::Sketch;
 use super::{Form, Settings};
 
 /// A side of a size that has at most this many sets of units is likely to come back in another order.
@@ -24,47 +24,52 @@ const NODES_PER_SAMPLE: usize = 3;
 
 type Remembered = Arc<OnceLock<Arc<Side>>>;
 
-pub(super) struct Sides<'a> {
-    series: &'a Series,
+pub(super) struct Sides {
+    pub series: Series,
     settings: Settings,
-    fitter: Fitter<'a>,
+    fitter: Fitter,
     exact: bool,
-    /// Each unit in the form that is the quickest to add to a sum.
-    summands: Vec<Cow<'a, Snapshot>>,
+    /// Each unit in a form that is quicker to add to a sum, if there is one.
+    summands: Vec<Option<Snapshot>>,
+    /// For a large sparse series that is not smoothed.
+    sketch: Option<Sketch>,
     /// Each unit's own eigenvectors, if they are to be smoothed.
     bases: Vec<Mat<f32>>,
     /// Sides by their sorted units. Each is a function of its key, so it does not matter who fitted it first.
     memo: Mutex<HashMap<Vec<u32>, Remembered>>,
 }
 
-impl<'a> Sides<'a> {
-    pub fn new(series: &'a Series, settings: Settings, seed: Seed) -> Self {
-        let fitter = Fitter::new(series, settings, seed);
-        let basis = |unit| fitter.leading(&Adjacency::sum(series, [unit], Transform::Raw)).vectors;
-        let bases = settings
-            .smoothing
-            .smoothing
-            .map_or(Vec::new(), |_| (0..series.unit_count()).map(basis).collect());
-        let summands = series.units().map(summand).collect();
+impl Sides {
+    pub fn new(series: Series, settings: Settings) -> Self {
+        let fitter = Fitter::new(&series, settings);
+        let basis = |unit| fitter.leading(&laplacian(&series, unit)).vectors;
+        let is_smoothed = settings.smoothing.smoothing.is_some();
+        let bases = if is_smoothed { (0..series.unit_count()).map(basis).collect() } else { Vec::new() };
+        let is_sketched = !is_smoothed && Sketch::suits(&series, fitter.pooled.ncols());
         Self {
+            sketch: is_sketched.then(|| Sketch::new(&series, fitter.pooled.clone())),
+            summands: series.units().map(summand).collect(),
+            exact: sums_are_exact(&series),
+            memo: Mutex::default(),
             series,
             settings,
             fitter,
-            summands,
-            exact: sums_are_exact(series),
             bases,
-            memo: Mutex::default(),
         }
     }
 
     pub fn of<'o>(&'o self, order: &'o [u32]) -> Ordered<'o> {
         let smooth = |alpha| {
             let bases: Vec<_> = order.iter().map(|&unit| self.bases[unit as usize].as_ref()).collect();
-            let smoothed =
-                blockshift_pisces::smooth_bases(&bases, alpha, self.settings.smoothing.smoothing_window);
+            let smoothed = smooth_bases(&bases, alpha, self.settings.smoothing.smoothing_window);
             smoothed.into_iter().map(Snapshot::LowRank).collect()
         };
-        Ordered { sides: self, order, projectors: self.settings.smoothing.smoothing.map(smooth) }
+        Ordered {
+            sides: self,
+            order,
+            projectors: self.settings.smoothing.smoothing.map(smooth),
+            sketch: None,
+        }
     }
 
     fn recurs(&self, size: usize) -> bool {
@@ -91,13 +96,13 @@ impl<'a> Sides<'a> {
 }
 
 /// A scan is multiplied out once, rather than in every order, unless that takes much more memory.
-fn summand(snapshot: &Snapshot) -> Cow<'_, Snapshot> {
+fn summand(snapshot: &Snapshot) -> Option<Snapshot> {
     match snapshot {
         Snapshot::LowRank(factor) if factor.nrows() <= NODES_PER_SAMPLE * factor.ncols() => {
             let sum = Adjacency::weighted(factor.nrows(), false, [(snapshot, 1.0)], Transform::Raw);
-            Cow::Owned(Snapshot::Dense(sum.into_dense()))
+            Some(Snapshot::Dense(sum.into_dense()))
         }
-        _ => Cow::Borrowed(snapshot),
+        _ => None,
     }
 }
 
@@ -109,20 +114,38 @@ fn sums_are_exact(series: &Series) -> bool {
 
 /// An order of the units, smoothed if that was asked for.
 pub(super) struct Ordered<'a> {
-    sides: &'a Sides<'a>,
+    sides: &'a Sides,
     order: &'a [u32],
     projectors: Option<Vec<Snapshot>>,
+    sketch: Option<&'a Sketch>,
 }
 
 impl Ordered<'_> {
+    /// The same with rough eigenvectors, if the series has a sketch.
+    pub fn sketched(self) -> Self {
+        Self { sketch: self.sides.sketch.as_ref(), ..self }
+    }
+
     pub fn fit(&self, mut ranges: Vec<Range<usize>>) -> HashMap<Range<usize>, Arc<Side>> {
         // Prefixes by length, and then suffixes by length, so that each sum extends the one before.
         let first = ranges.iter().map(|range| range.start).min();
         ranges.sort_by_key(|range| (Some(range.start) != first, range.end, Reverse(range.start)));
         ranges.dedup();
         let Sides { series, settings, fitter, exact, summands, .. } = self.sides;
+        if let Some(mut sum) = self.sketch.map(|sketch| sketch.along(self.order)) {
+            let mut fit = |range: &Range<usize>| {
+                fitter.fit_roughly(
+                    &self.order[range.clone()],
+                    sum.leading(range, settings.k, fitter.solver.which),
+                )
+            };
+            return ranges.iter().map(|range| (range.clone(), Arc::new(fit(range)))).collect();
+        }
         let (nodes, directed) = (series.node_count(), series.is_directed());
-        let units = self.order.iter().map(|&unit| &*summands[unit as usize]);
+        let units = self
+            .order
+            .iter()
+            .map(|&unit| summands[unit as usize].as_ref().unwrap_or_else(|| series.unit(unit as usize)));
         let mut raw = RunningSum::new(nodes, directed, units.collect());
         let mut smooth =
             self.projectors.as_ref().map(|all| RunningSum::new(nodes, false, all.iter().collect()));
@@ -134,15 +157,15 @@ impl Ordered<'_> {
                 // Equal sets must tie, so a sum whose rounding depends on the order is redone in sorted order.
                 let sorted =
                     || Adjacency::sum(series, units.iter().map(|&unit| unit as usize), Transform::Raw);
-                let mut fit = || match exact {
-                    true => fitter.fit(&units, raw.over(range), None),
-                    false => fitter.fit(&units, &sorted(), None),
+                let mut fit = || match exact.then(|| raw.over(range)).filter(|sum| sum.is_dense()) {
+                    Some(sum) => fitter.fit(&units, sum, None),
+                    None => fitter.fit(&units, &sorted(), None),
                 };
                 return Arc::clone(self.sides.slot(&units).get_or_init(|| Arc::new(fit())));
             }
             let smooth = smooth.as_mut().map(|smooth| smooth.over(range));
             let raw = smooth.filter(|_| settings.form != Form::Likelihood).unwrap_or_else(|| raw.over(range));
-            Arc::new(fitter.fit(units, raw, smooth))
+            Arc::new(fitter.fit(units, raw, smooth.map(|sum| sum as &dyn Operator)))
         };
         ranges.iter().map(|range| (range.clone(), fit(range))).collect()
     }
@@ -162,7 +185,7 @@ impl<'a> RunningSum<'a> {
         Self { snapshots, sum: empty.clone(), empty, covered: 0..0 }
     }
 
-    fn over(&mut self, range: &Range<usize>) -> &dyn Operator {
+    fn over(&mut self, range: &Range<usize>) -> &Adjacency<'a> {
         if range.start > self.covered.start || range.end < self.covered.end {
             (self.sum, self.covered) = (self.empty.clone(), range.start..range.start);
         }

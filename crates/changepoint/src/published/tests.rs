@@ -1,7 +1,7 @@
 use blockshift_linalg::KMeans;
 use blockshift_linalg::dense::{narrow, product_f64, singular_values, symmetric_eigen, widen};
-use blockshift_network::{Layout, Nodes, Snapshot};
-use blockshift_resample::Run;
+use blockshift_network::{Edge, Layout, Nodes, Snapshot};
+use blockshift_resample::{Run, Seed};
 use blockshift_sbm::likelihood::{Model, Tally};
 use blockshift_sbm::simulate::Simulation;
 use rand::RngExt;
@@ -71,7 +71,7 @@ fn the_eigen_curve_matches_full_decompositions() {
         [changing(), changing().within(0.02).between(0.3), changing().directed(true), faint, sparse]
     {
         let (series, k) = (draw(&simulation), simulation.k);
-        let published = Published::new(&series, Settings::new(Form::Eigen, k), Seed(0));
+        let published = Published::new(&series, Settings::new(Form::Eigen, k));
         for (at, score) in (1..).zip(curve(&published, &in_order(&series))) {
             let exact = exact_score(&series, Form::Eigen, k, at);
             assert!((score.published - exact).abs() < 1e-3, "split {at}: {score:?} for {exact}");
@@ -84,8 +84,7 @@ fn the_clustered_statistics_match_full_decompositions() {
     for simulation in [changing(), changing().counts(true), changing().directed(true)] {
         let series = draw(&simulation);
         for form in [Form::Likelihood, Form::Ncpd] {
-            let found =
-                curve(&Published::new(&series, Settings::new(form, 3), Seed(0)), &in_order(&series))[5];
+            let found = curve(&Published::new(&series, Settings::new(form, 3)), &in_order(&series))[5];
             let exact = exact_score(&series, form, 3, 6);
             assert!((found.published / exact - 1.0).abs() < 0.01, "{form:?}: {found:?} for {exact}");
         }
@@ -112,8 +111,7 @@ fn projections_step_down_at_the_change() {
         for (form, smoothing) in
             FORMS.into_iter().flat_map(|form| [(form, Smoothing::default()), (form, MILD)])
         {
-            let published =
-                Published::new(&series, Settings { smoothing, ..Settings::new(form, 3) }, Seed(0));
+            let published = Published::new(&series, Settings { smoothing, ..Settings::new(form, 3) });
             let steps = published.projections(&in_order(&series), Split { start: 0, at: 7, end: 16 });
             assert!(
                 steps[..6].iter().all(|before| steps[6..].iter().all(|after| before > after)),
@@ -129,7 +127,7 @@ fn a_score_does_not_depend_on_what_was_scored_before() {
     let order = [3, 3, 15, 0, 9, 1, 8, 8, 2, 14, 7, 5, 11, 4, 0, 12];
     let reversed: Vec<u32> = order.into_iter().rev().collect();
     for form in FORMS {
-        let [fresh, used] = [(); 2].map(|()| Published::new(&series, Settings::new(form, 3), Seed(0)));
+        let [fresh, used] = [(); 2].map(|()| Published::new(&series, Settings::new(form, 3)));
         let backwards = curve(&used, &reversed);
         assert_eq!(curve(&fresh, &order), curve(&used, &order));
         for (forwards, backwards) in curve(&fresh, &order).iter().zip(backwards.iter().rev()) {
@@ -143,7 +141,7 @@ fn windows_score_as_they_do_alone() {
     let series = draw(&changing());
     let windows: Vec<Split> = (5..=11).map(|at| Split { start: at - 5, at, end: at + 5 }).collect();
     for form in FORMS {
-        let published = Published::new(&series, Settings::new(form, 3), Seed(0));
+        let published = Published::new(&series, Settings::new(form, 3));
         let alone = windows.iter().flat_map(|&window| published.score(&in_order(&series), &[window]));
         assert_eq!(published.score(&in_order(&series), &windows), alone.collect::<Vec<_>>());
     }
@@ -157,8 +155,7 @@ fn identical_snapshots_tie_exactly() {
         for (form, smoothing) in
             FORMS.into_iter().flat_map(|form| [(form, Smoothing::default()), (form, MILD)])
         {
-            let published =
-                Published::new(&series, Settings { smoothing, ..Settings::new(form, 3) }, Seed(0));
+            let published = Published::new(&series, Settings { smoothing, ..Settings::new(form, 3) });
             let scores = curve(&published, &order);
             assert!(scores.iter().all(|score| score.published.is_finite() && score.weighted.is_finite()));
             assert_eq!(scores, curve(&published, &in_order(&series)));
@@ -179,7 +176,7 @@ fn awkward_sizes_and_weights_give_finite_scores() {
         let series = series_of(nodes, (0..5).map(unit).collect());
         for (form, k) in FORMS.into_iter().flat_map(|form| [1, 2, nodes, nodes + 1].map(|k| (form, k))) {
             let settings = Settings { degree_corrected: k == 2, ..Settings::new(form, k) };
-            let published = Published::new(&series, settings, Seed(0));
+            let published = Published::new(&series, settings);
             let mut numbers = published.projections(&[2, 0, 1, 3, 4], Split { start: 0, at: 1, end: 5 });
             numbers.extend(curve(&published, &[2, 0, 1, 3, 4]).iter().map(|score| score.weighted));
             assert!(numbers.iter().all(|number| number.is_finite()), "{form:?}, {nodes} nodes, k = {k}");
@@ -192,9 +189,39 @@ fn smoothing_draws_the_two_sides_together() {
     let series = draw(&changing());
     let distance = |alpha| {
         let smoothing = Smoothing { smoothing: Some(alpha), smoothing_window: None };
-        let published =
-            Published::new(&series, Settings { smoothing, ..Settings::new(Form::Eigen, 3) }, Seed(0));
+        let published = Published::new(&series, Settings { smoothing, ..Settings::new(Form::Eigen, 3) });
         published.score(&in_order(&series), &[Split { start: 5, at: 6, end: 7 }])[0].published
     };
     assert!(distance(0.0) > distance(0.3) && distance(0.3) > 2.0 * distance(10.0));
+}
+
+#[test]
+fn a_sparse_score_depends_on_neither_earlier_orders_nor_names() {
+    let series = draw(&changing().nodes(600).snapshots(10).within(0.012).between(0.002));
+    let mirror = |snapshot: &Snapshot| {
+        let mut edges = Vec::new();
+        snapshot.for_each_edge(false, |edge| {
+            edges.push(Edge { source: 599 - edge.source, target: 599 - edge.target, ..edge })
+        });
+        Snapshot::from_edges(edges, false)
+    };
+    let mirrored = series_of(600, series.units().map(mirror).collect());
+    for form in FORMS {
+        let [fresh, used] = [&series, &mirrored].map(|series| Published::new(series, Settings::new(form, 3)));
+        curve(&used, &[2, 1, 0, 4, 3, 6, 5, 9, 8, 7]);
+        assert_eq!(curve(&fresh, &in_order(&series)), curve(&used, &in_order(&series)), "{form:?}");
+    }
+}
+
+#[test]
+fn the_test_scores_of_a_large_series_are_near_the_converged_ones() {
+    let series = draw(&changing().nodes(4000).within(0.024).between(0.003));
+    let splits: Vec<Split> = (4..10).map(|at| Split { start: 0, at, end: 16 }).collect();
+    for form in FORMS {
+        let published = Published::new(&series, Settings::new(form, 3));
+        let rough = published.test_scores(&in_order(&series), &splits);
+        let exact = published.score(&in_order(&series), &splits[2..3])[0].weighted;
+        assert!(rough[2] != exact || form == Form::Likelihood, "the series is too small for a sketch");
+        assert!((rough[2] / exact - 1.0).abs() < 0.05, "{form:?}: {rough:?} for {exact}");
+    }
 }
