@@ -29,6 +29,30 @@ impl<'a> Chain<'a> {
         Self::at(network, Model::new(network, network.likelihood(), prior), labels, rng)
     }
 
+    /// The start of the chain with this index. Random starts have one block and then ever more, so that chains
+    /// come at the answer from both sides. A large network starts from its guess, with each community cut by degree
+    /// into ever more classes: merging is quick, and splitting is slow.
+    pub(crate) fn start(network: &'a Network, prior: Prior, index: usize, rng: Generator) -> Self {
+        let Some(guess) = &network.guess else { return Self::new(network, prior, 3 * index, rng) };
+        let mut nodes: Vec<usize> = (0..network.len()).collect();
+        nodes.sort_by_cached_key(|&node| {
+            (guess[node], network.around(node).map(|tie| u64::from(tie.count)).sum::<u64>())
+        });
+        let communities: Vec<&[usize]> = nodes.chunk_by(|&a, &b| guess[a] == guess[b]).collect();
+        let (classes, mut labels) =
+            ((3 + index % 4).min(MOST_BLOCKS / communities.len()), vec![0; nodes.len()]);
+        for (community, members) in communities.into_iter().enumerate() {
+            for (rank, &node) in members.iter().enumerate() {
+                // Degrees differ most at the top, so classes there are the smallest.
+                let class = ((rank as f64 / members.len() as f64).powi(2) * classes as f64) as usize;
+                labels[node] = (community * classes + class) as Block;
+            }
+        }
+        let mut chain = Self::at(network, Model::new(network, network.likelihood(), prior), labels, rng);
+        chain.conditional_sweep();
+        chain
+    }
+
     pub(crate) fn at(network: &'a Network, model: Model, labels: Vec<Block>, rng: Generator) -> Self {
         Self { network, model, tally: Tally::new(network, &labels), labels, group: Group::new(), rng }
     }
@@ -72,6 +96,9 @@ impl<'a> Chain<'a> {
 
     /// Draws each node's block afresh, but no block is opened or closed.
     pub(crate) fn reassign(&mut self) {
+        if self.network.is_large() {
+            return self.conditional_reassignment();
+        }
         let mut weights = Vec::new();
         for node in 0..self.labels.len() {
             if self.size(self.labels[node]) > 1 {

@@ -4,6 +4,8 @@
 
 use blockshift_resample::{Cancelled, Generator, Run};
 use blockshift_sbm::simulate::{Member, for_each_tie};
+use rand::RngExt;
+use rand_distr::Exp1;
 use rayon::prelude::*;
 use serde::Serialize;
 use statrs::statistics::Statistics;
@@ -77,6 +79,20 @@ fn simulate(network: &Network, blocks: &Draw, rng: &mut Generator) -> Vec<[u32; 
         let sources = &senders[usize::from(posterior.from)];
         let targets = &receivers.as_ref().unwrap_or(&senders)[usize::from(posterior.to)];
         let is_triangle = !network.is_directed() && posterior.from == posterior.to;
+        if network.likelihood() != Likelihood::DegreeCorrected {
+            // All pairs are alike, so the gaps between ties run on from one source to the next.
+            let pairs = sources.len() * targets.len();
+            let mut gap = || (rng.sample::<f64, _>(Exp1) / hazard) as usize;
+            let mut pair = gap();
+            while pair < pairs {
+                let (source, target) = (pair / targets.len(), pair % targets.len());
+                ties.extend(
+                    (!is_triangle || source < target).then(|| [sources[source].node, targets[target].node]),
+                );
+                pair = pair.saturating_add(gap()).saturating_add(1);
+            }
+            continue;
+        }
         for (place, &source) in sources.iter().enumerate() {
             let targets = &targets[if is_triangle { place + 1 } else { 0 }..];
             let chance = |activity: f64| -(-hazard * source.activity * activity).exp_m1();

@@ -25,6 +25,10 @@ pub(crate) fn of_blocks(network: &Network, blocks: &Draw, prior: Prior, rng: Gen
     let labels = blocks.labels.iter().map(|&block| merged_into[usize::from(block)] as Block).collect();
     let mut chain = Chain::at(network, Model::new(network, Likelihood::DegreeCorrected, prior), labels, rng);
     (0..REASSIGNMENTS).for_each(|_| chain.reassign());
+    // The short chains of a large network leave some twin blocks, which differ in nothing but noise.
+    if network.is_large() {
+        chain.prune();
+    }
     Draw::new(chain.labels())
 }
 

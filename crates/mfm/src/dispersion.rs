@@ -15,7 +15,7 @@ pub(crate) fn is_overdispersed(network: &Network, run: &Run) -> Result<bool, Can
     let ties = (0..network.len()).flat_map(|node| network.sent.of(node));
     let listed: f64 = ties.map(|tie| f64::from(tie.count).powi(2)).sum();
     let squares = if network.is_directed() { listed } else { listed / 2.0 };
-    let mut chain = Chain::new(network, Prior::default(), 1, run.seed.generator(0));
+    let mut chain = Chain::start(network, Prior::default(), 0, run.seed.generator(0));
     for sweep in 0..PILOT_SWEEPS {
         // With more blocks than this there are two rates for every node, and anything can be fitted.
         if chain.block_count().pow(2) > 4 * network.len() {

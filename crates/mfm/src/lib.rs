@@ -4,6 +4,7 @@ mod bisection;
 mod chain;
 mod check;
 mod communities;
+mod conditional;
 mod consensus;
 mod dispersion;
 mod fit;
@@ -27,7 +28,7 @@ pub use sampling::{Convergence, Trace};
 pub use split_merge::Proposal;
 
 /// The prior is cut off at this many blocks, since a sweep's cost grows with their square.
-pub const MOST_BLOCKS: usize = 100;
+pub const MOST_BLOCKS: usize = blockshift_sbm::fit::MOST_BLOCKS;
 
 /// A block's label. One byte keeps the labels of a large network in cache.
 pub type Block = u8;

@@ -46,7 +46,7 @@ pub(crate) struct Model {
     pub likelihood: Likelihood,
     /// A Poisson rate's prior is exponential around the network's mean: one tie seen in this exposure.
     pub prior_exposure: f64,
-    prior: Prior,
+    pub prior: Prior,
     /// The prior's factor for each number of blocks, once it is needed.
     by_block_count: Vec<OnceCell<f64>>,
     nodes: usize,

@@ -1,6 +1,7 @@
 //! The networks of a series, summed into the lists of neighbours that the sampler reads.
 
 use blockshift_network::{Edge, Series, Snapshot, Weights};
+use blockshift_sbm::fit::{Blocks, fit};
 use rayon::prelude::*;
 
 use crate::{Likelihood, MfmError, MfmOptions};
@@ -9,6 +10,8 @@ use crate::{Likelihood, MfmError, MfmOptions};
 const MOST_PAIRS: f64 = 2e12;
 /// Ranking this many correlations takes about a minute.
 const MOST_CORRELATIONS: f64 = 2e8;
+/// From this many nodes, chains from random starts would take seconds to find the blocks.
+const MANY_NODES: usize = 2000;
 
 /// A neighbour, and the ties to it summed over the networks.
 #[derive(Debug, Clone, Copy, Default)]
@@ -64,6 +67,8 @@ pub struct Network {
     pub(crate) sent: Lists,
     /// Only in a directed network.
     pub(crate) received: Option<Lists>,
+    /// Only in a large network: each node's community in the pooled fit, from which chains start.
+    pub(crate) guess: Option<Vec<u32>>,
 }
 
 impl Network {
@@ -100,7 +105,12 @@ impl Network {
         } else {
             (Lists::new(nodes.len(), reversed.chain(pairs)), None)
         };
+        let guess = (nodes.len() >= MANY_NODES).then(|| {
+            let pooled = fit(series, &Vec::from_iter(0..series.unit_count()), Blocks::AtLeast(1));
+            nodes.iter().map(|&node| pooled.labels[node as usize]).collect()
+        });
         Ok(Self {
+            guess,
             nodes,
             likelihood,
             density,
@@ -123,6 +133,10 @@ impl Network {
 
     pub(crate) fn len(&self) -> usize {
         self.nodes.len()
+    }
+
+    pub(crate) fn is_large(&self) -> bool {
+        self.guess.is_some()
     }
 
     pub(crate) fn is_directed(&self) -> bool {

@@ -24,8 +24,11 @@ const MOST_DEFAULT_SWEEPS: usize = 1000;
 const SECOND_ATTEMPT: usize = 6;
 /// With more blocks than this, most are hopeless for any one node, and not worth weighing in every sweep.
 const WEIGHED: usize = 8;
-/// Partitions kept over all chains. A share of them has a standard error of at most 0.035.
-const DRAWS: usize = 200;
+/// Sweeps of a large network for each try at a split or merge, which then take about a quarter of the time.
+const SWEEPS_PER_TRY: u32 = 4;
+/// Partitions kept over all chains, and those of a large network. A share of them has a standard error of at most
+/// 0.035 and 0.08.
+const DRAWS: (usize, usize) = (200, 40);
 /// Gelman and Rubin's usual bound.
 const LARGEST_R_HAT: f64 = 1.1;
 /// Log posteriors that differ by less are taken as equal: a chain that never moves still shows rounding.
@@ -66,8 +69,7 @@ pub(crate) fn sample(
 ) -> Result<(Vec<Draw>, Convergence), Cancelled> {
     let warmed = AtomicU64::new(0);
     let start = |index: usize| {
-        // One block, then ever more: chains come at the answer from both sides.
-        let mut chain = Chain::new(network, options.prior, 3 * index, run.seed.generator(index as u64));
+        let mut chain = Chain::start(network, options.prior, index, run.seed.generator(index as u64));
         let report = || run.report("warming up", warmed.load(Ordering::Relaxed), options.chains as u64);
         let sweeps = warm_up(&mut chain, report)?;
         warmed.fetch_add(1, Ordering::Relaxed);
@@ -95,7 +97,8 @@ fn record(
     run: &Run,
 ) -> Result<(Vec<Draw>, Convergence), Cancelled> {
     let (done, total) = (AtomicU64::new(0), sweeps * chains.len());
-    let spacing = (total / DRAWS).clamp(1, sweeps);
+    let kept = if chains.iter().any(|(chain, _)| chain.network.is_large()) { DRAWS.1 } else { DRAWS.0 };
+    let spacing = (total / kept).clamp(1, sweeps);
     let follow = |(chain, age): &mut (Chain<'_>, usize)| {
         let mut trace = Trace { warm_up: *age, blocks: Vec::new(), log_posterior: Vec::new(), used: true };
         let mut draws = Vec::new();
@@ -120,9 +123,15 @@ fn record(
 }
 
 impl Chain<'_> {
-    /// One sweep over the nodes, and this many tries at a split or merge, each of a random kind.
-    pub fn sweep(&mut self, tries: usize) {
-        self.quick_sweep(WEIGHED);
+    /// One sweep over the nodes, and this many tries at a split or merge, each of a random kind. In a large network
+    /// a try costs more than a whole sweep, so there is one now and then.
+    pub fn sweep(&mut self, mut tries: usize) {
+        if self.network.is_large() {
+            self.conditional_sweep();
+            tries = tries.min(usize::from(self.rng.random_ratio(1, SWEEPS_PER_TRY)));
+        } else {
+            self.quick_sweep(WEIGHED);
+        }
         for _ in 0..tries {
             let kind = self.rng.random_range(0..Proposal::ALL.len());
             self.split_or_merge(Proposal::ALL[kind]);
@@ -133,21 +142,24 @@ impl Chain<'_> {
 /// Climbs with the help of pruning, then without, to get back any faint block that pruning took.
 /// Says how many sweeps that took.
 fn warm_up(chain: &mut Chain<'_>, report: impl Fn() -> Result<(), Cancelled>) -> Result<usize, Cancelled> {
-    let mut sweeps = 0;
-    for prunes in [true, false] {
+    let (mut sweeps, is_large) = (0, chain.network.is_large());
+    for prunes in [true, false].into_iter().take(if is_large { 1 } else { 2 }) {
         let mut previous = f64::NEG_INFINITY;
         for _ in 0..MOST_ROUNDS {
-            let mut sum = 0.0;
+            let mut values = Vec::new();
             for _ in 0..ROUND {
                 chain.sweep(chain.block_count() + 1);
-                sum += chain.log_posterior();
+                values.push(chain.log_posterior());
                 report()?;
             }
             sweeps += ROUND;
             if prunes {
                 chain.prune();
             }
-            if sum <= std::mem::replace(&mut previous, sum) {
+            // A large network's chain creeps on for hundreds of sweeps, by less than it wavers.
+            let margin = if is_large { Statistics::std_dev(&values) } else { 0.0 };
+            let mean = values.mean();
+            if mean - margin <= std::mem::replace(&mut previous, mean) {
                 break;
             }
         }

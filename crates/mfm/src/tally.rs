@@ -112,12 +112,13 @@ impl Tally {
             let received = network.received.as_ref().map_or(0, |lists| lists.total(node));
             let own = &mut totals[usize::from(block)];
             *own = *own + Totals { size: 1, sent: network.sent.total(node), received };
+            let row = &mut ties[cell(block, 0)..][..MOST_BLOCKS];
             for tie in network.sent.of(node) {
-                let other = labels[tie.node as usize];
-                if directed || other != block || node < tie.node as usize {
-                    ties[cell(block, other)] += u64::from(tie.count);
-                }
+                row[usize::from(labels[tie.node as usize])] += u64::from(tie.count);
             }
+        }
+        if !directed {
+            (0..MOST_BLOCKS as Block).for_each(|block| ties[cell(block, block)] /= 2);
         }
         let (in_use, mut vacant): (Vec<_>, Vec<_>) =
             (0..MOST_BLOCKS as Block).partition(|&block| totals[usize::from(block)].size > 0);

@@ -138,6 +138,14 @@ fn sweeps_that_mostly_offer_one_move_keep_the_posterior() {
 }
 
 #[test]
+fn sweeps_with_drawn_rates_keep_the_posterior() {
+    keeps_the_posterior(Prior::Mfm, 150_000, |chain| {
+        chain.conditional_sweep();
+        (0..2).for_each(|_| _ = chain.split_or_merge(Proposal::Urn));
+    });
+}
+
+#[test]
 fn urn_splits_keep_the_posterior() {
     keeps_the_posterior(Prior::Mfm, 300_000, thrice(Proposal::Urn));
 }

@@ -167,3 +167,15 @@ fn what_cannot_be_fitted_is_refused() {
     let stop = Run::default().on_progress(|_| ControlFlow::Break(()));
     assert!(matches!(fit(&by_chance(9, |_, _| 0.5), &default, &stop), Err(MfmError::Cancelled(_))));
 }
+
+#[test]
+fn a_large_network_with_hubs_has_more_blocks_than_communities() {
+    let plan =
+        Simulation::default().nodes(2500).k(5).snapshots(1).within(0.03).between(0.002).degree_spread(0.7);
+    for plan in [plan.clone(), plan.clone().directed(true), plan.counts(true)] {
+        let (series, truth) = plan.draw(&Run::seeded(1)).unwrap();
+        let fit = fitted(&series);
+        assert!(fit.communities.count == 5 && fit.blocks.count > 5, "{:?}", fit.communities.posterior);
+        assert!(accuracy(&fit, &truth.labels[0]) > 0.95);
+    }
+}
