@@ -20,13 +20,15 @@ const CLEAR: f64 = 3.0;
 
 /// What the activity of a network or node is.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
 pub enum Quantity {
     /// The number of ties in a snapshot.
     #[default]
     Ties,
-    /// The total weight in a snapshot, signs ignored.
+    /// The total weight in a snapshot.
     Weight,
+    /// The same with signs ignored.
+    AbsoluteWeight,
     /// The root mean square of the correlations, less what chance gives.
     Correlation,
 }
@@ -37,7 +39,8 @@ impl Quantity {
         match series.weights() {
             _ if series.is_low_rank() => Self::Correlation,
             Weights::Binary => Self::Ties,
-            _ => Self::Weight,
+            Weights::Counts | Weights::Positive => Self::Weight,
+            Weights::Signed => Self::AbsoluteWeight,
         }
     }
 }

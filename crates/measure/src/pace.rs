@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use blockshift_linalg::median;
 use serde::Serialize;
 
 use crate::Variation;
@@ -13,6 +14,8 @@ pub struct Pace {
     pub turnover: f64,
     /// The time that this takes, on the series' own axis.
     pub time: f64,
+    /// The same in median gaps between times.
+    pub steps: f64,
 }
 
 impl Variation<'_> {
@@ -36,15 +39,18 @@ impl Variation<'_> {
             (likeness, time)
         };
         let (fresh, step) = Some(at_lag(1)).filter(|first| first.0 > 0.0)?;
-        let mut pace = Pace { turnover: 0.0, time: 0.0 };
+        let gap =
+            median(self.series.layout().times.windows(2).map(|pair| pair[1].position - pair[0].position));
+        let pace = |turnover: f64, time: f64| Pace { turnover, time, steps: time / gap };
+        let mut last = pace(0.0, 0.0);
         for (likeness, time) in (2..=runs.iter().map(Vec::len).max()? / 2).map(at_lag) {
-            let next = Pace { turnover: 1.0 - likeness / fresh, time: time - step };
+            let next = pace(1.0 - likeness / fresh, time - step);
             if next.turnover >= 0.5 {
-                let part = (0.5 - pace.turnover) / (next.turnover - pace.turnover);
-                return Some(Pace { turnover: 0.5, time: pace.time + part * (next.time - pace.time) });
+                let part = (0.5 - last.turnover) / (next.turnover - last.turnover);
+                return Some(pace(0.5, last.time + part * (next.time - last.time)));
             }
-            pace = next;
+            last = next;
         }
-        (pace.turnover > 0.0 && pace.time > 0.0).then_some(pace)
+        (last.turnover > 0.0 && last.time > 0.0).then_some(last)
     }
 }
