@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use blockshift_measure::{PartialBin, Shift};
 use blockshift_network::Series;
 use blockshift_network::binning::Bin;
 use serde::Serialize;
@@ -45,6 +46,10 @@ pub struct Account {
     pub folded: u64,
     /// Records or observations outside the time range.
     pub out_of_range: u64,
+    /// A first or last bin that the records cover only in part.
+    pub partial_bins: Vec<PartialBin>,
+    /// Steps in the mean or spread of a recording's signals, each at the index of its time.
+    pub shifts: Vec<Shift>,
     /// Guesses and omissions that bear on the result, in sentences.
     pub notes: Vec<String>,
 }

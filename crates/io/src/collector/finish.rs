@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use blockshift_measure::partial_bins;
 use blockshift_network::binning::Bin;
 use blockshift_network::{Layout, Sampling, Series};
 use foldhash::HashSet;
@@ -88,7 +89,10 @@ impl Collector {
                 bin = Some(width);
             }
         }
-        axis.timeline(bin, &mut self.account)
+        let timeline = axis.timeline(bin, &mut self.account)?;
+        self.account.partial_bins =
+            bin.map_or_else(Vec::new, |bin| partial_bins(&axis.silences(bin, &timeline)));
+        Ok(timeline)
     }
 
     /// Rows with a start and an end last if those are days or steps, and are events if they are brief for the bins.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use blockshift_measure::{Shift, shifts};
 use blockshift_network::correlation::{RECORDING_UNIT, whiten};
 use blockshift_network::{Layout, Sampling};
 
@@ -46,7 +47,12 @@ pub fn cut(
         drop_unused_times(&mut layout, account);
     }
     let confounds = confounds(samples.design.covariates.iter(), &rows, vec![0; rows.len()]);
-    let mut signals = Signals::new(samples, &rows, options, account).transform(|signal| {
+    let signals = Signals::new(samples, &rows, options, account);
+    if sampling == Sampling::Recording {
+        let in_time = |shift: Shift| Shift { index: places[shift.index] as usize, ..shift };
+        account.shifts = shifts(&signals.values, signals.nodes.len()).into_iter().map(in_time).collect();
+    }
+    let mut signals = signals.transform(|signal| {
         confounds.remove(signal);
         if sampling == Sampling::Recording {
             whiten(signal);

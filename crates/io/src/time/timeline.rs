@@ -55,6 +55,26 @@ impl Axis<'_> {
         Ok(Timeline { times, unit, place_of })
     }
 
+    /// For each bin of a timeline, the share of its width before its first time, and the share after its last.
+    pub fn silences(&self, bin: Bin, timeline: &Timeline) -> Vec<[f64; 2]> {
+        let ticks = self.ticks().unwrap_or(1.0);
+        let moment = |id: u32| match bin {
+            Bin::Width(_) => self.value(id),
+            _ if follows_utc(bin) => self.value(id) / ticks,
+            _ => self.local(id) / ticks,
+        };
+        let silences = |members: &[u32]| {
+            let position = self.position(bin, self.local(members[0]), self.offset(members[0]));
+            let [start, end] = [position, position + bin.step()].map(|position| bin.start(position));
+            [moment(members[0]) - start, end - moment(members[members.len() - 1])]
+                .map(|gap| gap / (end - start))
+        };
+        self.kept
+            .chunk_by(|&a, &b| timeline.place_of[a as usize] == timeline.place_of[b as usize])
+            .map(silences)
+            .collect()
+    }
+
     /// The position of the bin that holds a local time. Days follow the local clock. Bins of up to an hour follow
     /// UTC, so that the hour which repeats in autumn is not counted as one.
     pub(super) fn position(&self, bin: Bin, local: f64, offset: i32) -> f64 {

@@ -187,3 +187,12 @@ fn single_events_get_a_round_width_and_lose_their_strays() {
     assert_eq!((times(&reading)[0], reading.account.out_of_range), ("2020-09-13 12:00", 1));
     assert_eq!(times(&read(list(&stamps), r#""from": 0, "bin": "1y""#).unwrap()), ["1970", "2020"]);
 }
+
+#[test]
+fn a_bin_that_the_log_only_touches_is_marked_partial() {
+    // From a Monday to the Tuesday four weeks later.
+    let days: Vec<String> = (1..=30).map(|day| format!("2021-03-{day:02}")).collect();
+    let partial = read(list(&days), r#""bin": "1w""#).unwrap().account.partial_bins;
+    assert!(partial.len() == 1 && partial[0].index == 4 && (partial[0].covered - 2.0 / 7.0).abs() < 1e-9);
+    assert_eq!(read(list(&days[..28]), r#""bin": "1w""#).unwrap().account.partial_bins, []);
+}
