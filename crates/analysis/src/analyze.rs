@@ -1,20 +1,20 @@
 //! The main job: outliers, then change points, then what changed and what each segment is like.
 
 mod change;
+mod planting;
 mod portrait;
 mod recurrence;
 mod segment;
 mod sensitivity;
 
-use std::ops::Range;
-
 use serde::Serialize;
 
 use crate::changepoint::{DetectError, Detection, Detector};
+use crate::detect::resolved;
 use crate::diagnostics::DiagnosticError;
 use crate::diagnostics::fingerprint::{self, Fingerprint};
 use crate::diagnostics::outliers::{self, Outlier, OutlierOptions};
-use crate::embedding::{Embedder, Timeline, TooManyCells};
+use crate::embedding::{NullModel, TooManyBins};
 use crate::input::Input;
 use crate::network::Sampling;
 use crate::overview::Overview;
@@ -28,6 +28,7 @@ pub use sensitivity::Sensitivity;
 
 /// The analysis cannot be run as asked.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
 pub enum AnalyzeError {
     /// The search cannot be run.
     #[error(transparent)]
@@ -37,7 +38,7 @@ pub enum AnalyzeError {
     Diagnostic(#[from] DiagnosticError),
     /// A segment is too long for the resolution asked for.
     #[error(transparent)]
-    TooLong(#[from] TooManyCells),
+    TooLong(#[from] TooManyBins),
     /// The caller stopped it.
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
@@ -75,27 +76,16 @@ pub fn analyze(
     run: &Run,
 ) -> Result<Outcome<Detector, Analysis>, AnalyzeError> {
     let series = &input.series;
-    options.check(series)?;
-    let every_unit = Timeline::of_units(series.layout(), options.period);
-    let everything = Embedder::new(series, &every_unit, options.k, run);
-    let mut outliers = find_outliers(&everything, options, run)?;
-    let mut units: Vec<usize> = (0..series.unit_count()).collect();
-    units.retain(|&unit| outliers.iter().all(|outlier| outlier.unit != unit));
-    if options.check(&series.select(units.iter().copied())).is_err() {
-        (outliers, units) = (Vec::new(), (0..series.unit_count()).collect());
-    }
-    let kept = series.select(units.iter().copied());
-    let timeline = Timeline::new(kept.layout(), options.period);
-    let embedder = everything.with_units(&units, &kept, &timeline);
-    let detection = options.detect_embedded(&embedder, run)?;
+    let everything = options.fit(series)?;
+    let options = &resolved(options, &everything);
+    let (model, outliers) = without_outliers(&everything, options, run)?;
+    let detection = options.detect_in(&model, run)?;
 
-    let edges = detection.change_points.iter().map(|change| change.atom);
-    let edges: Vec<usize> = [0].into_iter().chain(edges).chain([timeline.whole().end]).collect();
-    let stretches: Vec<Range<usize>> = edges.windows(2).map(|edge| edge[0]..edge[1]).collect();
-    let tracks = track(&segment::partitions(&embedder, &stretches, options.k, &run.child("segments"))?);
-    let segments = Segment::describe_all(&embedder, &stretches, tracks.labels, options, run)?;
-    let context =
-        change::Context { embedder: &embedder, options, segments: &segments, events: &tracks.events };
+    let stretches =
+        model.design().whole().split(detection.change_points.iter().map(|change| change.position));
+    let tracks = track(&segment::partitions(&model, &stretches, options.k, &run.child("segments"))?);
+    let segments = Segment::describe_all(&model, &stretches, tracks.labels, options, run)?;
+    let context = change::Context { model: &model, options, segments: &segments, events: &tracks.events };
     let changes =
         detection.change_points.iter().enumerate().map(|(step, point)| context.describe(step, point, run));
     let changes = changes.collect::<Result<Vec<Change>, AnalyzeError>>()?;
@@ -103,8 +93,9 @@ pub fn analyze(
     let analysis = Analysis {
         sensitivity: changes
             .is_empty()
-            .then(|| Sensitivity::new(&embedder, options, &detection, &run.child("sensitivity")))
-            .transpose()?,
+            .then(|| Sensitivity::new(&model, options, &detection, &run.child("sensitivity")))
+            .transpose()?
+            .flatten(),
         detection: detection.with_change_points(changes),
         outliers,
         segments,
@@ -117,16 +108,22 @@ pub fn analyze(
     Ok(Outcome::new(input, options.clone(), run, analysis))
 }
 
-/// A batch of replicates is no snapshot of its own, and an unusual time among them is two changes.
-fn find_outliers(
-    embedder: &Embedder,
+/// The model of what is left when the outliers are set aside, if that can still be searched. A batch of replicates
+/// is no snapshot of its own, and an unusual time among them is two changes.
+fn without_outliers(
+    model: &NullModel,
     options: &Detector,
     run: &Run,
-) -> Result<Vec<Outlier>, DiagnosticError> {
-    let series = embedder.series();
+) -> Result<(NullModel, Vec<Outlier>), DiagnosticError> {
+    let (series, none) = (model.series(), (model.clone(), Vec::new()));
     if series.layout().sampling == Sampling::Replicates || series.unit_count() < outliers::LEAST_SNAPSHOTS {
-        return Ok(Vec::new());
+        return Ok(none);
     }
-    let options = OutlierOptions { level: options.test.level, ..OutlierOptions::default() };
-    Ok(outliers::find(embedder, &options, &run.child("outliers"))?.outliers)
+    let level = options.test.level;
+    let outliers =
+        outliers::find(model, &OutlierOptions { level, ..Default::default() }, &run.child("outliers"))?
+            .outliers;
+    let kept = series
+        .select((0..series.unit_count()).filter(|&unit| outliers.iter().all(|outlier| outlier.unit != unit)));
+    Ok(options.design(&kept).map_or(none, |design| (model.for_selection(kept, design), outliers)))
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::changepoint::{DetectError, Detection, Detector};
-use crate::embedding::{Embedder, Timeline};
+use crate::embedding::NullModel;
 use crate::input::Input;
 use crate::overview::Overview;
 use crate::{Outcome, Run};
@@ -19,17 +19,20 @@ pub struct Detected {
     pub overview: Overview,
 }
 
-/// Finds the change points. The settings in the result name the number of communities that was used.
+/// Finds the change points. The settings in the result name the number of communities and the period that were used.
 pub fn detect(
     input: &Input,
     options: &Detector,
     run: &Run,
 ) -> Result<Outcome<Detector, Detected>, DetectError> {
-    options.check(&input.series)?;
-    let timeline = Timeline::new(input.series.layout(), options.period);
-    let embedder = Embedder::new(&input.series, &timeline, options.k, run);
-    let detected =
-        Detected { detection: options.detect_embedded(&embedder, run)?, overview: Overview::new(&embedder)? };
-    let k = options.k.or(Some(embedder.k()));
-    Ok(Outcome::new(input, Detector { k, ..options.clone() }, run, detected))
+    let model = options.fit(&input.series)?;
+    let detected = Detected { detection: options.detect_in(&model, run)?, overview: Overview::new(&model)? };
+    let k = options.k.or(Some(model.k()));
+    Ok(Outcome::new(input, Detector { k, ..resolved(options, &model) }, run, detected))
+}
+
+/// The options with the defaults that depend on the series filled in.
+pub(crate) fn resolved(options: &Detector, model: &NullModel) -> Detector {
+    let min_segment = Some(options.min_segment_in(model.series()));
+    Detector { period: model.design().period().into(), min_segment, ..options.clone() }
 }

@@ -13,6 +13,7 @@ pub mod strength;
 pub mod trend;
 
 pub use blockshift_changepoint as changepoint;
+pub use blockshift_dependence as dependence;
 pub use blockshift_diagnostics as diagnostics;
 pub use blockshift_embedding as embedding;
 pub use blockshift_io as io;
@@ -23,6 +24,7 @@ pub use blockshift_network as network;
 pub use blockshift_pisces as pisces;
 pub use blockshift_resample as resample;
 pub use blockshift_sbm as sbm;
+pub use blockshift_twosample as twosample;
 pub use changepoint::Detector;
 pub use input::read;
 pub use io::ReadOptions;

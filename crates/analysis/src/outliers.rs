@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::diagnostics::outliers::{LEAST_SNAPSHOTS, OutlierOptions, Outliers, find};
 use crate::diagnostics::{DiagnosticError, Pooling};
-use crate::embedding::{self, Embedder, Timeline};
+use crate::embedding::{NullModel, PermutationDesign};
 use crate::input::Input;
 use crate::{Outcome, Run};
 
@@ -34,14 +34,15 @@ pub fn outliers(
 ) -> Result<Outcome<Options, Outliers>, DiagnosticError> {
     let (series, Pooling { k, period }) = (&input.series, options.pooling);
     options.outliers.check()?;
-    embedding::check(series, k, period)?;
+    NullModel::check(series, k)?;
+    let period = period.steps(series);
+    let design = PermutationDesign::of_units(series.layout()).with_period(period)?;
     let (found, needed) = (series.unit_count(), LEAST_SNAPSHOTS.max(LEAST_CYCLES * period.unwrap_or(1)));
     if found < needed {
         return Err(DiagnosticError::TooShort { task: "finding outliers", found, needed });
     }
-    let timeline = Timeline::of_units(series.layout(), period);
-    let embedder = Embedder::new(series, &timeline, k, run);
-    let outliers = find(&embedder, &options.outliers, run)?;
-    let pooling = Pooling { k: k.or(Some(embedder.k())), period };
+    let model = NullModel::fit(series, design, k)?;
+    let outliers = find(&model, &options.outliers, run)?;
+    let pooling = Pooling { k: k.or(Some(model.k())), period: period.into() };
     Ok(Outcome::new(input, Options { pooling, ..*options }, run, outliers))
 }

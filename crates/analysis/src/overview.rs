@@ -5,8 +5,9 @@ use serde::Serialize;
 
 use crate::Series;
 use crate::changepoint::DetectError;
-use crate::embedding::{Embedder, Family, Frame, Whitening, squared_distance};
+use crate::embedding::{BinnedSegment, Component, NullModel};
 use crate::network::Weights;
+use crate::twosample::Standardised;
 
 /// How active one unit was.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -38,11 +39,15 @@ pub struct Overview {
 }
 
 impl Overview {
-    pub(crate) fn new(embedder: &Embedder) -> Result<Self, DetectError> {
-        let (series, timeline) = (embedder.series(), embedder.timeline());
+    pub(crate) fn new(model: &NullModel) -> Result<Self, DetectError> {
+        let (series, design) = (model.series(), model.design());
         let activity = activity(series);
         let cycle = crate::measure::cycle(series);
-        Ok(Self { activity, distances: distances(embedder, &Frame::new(timeline, timeline.whole())?), cycle })
+        Ok(Self {
+            activity,
+            distances: distances(model, &BinnedSegment::new(design, design.whole())?),
+            cycle,
+        })
     }
 }
 
@@ -59,21 +64,21 @@ pub(crate) fn activity(series: &Series) -> Vec<Activity> {
     (0..series.unit_count()).into_par_iter().map(of_unit).collect()
 }
 
-/// The per-node families count equally. Totals are left to the activity curve.
-fn distances(embedder: &Embedder, frame: &Frame) -> Distances {
-    const FAMILIES: [Family; 3] = [Family::Degree, Family::Membership, Family::Ties];
-    let cells = frame.cells.len();
-    let mut squares = vec![vec![0.0; cells]; cells];
-    for features in embedder.embed(frame, &FAMILIES, Whitening::None).families {
-        let gram = features.gram();
-        let usual = 2.0 * FAMILIES.len() as f64 * gram.diagonal().column_vector().sum() / cells as f64;
+/// The per-node components count equally. Totals are left to the activity curve.
+fn distances(model: &NullModel, segment: &BinnedSegment) -> Distances {
+    const COMPONENTS: [Component; 3] = [Component::Degree, Component::Membership, Component::Ties];
+    let bins = segment.bins().len();
+    let mut squares = vec![vec![0.0; bins]; bins];
+    let counts = model.counts(segment);
+    for gram in COMPONENTS.map(|component| Standardised::new(counts.residuals(component), segment).gram) {
+        let usual = 2.0 * COMPONENTS.len() as f64 * gram.trace() / bins as f64;
         for (s, row) in squares.iter_mut().enumerate().filter(|_| usual > 0.0) {
-            row.iter_mut().enumerate().for_each(|(t, sum)| *sum += squared_distance(&gram, s, t) / usual);
+            row.iter_mut().enumerate().for_each(|(t, sum)| *sum += gram.squared_distance(s, t) / usual);
         }
     }
     let rounded = |square: f64| (1e3 * square.sqrt()).round() as f32 / 1e3;
     Distances {
-        starts: frame.cells.iter().map(|cell| embedder.timeline().atoms()[cell.atoms[0]].index).collect(),
+        starts: segment.bins().iter().map(|bin| model.design().at(bin.positions[0]).time.0).collect(),
         values: squares.into_iter().map(|row| row.into_iter().map(rounded).collect()).collect(),
     }
 }

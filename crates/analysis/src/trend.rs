@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::diagnostics::trend::{LEAST_SNAPSHOTS, Trend, TrendOptions, test};
 use crate::diagnostics::{DiagnosticError, Pooling};
-use crate::embedding::{self, Embedder, Timeline};
+use crate::embedding::{NullModel, PermutationDesign};
 use crate::input::Input;
 use crate::{Outcome, Run};
 
@@ -31,15 +31,17 @@ pub fn trend(
 ) -> Result<Outcome<Options, Trend>, DiagnosticError> {
     let (series, Pooling { k, period }) = (&input.series, options.pooling);
     options.trend.check()?;
-    embedding::check(series, k, period)?;
-    let timeline = Timeline::new(series.layout(), period);
-    let found = timeline.atoms().chunk_by(|a, b| a.index == b.index).count();
+    let period = period.steps(series);
+    let design = PermutationDesign::of_times(series.layout())
+        .independent(options.trend.test.independent)
+        .with_period(period)?;
+    let found = design.within(design.whole()).chunk_by(|a, b| a.time == b.time).count();
     let too_short = DiagnosticError::TooShort { task: "testing for trend", found, needed: LEAST_SNAPSHOTS };
-    let embedder = Embedder::new(series, &timeline, k, run);
-    let findings = test(&embedder, timeline.whole(), &options.trend, run)?.ok_or(too_short)?;
+    let model = NullModel::fit(series, design, k)?;
+    let findings = test(&model, model.design().whole(), &options.trend, run)?.ok_or(too_short)?;
     let used = Options {
         trend: TrendOptions { distance: options.trend.distance(), ..options.trend },
-        pooling: Pooling { k: k.or(Some(embedder.k())), period },
+        pooling: Pooling { k: k.or(Some(model.k())), period: period.into() },
     };
     Ok(Outcome::new(input, used, run, findings))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use blockshift::analyze::{Analysis, analyze};
-use blockshift::changepoint::{Method, Window};
+use blockshift::changepoint::{Method, Period, Window};
 use blockshift::embedding::Kind;
 use blockshift::network::{Edge, Layout, Nodes, Snapshot};
 use blockshift::resample::Seed;
@@ -77,9 +77,10 @@ fn a_community_that_splits_is_membership() {
     let analysis =
         run(from_chances(|t, a, b| planted(community(t, a) == community(t, b))), Detector::default());
     let change = &analysis.detection.change_points[0];
-    assert_eq!((change.point.index, &change.kinds[..]), (10, &[Kind::Membership][..]));
+    assert_eq!((change.point.index, &change.kinds[..]), (10, &[Kind::Connectivity, Kind::Membership][..]));
     assert_eq!((change.before.sizes.len(), change.after.sizes.len()), (3, 4));
-    assert_eq!(change.nodes.iter().filter(|node| node.from != node.to).count(), 30);
+    // The half that left moved as one block, so no node stands out from it and none has a p-value of its own.
+    assert_eq!(change.nodes, []);
 }
 
 #[test]
@@ -136,14 +137,14 @@ fn asking_for_membership_ignores_the_rates() {
 }
 
 #[test]
-fn a_weekly_cycle_is_noticed_and_a_period_sees_through_it() {
+fn a_weekly_cycle_is_noticed_and_seen_through() {
     let week = |simulation: Simulation, week: usize| {
         simulation.activity_at(7 * week + 1, 0.3).activity_at(7 * week + 3, 1.0)
     };
     for (weeks, at) in [(8, 30), (30, 101)] {
         let series =
             draw(&(0..weeks).fold(Simulation::default().nodes(100).snapshots(7 * weeks).moves(at, 20), week));
-        let analysis = run(series, Detector { period: Some(7), ..Detector::default() });
+        let analysis = run(series, Detector::default());
         assert_eq!(analysis.overview.cycle, Some(7));
         let [change] = &analysis.detection.change_points[..] else { panic!("not one change") };
         // Day 100 is a quiet one, and says little about its side.
@@ -193,9 +194,9 @@ fn tiny_and_degenerate_series_give_a_result_or_an_error_and_only_finite_numbers(
         let detector = Detector {
             method: [Method::Scan, Method::Scan, Method::Et, Method::Lrt, Method::Ncpd][seed as usize % 5],
             k: [None, Some(1), Some(2)][seed as usize % 3],
-            min_segment: generator.random_range(1..3),
+            min_segment: Some(generator.random_range(1..3)),
             window: generator.random_bool(0.2).then_some(Window::Auto),
-            period: generator.random_bool(0.2).then_some(2),
+            period: if generator.random_bool(0.2) { Period::Steps(2) } else { Period::Auto },
             ..Detector::default().level(0.5).permutations(19)
         };
         match analyze(&series.into(), &detector, &Run::default()) {

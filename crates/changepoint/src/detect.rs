@@ -1,230 +1,233 @@
-//! The whole search, and its result in the user's own times.
+//! The ways to run a detector.
 
-use blockshift_embedding::{Comparison, Embedder, Family, Frame, Timeline};
+use blockshift_embedding::{NullModel, PermutationDesign, Span, TimeIndex};
 use blockshift_network::{Sampling, Series};
-use blockshift_resample::Run;
-use serde::Serialize;
+use blockshift_resample::{Distribution, Run};
+use blockshift_twosample::least_p_value;
 
-use crate::calibrate::Calibration;
-use crate::error::LEAST_CELLS;
-use crate::gauge::{Gauge, Reading};
+use crate::localise::{Evidence, Location, with_shape};
 use crate::published::{Form, Settings};
 use crate::scan::Scan;
-use crate::search::Found;
+use crate::segment_test::{LEAST_BINS, Problem, SegmentTest};
+use crate::segmentation::{Found, StoppingRule, segment};
 use crate::spectral::Spectral;
-use crate::trial::{Examiner, Trial};
-use crate::{DetectError, Detector, Method, Shape};
-
-/// A change.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct ChangePoint {
-    /// The first snapshot of the new regime, counted from 0.
-    pub index: usize,
-    /// That snapshot's label.
-    pub time: String,
-    /// Of the search that found it, which allows for having looked everywhere.
-    pub p_value: f64,
-    /// A 95% interval for `index`, inclusive. For a gradual change it spans every cut made in the drift.
-    pub interval: [usize; 2],
-    /// Whether it was a jump.
-    pub shape: Shape,
-    /// The first atom of the new regime on the series' timeline.
-    #[serde(skip)]
-    pub atom: usize,
-}
-
-/// What a search found.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Detection<C = ChangePoint> {
-    /// Is there any change at all?
-    pub p_value: f64,
-    /// The changes, in order.
-    pub change_points: Vec<C>,
-    /// The label of every time.
-    pub times: Vec<String>,
-    /// The statistic at splits 1…T-1 of the whole series; for ET, LRT and NCPD, as published.
-    pub curve: Vec<f64>,
-    /// The score that was tested at those splits; 0 where no split was tried.
-    pub scores: Vec<f64>,
-    /// The score at which a split alone would make the test reject.
-    pub threshold: f64,
-    /// The number of communities in the pooled network, which the features were taken against.
-    pub pooled_k: usize,
-    /// The null of the whole series' test.
-    pub calibration: Calibration,
-    /// The rearrangements that it scored.
-    pub resamples: usize,
-}
-
-impl Detection {
-    /// The same result with its changes described further.
-    pub fn with_change_points<C>(self, change_points: Vec<C>) -> Detection<C> {
-        let Self { p_value, times, curve, scores, threshold, pooled_k, calibration, resamples, .. } = self;
-        Detection {
-            p_value,
-            change_points,
-            times,
-            curve,
-            scores,
-            threshold,
-            pooled_k,
-            calibration,
-            resamples,
-        }
-    }
-}
+use crate::{
+    ChangePoint, ChangeStatistic, DetectError, Detection, Detector, GivenTime, Method, Shape, curve, given,
+    validate,
+};
 
 impl Detector {
     /// Finds the changes in a series.
     pub fn detect(&self, series: &Series, run: &Run) -> Result<Detection, DetectError> {
-        self.check(series)?;
-        let timeline = Timeline::new(series.layout(), self.period);
-        self.detect_embedded(&Embedder::new(series, &timeline, self.k, run), run)
+        self.detect_in(&self.fit(series)?, run)
     }
 
-    /// Finds the changes in a series whose pooled model is already fitted. [`check`](Self::check) comes first.
-    pub fn detect_embedded(&self, embedder: &Embedder, run: &Run) -> Result<Detection, DetectError> {
-        let Some(gauge) = self.spectral(embedder, run) else {
-            return self.detect_with(&self.scan(embedder), embedder, run);
+    /// Checks the options, and gives what they let be permuted in a series.
+    pub fn design(&self, series: &Series) -> Result<PermutationDesign, DetectError> {
+        validate::design(self, series)
+    }
+
+    /// Checks the options, and fits the series' null model.
+    pub fn fit(&self, series: &Series) -> Result<NullModel, DetectError> {
+        Ok(NullModel::fit(series, self.design(series)?, self.k)?)
+    }
+
+    /// Finds the changes in a series whose null model is already fitted.
+    pub fn detect_in(&self, model: &NullModel, run: &Run) -> Result<Detection, DetectError> {
+        let detection = self.detect_with(&*self.statistic(model), model, run)?;
+        let Some(spectral) = self.spectral(model) else { return Ok(detection) };
+        Ok(Detection { curve: curve::interpolate(&spectral.curve()?, detection.times.len()), ..detection })
+    }
+
+    /// The same with a statistic of one's own, in place of the method.
+    pub fn detect_with(
+        &self,
+        statistic: &dyn ChangeStatistic,
+        model: &NullModel,
+        run: &Run,
+    ) -> Result<Detection, DetectError> {
+        let problem = self.problem(statistic, model);
+        if !self.at.is_empty() {
+            return test_given(problem, model, run);
+        }
+        let test = whole_test(problem, model)?;
+        let distribution = test.run(&self.test, run)?;
+        let mut detection = detection(problem, model, &test, &distribution);
+        if detection.p_value <= self.test.level {
+            let found =
+                segment(problem, StoppingRule::Level, &test, detection.p_value, &run.child("segmentation"))?;
+            detection.change_points =
+                found.chunk_by(is_one_drift).map(|drift| change_point(model, joined(drift))).collect();
+        }
+        Ok(detection)
+    }
+
+    /// Whether the test for any change at all rejects. It takes few permutations to say.
+    pub fn rejects(&self, model: &NullModel, run: &Run) -> Result<bool, DetectError> {
+        let test = whole_test(self.problem(&*self.statistic(model), model), model)?;
+        Ok(test.run(&self.test.deciding(), run)?.p_value() <= self.test.level)
+    }
+
+    /// The first snapshots of the new regimes, in order, if there are known to be `count` changes. Nothing is
+    /// tested, so that many come back from any series that has room for them.
+    ///
+    /// ```
+    /// use blockshift_changepoint::{Detector, Method};
+    /// use blockshift_resample::Run;
+    /// use blockshift_sbm::simulate::Simulation;
+    ///
+    /// let run = Run::seeded(1);
+    /// let (series, _) = Simulation::default().snapshots(16).moves(4, 40).moves(11, 40).draw(&run)?;
+    /// for method in [Method::Scan, Method::Et, Method::Lrt, Method::Ncpd] {
+    ///     assert_eq!(Detector::default().method(method).locate(&series, 2, &run)?, [4, 11]);
+    /// }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn locate(&self, series: &Series, count: usize, run: &Run) -> Result<Vec<usize>, DetectError> {
+        let model = self.fit(series)?;
+        let statistic = self.statistic(&model);
+        let problem = self.problem(&*statistic, &model);
+        let Some(test) = SegmentTest::splitting(problem, model.design().whole())? else {
+            return Ok(Vec::new());
         };
-        let detection = self.detect_with(&gauge, embedder, run)?;
-        let whole = Frame::new(embedder.timeline(), embedder.timeline().whole())?;
-        Ok(Detection { curve: interpolate(&gauge.curve(&whole), detection.times.len()), ..detection })
+        let found = segment(problem, StoppingRule::Count(count), &test, 0.0, run)?;
+        Ok(found.iter().map(|change| model.design().start_time(change.location.position).0).collect())
     }
 
-    /// Whether the scan finds any change at the scale of the whole series. It takes few permutations to say.
-    pub fn scan_rejects(&self, embedder: &Embedder, run: &Run) -> Result<bool, DetectError> {
-        let (timeline, test) = (embedder.timeline(), self.test.deciding(self.test.level));
-        let trial = Examiner { gauge: &self.scan(embedder), timeline, options: self }.search(
-            timeline.whole(),
-            &test,
-            run,
-        )?;
-        Ok(trial.is_some_and(|trial| trial.verdict.p_value <= test.level))
+    /// The statistic of the method.
+    pub(crate) fn statistic(&self, model: &NullModel) -> Box<dyn ChangeStatistic> {
+        self.spectral(model)
+            .map_or_else(|| Box::new(Scan::new(model, &self.kinds)) as _, |own| Box::new(own) as _)
     }
 
-    pub(crate) fn scan<'a>(&self, embedder: &Embedder<'a>) -> Scan<'a> {
-        let families = Family::seeing(&self.kinds);
-        let embedder =
-            if families.contains(&Family::Total) { embedder.clone() } else { embedder.without_roots() };
-        Scan { embedder, families }
-    }
-
-    /// The published statistic, if the method is one.
-    pub(crate) fn spectral<'a>(&self, embedder: &'a Embedder, _run: &Run) -> Option<Spectral<'a>> {
+    fn spectral(&self, model: &NullModel) -> Option<Spectral> {
         let form = match self.method {
             Method::Scan => return None,
             Method::Et => Form::Eigen,
             Method::Lrt => Form::Likelihood,
             Method::Ncpd => Form::Ncpd,
         };
-        let settings = Settings {
-            degree_corrected: self.degree_corrected,
-            smoothing: self.smoothing,
-            ..Settings::new(form, self.k.unwrap_or(embedder.k()))
-        };
-
-        Some(Spectral { embedder, settings })
+        let plain = Settings::new(form, self.k.unwrap_or(model.k()));
+        Some(Spectral::new(
+            model,
+            Settings { degree_corrected: self.degree_corrected, smoothing: self.smoothing, ..plain },
+        ))
     }
 
-    pub(crate) fn too_short(&self, series: &Series) -> DetectError {
-        DetectError::TooShort {
-            found: series.layout().ties().len(),
-            needed: (2 * self.min_segment).max(LEAST_CELLS),
+    pub(crate) fn problem<'a>(
+        &'a self,
+        statistic: &'a dyn ChangeStatistic,
+        model: &'a NullModel,
+    ) -> Problem<'a> {
+        Problem {
+            statistic,
+            design: model.design(),
+            options: self,
+            min_segment: self.min_segment_in(model.series()),
         }
-    }
-
-    fn detect_with(
-        &self,
-        gauge: &impl Gauge,
-        embedder: &Embedder,
-        run: &Run,
-    ) -> Result<Detection, DetectError> {
-        let timeline = embedder.timeline();
-        let examiner = Examiner { gauge, timeline, options: self };
-        let too_short = self.too_short(embedder.series());
-        let survey = examiner.survey(timeline.whole(), &self.test, run)?.ok_or(too_short)?;
-        let found = examiner.changes(&survey, run)?;
-        let whole = survey.overall;
-        let atoms = found.iter().map(|change| change.place.atom);
-        let edges: Vec<usize> = [0].into_iter().chain(atoms).chain([timeline.whole().end]).collect();
-        let mut change_points = Vec::new();
-        for (edge, change) in (1_usize..).zip(&found) {
-            let shape = Shape::at(embedder, &edges, edge, &change.families)?;
-            change_points.push(change_point(embedder, change, shape));
-        }
-        let threshold = whole.table.threshold(whole.verdict.channel, self.test.level);
-        let scores = scores(&whole, timeline, threshold);
-        Ok(Detection {
-            p_value: survey.p_value,
-            change_points: join_drifts(change_points),
-            times: embedder.series().layout().times.iter().map(|time| time.label.clone()).collect(),
-            curve: scores.clone(),
-            scores,
-            threshold,
-            pooled_k: embedder.k(),
-            calibration: whole.calibration,
-            resamples: whole.verdict.resamples,
-        })
     }
 }
 
-fn change_point(embedder: &Embedder, Found { place, p_value, .. }: &Found, shape: Shape) -> ChangePoint {
-    let (timeline, layout) = (embedder.timeline(), embedder.series().layout());
-    let index = timeline.index(place.atom);
-    // The change may lie anywhere in a gap before its first atom, or within a recording's unit of several rows.
-    let first = (timeline.atoms()[place.first - 1].index + 1).min(index);
+pub(crate) fn whole_test(problem: Problem, model: &NullModel) -> Result<SegmentTest, DetectError> {
+    SegmentTest::searching(problem, problem.design.whole())?.ok_or_else(|| too_short(problem, model))
+}
+
+fn too_short(problem: Problem, model: &NullModel) -> DetectError {
+    DetectError::TooShort {
+        found: model.series().layout().ties().len(),
+        needed: (2 * problem.min_segment).max(LEAST_BINS),
+    }
+}
+
+/// The result of a test, as yet without changes.
+fn detection(
+    problem: Problem,
+    model: &NullModel,
+    test: &SegmentTest,
+    distribution: &Distribution,
+) -> Detection {
+    let (scale, options) = (&test.scales[0], problem.options.test);
+    let times: Vec<String> = model.series().layout().times.iter().map(|time| time.label.clone()).collect();
+    let (points, threshold) = curve::scores(scale, distribution, options.level, problem.design);
+    let (scores, bins) = (curve::interpolate(&points, times.len()), scale.segment.bins().len());
+    let by_split =
+        scale.segment.cuts().iter().map(|cut| least_p_value(&scale.segment, &[0..cut.bin, cut.bin..bins]));
+    let by_orders = if scale.jumps.is_some() { 0.0 } else { by_split.fold(1.0, f64::min) };
+    Detection {
+        p_value: distribution.p_value(),
+        least_p_value: by_orders.max(options.least_p_value()).min(distribution.p_value()),
+        change_points: Vec::new(),
+        given: Vec::new(),
+        times,
+        curve: scores.clone(),
+        scores,
+        threshold,
+        pooled_k: model.k(),
+        calibration: scale.calibration.clone(),
+        resamples: distribution.draws(),
+    }
+}
+
+/// Tests each given time between the ones beside it, with Bonferroni's correction.
+fn test_given(problem: Problem, model: &NullModel, run: &Run) -> Result<Detection, DetectError> {
+    let (design, layout, options) = (problem.design, model.series().layout(), problem.options.test);
+    let positions = given::positions(&problem.options.at, layout, design)?;
+    let (count, mut scores) = (positions.len() as f64, vec![0.0; layout.times.len() - 1]);
+    let (mut strongest, mut given, mut change_points) = (None::<Detection>, Vec::new(), Vec::new());
+    for (&position, sides) in positions.iter().zip(design.whole().split(positions.clone()).windows(2)) {
+        let TimeIndex(index) = design.start_time(position);
+        given.push(GivenTime { index, time: layout.times[index].label.clone(), p_value: 1.0 });
+        let Some(test) = SegmentTest::at(problem, Span::new(sides[0].start, sides[1].end), position)? else {
+            continue;
+        };
+        let own = detection(problem, model, &test, &test.run(&options.sharing(count.recip()), run)?);
+        let [p_value, least_p_value] = [own.p_value, own.least_p_value].map(|own| (count * own).min(1.0));
+        given.last_mut().into_iter().for_each(|time| time.p_value = p_value);
+        scores[index - 1] = own.scores[index - 1];
+        if p_value <= options.level {
+            let argmax = test.argmax(run)?;
+            let shape = with_shape(Location::exactly(position), Evidence::views_of(&argmax), &argmax).0.shape;
+            change_points
+                .push(change_point(model, (Location { shape, ..Location::exactly(position) }, p_value)));
+        }
+        strongest = strongest.filter(|known| known.p_value <= p_value).or(Some(Detection {
+            p_value,
+            least_p_value,
+            ..own
+        }));
+    }
+    let strongest = strongest.ok_or_else(|| too_short(problem, model))?;
+    Ok(Detection { change_points, given, curve: scores.clone(), scores, ..strongest })
+}
+
+/// Binary segmentation has to cut a long transition somewhere, and may do so more than once.
+fn is_one_drift(a: &Found, b: &Found) -> bool {
+    [a, b].iter().all(|own| own.location.shape == Shape::Gradual) && a.location.last >= b.location.first
+}
+
+/// The cuts of one transition as one change, at the cut that was made first.
+fn joined(cuts: &[Found]) -> (Location, f64) {
+    let first_made = cuts.iter().min_by_key(|cut| cut.rank).unwrap_or(&cuts[0]);
+    let (first, last) = (cuts[0].location.first, cuts[cuts.len() - 1].location.last);
+    (Location { first, last, ..first_made.location }, first_made.p_value)
+}
+
+fn change_point(model: &NullModel, (location, p_value): (Location, f64)) -> ChangePoint {
+    let (design, layout) = (model.design(), model.series().layout());
+    let Location { position, first, last, shape } = location;
+    let TimeIndex(index) = design.start_time(position);
+    // The change may lie anywhere in a gap before its first position, or within a recording's unit of several rows.
+    let first = (design.at(first - 1).time.0 + 1).min(index);
     let last = match layout.sampling {
-        Sampling::Recording => timeline.index(place.last + 1) - 1,
-        _ => timeline.index(place.last),
+        Sampling::Recording => design.start_time(last + 1).0 - 1,
+        _ => design.start_time(last).0,
     };
-    let time = layout.times[index].label.clone();
-    ChangePoint { index, time, p_value: *p_value, interval: [first, last], shape, atom: place.atom }
-}
-
-/// Neighbouring gradual changes are one drift, which is reported once, at its middle cut.
-fn join_drifts(changes: Vec<ChangePoint>) -> Vec<ChangePoint> {
-    let join = |drift: &[ChangePoint]| ChangePoint {
-        p_value: drift.iter().map(|change| change.p_value).fold(1.0, f64::min),
-        interval: drift
-            .iter()
-            .fold([usize::MAX, 0], |[a, b], change| [a.min(change.interval[0]), b.max(change.interval[1])]),
-        ..drift[drift.len() / 2].clone()
-    };
-    changes.chunk_by(|a, b| a.shape == Shape::Gradual && b.shape == Shape::Gradual).map(join).collect()
-}
-
-/// The tested score at each split between times: that of the widest comparison with an edge there, or of one
-/// in the winning class that passes the threshold.
-fn scores(whole: &Trial<impl Reading>, timeline: &Timeline, threshold: f64) -> Vec<f64> {
-    let mut by_cell = vec![None; whole.frame.cells.len()];
-    let (lens, winner) =
-        (whole.verdict.channel / whole.classes.len(), whole.verdict.channel % whole.classes.len());
-    for ((class, comparison), score) in whole.comparisons().zip(whole.reading.observed().swap_remove(lens)) {
-        let (edges, span) = match *comparison {
-            Comparison::Split { start, at, end } => ([at, at], end - start),
-            Comparison::Episode(ref inside) => ([inside.start, inside.end], 0),
-        };
-        let rank = (class == winner && score > threshold, span, score);
-        for at in edges {
-            by_cell[at] = by_cell[at].filter(|known| *known > rank).or(Some(rank));
-        }
+    ChangePoint {
+        index,
+        time: layout.times[index].label.clone(),
+        p_value,
+        interval: [first, last.max(index)],
+        shape,
+        position,
     }
-    let point = |cut: &blockshift_embedding::Cut| {
-        (timeline.index(cut.atom), by_cell[cut.cell].map_or(0.0, |rank| rank.2))
-    };
-    interpolate(&whole.frame.cuts.iter().map(point).collect::<Vec<_>>(), timeline.index(timeline.whole().end))
-}
-
-/// Values at 1…`times` - 1, on straight lines through the known points.
-fn interpolate(points: &[(usize, f64)], times: usize) -> Vec<f64> {
-    let value = |time: usize| match points.partition_point(|point| point.0 < time) {
-        0 => points.first().map_or(0.0, |point| point.1),
-        after if after == points.len() => points[after - 1].1,
-        after => {
-            let ((from, low), (to, high)) = (points[after - 1], points[after]);
-            high + (low - high) * (to - time) as f64 / (to - from) as f64
-        }
-    };
-    (1..times).map(value).collect()
 }

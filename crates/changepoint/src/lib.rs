@@ -1,29 +1,39 @@
 #![doc = include_str!("../README.md")]
 
-mod calibrate;
-mod comparisons;
+mod calibration;
+mod candidates;
+mod carry_over;
+mod curve;
 mod detect;
+mod detection;
 mod error;
-mod gauge;
-mod locate;
+mod filter;
+mod given;
+mod localise;
 mod options;
-mod place;
+mod profile;
 pub mod published;
 mod scan;
 mod scores;
-mod search;
+mod segment_test;
+mod segmentation;
 mod shape;
 mod spectral;
-mod survey;
-mod trial;
+mod statistic;
+mod validate;
 
 // A crate that depends on this one alone can still name its inputs.
+pub use blockshift_embedding as embedding;
+pub use blockshift_embedding::{Kind, Period};
 pub use blockshift_network as network;
+pub use blockshift_pisces::Smoothing;
 pub use blockshift_resample as resample;
 pub use blockshift_sbm as sbm;
-pub use calibrate::Calibration;
-pub use detect::{ChangePoint, Detection};
+pub use blockshift_twosample as twosample;
+pub use calibration::Calibration;
+pub use carry_over::CarryOver;
+pub use detection::{ChangePoint, Detection, GivenTime, Shape};
 pub use error::DetectError;
 pub use options::{Detector, Method, Resampling, Search, Window};
 pub use scores::{JoinError, Scores};
-pub use shape::Shape;
+pub use statistic::{ChangeStatistic, SegmentStatistic};

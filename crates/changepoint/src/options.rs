@@ -2,7 +2,8 @@
 
 use std::str::FromStr;
 
-use blockshift_embedding::Kind;
+use blockshift_embedding::{Kind, Period};
+use blockshift_network::{Sampling, Series};
 use blockshift_pisces::Smoothing;
 use blockshift_resample::TestOptions;
 use serde::{Deserialize, Serialize};
@@ -66,12 +67,12 @@ pub enum Resampling {
     Permutation,
     /// Permute blocks of snapshots, of a length chosen from the data
     Blocks,
-    /// Politis and Romano's stationary bootstrap, with a mean length chosen from the data
+    /// Politis and Romano's stationary bootstrap, with a mean length chosen from the data; for et, lrt and ncpd
     Bootstrap,
 }
 
 /// Finds change points. The default needs no tuning.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[serde(default)]
 pub struct Detector {
@@ -85,9 +86,12 @@ pub struct Detector {
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
     pub test: TestOptions,
-    /// The fewest snapshots between two changes, or between a change and an end
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N", default_value_t = Self::default().min_segment))]
-    pub min_segment: usize,
+    /// The fewest snapshots between two changes, or between a change and an end [default: 2, or 1 with replicates]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub min_segment: Option<usize>,
+    /// Test only these times, which were fixed in advance; each is the first of a new regime
+    #[cfg_attr(feature = "clap", arg(long, value_name = "TIME", num_args = 1.., value_delimiter = ',', allow_negative_numbers = true))]
+    pub at: Vec<String>,
     /// Stop after this many changes
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub max_changes: Option<usize>,
@@ -97,14 +101,14 @@ pub struct Detector {
     /// Compare only W snapshots on each side of a moving split; `auto` tries several widths
     #[cfg_attr(feature = "clap", arg(long, value_name = "W", conflicts_with = "search"))]
     pub window: Option<Window>,
-    /// The length of a cycle in time steps, such as 7 for days; only snapshots of the same phase are compared
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
-    pub period: Option<usize>,
+    /// The length of a cycle in time steps, such as 7 for days, or auto or none; only snapshots of the same phase are compared
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", default_value = "auto"))]
+    pub period: Period,
     /// Look only for these kinds of change [default: all]
     #[cfg_attr(feature = "clap", arg(long, value_enum, value_delimiter = ','))]
     pub kinds: Vec<Kind>,
     /// How to rearrange the series [default: permutation, or blocks for et, lrt and ncpd on dependent correlation networks]
-    #[cfg_attr(feature = "clap", arg(long, value_enum))]
+    #[cfg_attr(feature = "clap", arg(long, value_enum, requires_if("bootstrap", "method")))]
     pub null: Option<Resampling>,
     /// With --method lrt, give each node its own activity
     #[cfg_attr(feature = "clap", arg(long))]
@@ -115,26 +119,16 @@ pub struct Detector {
     pub smoothing: Smoothing,
 }
 
-impl Default for Detector {
-    fn default() -> Self {
-        Self {
-            method: Method::default(),
-            k: None,
-            test: TestOptions::default(),
-            min_segment: 2,
-            max_changes: None,
-            search: Search::default(),
-            window: None,
-            period: None,
-            kinds: Vec::new(),
-            null: None,
-            degree_corrected: false,
-            smoothing: Smoothing::default(),
-        }
-    }
-}
-
 impl Detector {
+    /// The fewest times in a segment of a series. Replicates can prove a change with a single time.
+    pub fn min_segment_in(&self, series: &Series) -> usize {
+        self.min_segment.unwrap_or(if series.layout().sampling == Sampling::Replicates { 1 } else { 2 })
+    }
+
+    pub(crate) fn keeps_neighbours_together(&self) -> bool {
+        self.null.is_some_and(|null| null != Resampling::Permutation)
+    }
+
     /// Sets the statistic.
     #[must_use]
     pub fn method(self, method: Method) -> Self {

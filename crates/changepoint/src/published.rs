@@ -10,7 +10,6 @@ mod sketch;
 #[cfg(test)]
 mod tests;
 
-use std::convert::Infallible;
 use std::ops::Range;
 
 use blockshift_linalg::dense::product;
@@ -22,7 +21,6 @@ use blockshift_sbm::likelihood::Family;
 use blockshift_sbm::order::canonical;
 use faer::Mat;
 
-use crate::locate;
 use sides::{Ordered, Sides};
 
 /// The numbers that the sides of one batch of splits may hold: 64 MB.
@@ -143,19 +141,6 @@ impl<'a> Published<'a> {
             trace(&left) - trace(&right)
         };
         order[split.whole()].iter().map(project).collect()
-    }
-
-    /// The authors' bisection of an order: `count` splits in the order found, each the best of all segments by
-    /// the unweighted statistic. Nothing is tested, and noise near the ends often wins.
-    pub fn bisect(&self, order: &[u32], count: usize) -> Vec<Split> {
-        let sign = if self.settings.form == Form::Ncpd { -1.0 } else { 1.0 };
-        let best = |Range { start, end }| {
-            let splits: Vec<Split> = (start + 1..end).map(|at| Split { start, at, end }).collect();
-            let scores = self.score(order, &splits).into_iter().map(|score| sign * score.published);
-            Ok::<_, Infallible>(scores.zip(splits).max_by(|a, b| a.0.total_cmp(&b.0)))
-        };
-        let Ok(splits) = locate::bisect(0..order.len(), count, best);
-        splits
     }
 
     fn score_in_batches(&self, ordered: &Ordered, splits: &[Split]) -> Vec<Score> {

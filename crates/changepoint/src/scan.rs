@@ -1,83 +1,81 @@
-//! The scan: differences of mean features, summed over all nodes and over those that stand out.
+//! The scan: U-statistics of the residuals from the pooled block model, and the carry-over of their sums.
 
-use std::ops::Range;
+use blockshift_embedding::{BinnedSegment, Component, Counts, Cut, Kind, NullModel, Span};
+use blockshift_linalg::{Gram, median};
+use blockshift_twosample::{Contrast, Dependence, Features, Prewhitening, UStatistic};
 
-use blockshift_embedding::{
-    Class, Comparison, Contrasts, Embedder, Embedding, Family, Frame, Memory, Whitening, apply, median,
-};
-use blockshift_resample::{Arrangement, Statistic};
+use crate::profile::leaving_one_out;
+use crate::{CarryOver, ChangeStatistic, SegmentStatistic};
 
-use crate::gauge::{Gauge, Reading};
-
-pub(crate) struct Scan<'a> {
-    pub embedder: Embedder<'a>,
-    pub families: Vec<Family>,
+pub(crate) struct Scan {
+    model: NullModel,
+    components: Vec<Component>,
 }
 
-impl Gauge for Scan<'_> {
-    const SEES_EPISODES: bool = true;
-    type Reading = ScanReading;
-
-    fn read(&self, frame: &Frame, classes: &[Class]) -> ScanReading {
-        let embedding = self.embedder.embed(frame, &self.families, Whitening::Full);
-        ScanReading { contrasts: Contrasts::new(&embedding.families, frame.cells.len(), classes), embedding }
+impl Scan {
+    pub fn new(model: &NullModel, kinds: &[Kind]) -> Self {
+        Self { model: model.seeing(kinds), components: Component::seeing(kinds) }
     }
 
-    fn most_unusual(&self, windows: &Frame) -> Option<Range<usize>> {
-        let mut scores = vec![0.0_f64; windows.cells.len()];
-        for mut features in
-            self.embedder.residuals(windows, &self.families, &self.embedder.watched_in(windows))
-        {
-            features.balance_rows();
-            let energies = features.cell_energies();
-            let usual = median(energies.iter().copied()).max(f64::EPSILON);
-            // Cube roots of sums of squares are nearly normal, with variance 2 / 9d (Wilson and Hilferty).
-            let standard =
-                |energy: f64| ((energy / usual).cbrt() - 1.0) * (4.5 * features.values.nrows() as f64).sqrt();
-            scores.iter_mut().zip(energies).for_each(|(score, energy)| *score = score.max(standard(energy)));
+    fn statistic(&self, counts: &Counts, contrasts: Vec<Contrast>) -> Box<dyn SegmentStatistic> {
+        let features = Features::new(counts, &self.components, Prewhitening::Full);
+        Box::new(UStatistic::new(features, counts.segment(), contrasts))
+    }
+}
+
+impl ChangeStatistic for Scan {
+    fn prepare(&self, segment: &BinnedSegment, contrasts: Vec<Contrast>) -> Box<dyn SegmentStatistic> {
+        self.statistic(&self.model.counts(segment), contrasts)
+    }
+
+    /// Only where ties or membership last is there any turnover to hide a jump. The carry-over cannot tell the kinds
+    /// apart, so it is left out where only some are sought.
+    fn prepare_test(
+        &self,
+        segment: &BinnedSegment,
+        contrasts: Vec<Contrast>,
+        cuts: &[Cut],
+    ) -> (Box<dyn SegmentStatistic>, Option<CarryOver>) {
+        let counts = self.model.counts(segment);
+        let statistic = self.statistic(&counts, contrasts);
+        let lasts = |own: &Dependence| !own.of(Component::Membership).is_white();
+        let applies = self.components == Component::ALL && statistic.dependence().is_some_and(lasts);
+        (
+            statistic,
+            applies
+                .then(|| CarryOver::new(segment, cuts, &[counts.by_partner(), &counts.by_community()]))
+                .flatten(),
+        )
+    }
+
+    fn sees_episodes(&self) -> bool {
+        true
+    }
+
+    fn most_unusual(&self, windows: &BinnedSegment) -> Option<Span> {
+        let (counts, mut scores) = (self.model.counts(windows), vec![0.0_f64; windows.bins().len()]);
+        for residuals in self.components.iter().map(|&component| counts.residuals(component)) {
+            // Cube roots of sums of squares are nearly normal, with relative variance 2 / 9d (Wilson and Hilferty).
+            let roots: Vec<f64> = residuals.gram.squared_norms().into_iter().map(f64::cbrt).collect();
+            let usual = median(roots.iter().copied()).max(f64::EPSILON);
+            let standard = |root: f64| (root / usual - 1.0) * (4.5 * residuals.features() as f64).sqrt();
+            scores.iter_mut().zip(roots).for_each(|(score, root)| *score = score.max(standard(root)));
         }
-        let (cell, _) = windows.cells.iter().zip(scores).max_by(|a, b| a.1.total_cmp(&b.1))?;
-        Some(*cell.atoms.first()?..cell.atoms.last()? + 1)
+        let (bin, _) = windows.bins().iter().zip(scores).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        Some(Span::new(*bin.positions.first()?, *bin.positions.last()? + 1))
     }
 }
 
-pub(crate) struct ScanReading {
-    embedding: Embedding,
-    contrasts: Contrasts,
-}
-
-impl Statistic for ScanReading {
-    type Scratch = <Contrasts as Statistic>::Scratch;
-
-    fn weights(&self) -> Vec<f64> {
-        self.contrasts.weights()
+impl SegmentStatistic for UStatistic {
+    fn projections(&self, segment: &BinnedSegment, view: usize, contrast: &Contrast) -> Vec<f64> {
+        leaving_one_out(&self.gram(view, contrast), segment, contrast.inside())
     }
 
-    fn score(&self, arrangement: &Arrangement, scratch: &mut Self::Scratch, channels: &mut [f64]) {
-        self.contrasts.score(arrangement, scratch, channels);
-    }
-}
-
-impl Reading for ScanReading {
-    fn observed(&self) -> Vec<Vec<f64>> {
-        self.contrasts.observed()
+    fn inner_products(&self, view: usize) -> Option<&Gram> {
+        Some(&self.seen_in(view).residuals.gram)
     }
 
-    /// Each cell is left out of the difference it is projected on, or it would vote for its own side.
-    fn projections(&self, frame: &Frame, lens: usize, comparison: &Comparison) -> Vec<f64> {
-        let features = &self.embedding.families[self.contrasts.features_of(lens)];
-        let focus = self.contrasts.focus(lens, comparison);
-        let gram = if focus.is_empty() { features.gram() } else { features.weighted_rows(&focus).gram() };
-        let contrast = frame.contrast(comparison.inside());
-        let own = |cell: usize| contrast[cell] * gram[(cell, cell)] / frame.projector[(cell, cell)].max(1e-9);
-        apply(&gram, &contrast).into_iter().enumerate().map(|(cell, along)| along - own(cell)).collect()
-    }
-
-    fn families(&self, lens: usize) -> Vec<Family> {
-        vec![self.embedding.families[self.contrasts.features_of(lens)].family]
-    }
-
-    fn memory(&self) -> &Memory {
-        &self.embedding.memory
+    fn dependence(&self) -> Option<&Dependence> {
+        Some(&self.features().dependence)
     }
 }

@@ -1,15 +1,12 @@
-//! The whole series' test in parts, so that machines can share its permutations. The scan's closer looks at
-//! a long series are no part of it.
+//! The whole series' test in parts, so that machines can share its permutations.
 
 use std::ops::Range;
 
-use blockshift_embedding::{Embedder, Timeline};
 use blockshift_network::Series;
-use blockshift_resample::{OptionError, Run, Statistic, Table, Test};
+use blockshift_resample::{Distribution, Randomisation, Run};
 use serde::{Deserialize, Serialize};
 
-use crate::gauge::Gauge;
-use crate::trial::{Examiner, Setup};
+use crate::detect::whole_test;
 use crate::{DetectError, Detector};
 
 /// The scores of a range of one test's permutations.
@@ -31,8 +28,8 @@ use crate::{DetectError, Detector};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Scores {
     seed: u64,
-    /// The observed arrangement's row, by which parts of different tests are told apart.
-    observed: Table,
+    /// The observed row, by which parts of different tests are told apart.
+    observed: Distribution,
     permutations: Range<usize>,
     rows: Vec<f64>,
 }
@@ -61,7 +58,7 @@ impl Scores {
         parts.retain(|part| !part.permutations.is_empty());
         parts.sort_by_key(|part| part.permutations.start);
         let first = parts.first().ok_or(JoinError::Missing(0))?;
-        let (mut table, mut next) = (first.observed.clone(), 0);
+        let (mut distribution, mut next) = (first.observed.clone(), 0);
         for part in &parts {
             match part.permutations.start {
                 _ if (part.seed, &part.observed) != (first.seed, &first.observed) => {
@@ -69,11 +66,11 @@ impl Scores {
                 }
                 start if start > next => return Err(JoinError::Missing(next)),
                 start if start < next => return Err(JoinError::Repeated(start)),
-                _ => table.extend(&part.rows),
+                _ => distribution.extend(&part.rows),
             }
             next = part.permutations.end;
         }
-        Ok(table.verdict().p_value)
+        Ok(distribution.p_value())
     }
 }
 
@@ -86,39 +83,17 @@ impl Detector {
         permutations: Range<usize>,
         run: &Run,
     ) -> Result<Scores, DetectError> {
-        self.check(series)?;
-        if let Err(error @ OptionError::TooManyPermutations(_)) =
-            self.clone().permutations(permutations.end).test.check()
-        {
-            return Err(error.into());
+        self.clone().permutations(permutations.end.max(self.test.permutations)).test.check()?;
+        if !self.at.is_empty() {
+            return Err(DetectError::Conflict("`at`", "sharing the permutations"));
         }
-        let timeline = Timeline::new(series.layout(), self.period);
-        let embedder = Embedder::new(series, &timeline, self.k, run);
-        match self.spectral(&embedder, run) {
-            Some(gauge) => self.score_with(&gauge, &embedder, permutations, run),
-            None => self.score_with(&self.scan(&embedder), &embedder, permutations, run),
-        }
-    }
-
-    fn score_with(
-        &self,
-        gauge: &impl Gauge,
-        embedder: &Embedder,
-        permutations: Range<usize>,
-        run: &Run,
-    ) -> Result<Scores, DetectError> {
-        let examiner = Examiner { gauge, timeline: embedder.timeline(), options: self };
-        let (frame, classes) = examiner.plan(embedder.timeline().whole())?;
-        let Setup { reading, observed, null, run, .. } =
-            examiner.set_up(&frame, &classes, run).ok_or_else(|| self.too_short(embedder.series()))?;
-        let test = Test { statistic: &reading, observed: &observed, null: &*null };
-        let mut observed = Table::new(reading.weights());
-        observed.extend(&test.replicate(0..1, permutations.end, &run)?);
-        let rows = test.replicate(
-            permutations.start.saturating_add(1)..permutations.end + 1,
-            permutations.end,
-            &run,
-        )?;
+        let model = self.fit(series)?;
+        let test = whole_test(self.problem(&*self.statistic(&model), &model), &model)?;
+        let (joint, run) = (test.joint(), test.seeded(run));
+        let mut observed = Distribution::new(joint.weights());
+        observed.extend(&joint.draw(0..1, permutations.end, &run)?);
+        let rows =
+            joint.draw(permutations.start.saturating_add(1)..permutations.end + 1, permutations.end, &run)?;
         Ok(Scores { seed: run.seed.0, observed, permutations, rows })
     }
 }

@@ -1,7 +1,7 @@
 //! The search against planted truth, enumeration and symmetry.
 
 use blockshift_changepoint::published::{Form, Published, Settings, Split};
-use blockshift_changepoint::{Detection, Detector, Method, Resampling, Search, Shape, Window};
+use blockshift_changepoint::{Detection, Detector, Method, Period, Resampling, Search, Shape, Window};
 use blockshift_network::{Edge, Layout, Nodes, Series, Snapshot};
 use blockshift_resample::{Run, Seed};
 use blockshift_sbm::simulate::Simulation;
@@ -150,7 +150,7 @@ fn days_that_stop_being_recorded_are_no_change_in_a_cycle() {
     };
     let weekly = (0..28).fold(small().nodes(30).snapshots(200), week);
     let recorded = |seed| draw(&weekly, seed).select((0..200).filter(|day| *day < 100 || day % 7 != 1));
-    let detector = Detector { period: Some(7), ..quick() };
+    let detector = Detector { period: Period::Steps(7), ..quick() };
     assert!((0..40).filter(|&seed| !changes(&detector, &recorded(seed)).is_empty()).count() <= 6);
 }
 
@@ -231,13 +231,16 @@ fn reversing_time_mirrors_the_change_and_renaming_nodes_keeps_it() {
 fn what_cannot_be_run_is_refused_by_name() {
     let series = draw(&small().snapshots(8), 1);
     let cases = [
-        (quick().k(61), "-k is 61"),
-        (quick().permutations(9), "--permutations 19"),
-        (quick().level(f64::NAN), "--level"),
-        (Detector { min_segment: 5, ..quick() }, "8 snapshots"),
-        (Detector { window: Some(Window::Width(1)), ..quick() }, "--window"),
-        (Detector { period: Some(7), ..quick() }, "--period"),
-        (Detector { degree_corrected: true, ..quick() }, "--degree-corrected"),
+        (quick().k(61), "`k` is 61"),
+        (quick().permutations(9), "`permutations=19`"),
+        (quick().level(f64::NAN), "`level`"),
+        (Detector { min_segment: Some(5), ..quick() }, "8 snapshots"),
+        (Detector { window: Some(Window::Width(1)), ..quick() }, "`window`"),
+        (Detector { period: Period::Steps(7), ..quick() }, "`period`"),
+        (Detector { degree_corrected: true, ..quick() }, "`degree_corrected`"),
+        (Detector { null: Some(Resampling::Bootstrap), ..quick() }, "`null=bootstrap`"),
+        (Detector { window: Some(Window::Auto), search: Search::Seeded, ..quick() }, "`search`"),
+        (Detector { at: vec!["8".into()], ..quick() }, "from \"1\" to \"7\""),
     ];
     for (detector, expected) in cases {
         let message = detector.detect(&series, &Run::default()).unwrap_err().to_string();

@@ -4,11 +4,10 @@ mod blocks;
 mod groups;
 mod nodes;
 
-use blockshift_embedding::{
-    Class, Comparison, Contrasts, Embedder, Family, Kind, KindTest, Timeline, Whitening,
-};
+use blockshift_embedding::{Kind, NullModel, PermutationDesign};
 use blockshift_network::Series;
-use blockshift_resample::{Cancelled, Run, Test, TestOptions, Verdict, members};
+use blockshift_resample::{Run, TestOptions, members};
+use blockshift_twosample::KindTest;
 use serde::{Deserialize, Serialize};
 
 use crate::DiagnosticError;
@@ -80,45 +79,32 @@ pub fn compare(
     let CompareOptions { k, test, .. } = *options;
     test.check()?;
     let group = series.layout().group.as_ref().ok_or(DiagnosticError::NoGroups)?;
-    blockshift_embedding::check(series, k, None)?;
-    let timeline = Timeline::of_groups(series.layout(), group);
-    let groups = Groups::new(&timeline, group, test.level)?;
-    let embedder = Embedder::new(series, &timeline, k, run);
-    let verdict = any_difference(&embedder, &groups, options, run)?;
-    let (tests, nodes) = if verdict.p_value <= test.level {
-        nodes::explain(&embedder, &groups, options, run)?
+    NullModel::check(series, k)?;
+    let design = PermutationDesign::of_groups(series.layout(), group);
+    let groups = Groups::new(&design, group, test.level)?;
+    let model = NullModel::fit(series, design, k)?;
+    let distribution = groups.samples(&model).test(&options.kinds, &test, run)?;
+    let p_value = distribution.p_value();
+    let (tests, nodes) = if p_value <= test.level {
+        nodes::explain(&model, &groups, options, run)?
     } else {
         Default::default()
     };
     let names = |nodes: &Vec<usize>| nodes.iter().map(|&node| series.nodes().names()[node].clone()).collect();
     Ok(GroupComparison {
-        p_value: verdict.p_value,
+        p_value,
         groups: groups.describe(series.layout()),
         paired: series
             .layout()
             .subject
             .as_ref()
-            .is_some_and(|who| members(&who.codes).len() < timeline.atoms().len()),
+            .is_some_and(|who| members(&who.codes).len() < model.design().whole().length()),
         kinds: tests.iter().filter(|test| test.significant).map(|test| test.kind).collect(),
         nodes,
         tests,
-        blocks: blocks::compare(&embedder, &groups, &test, &run.child("blocks"))?,
-        communities: members(embedder.communities()).iter().map(names).collect(),
+        blocks: blocks::compare(&model, &groups, &test, &run.child("blocks"))?,
+        communities: members(model.communities()).iter().map(names).collect(),
         fingerprint: fingerprint::measure(series, &test, &run.child("fingerprint"))?,
-        resamples: verdict.resamples,
+        resamples: distribution.draws(),
     })
-}
-
-/// Each group against the rest, in every family at once.
-fn any_difference(
-    embedder: &Embedder,
-    Groups { frame, parts, .. }: &Groups,
-    options: &CompareOptions,
-    run: &Run,
-) -> Result<Verdict, Cancelled> {
-    let families = embedder.embed(frame, &Family::seeing(&options.kinds), Whitening::Full).families;
-    let classes = Class::only(parts.iter().cloned().map(Comparison::Episode).collect());
-    let statistic = Contrasts::new(&families, frame.cells.len(), &classes);
-    let test = Test { statistic: &statistic, observed: &frame.observed(), null: &frame.permutation() };
-    Ok(test.run(&options.test, run)?.0)
 }

@@ -4,7 +4,10 @@ use blockshift_linalg::dense::product;
 use blockshift_linalg::{LowRank, Operator};
 use blockshift_network::operator::{Adjacency, Transform};
 use blockshift_network::{Series, Snapshot};
-use blockshift_resample::{Arrangement, Permutation, Run, Seed, Statistic, Test, TestOptions, members};
+use blockshift_resample::{
+    Permutation, Randomisation, Rearranged, Run, Scorer, Seed, Statistic, TestOptions, members,
+};
+use blockshift_sbm::order::node_order;
 use faer::Mat;
 use rand::RngExt;
 use rayon::prelude::*;
@@ -50,7 +53,7 @@ pub fn measure(
     if chances.is_empty() {
         return Ok(None);
     }
-    let probes = probes(series.node_count(), run.seed.child("sketch"));
+    let probes = probes(series);
     let mut matches = Matches { pairs: Vec::new(), subjects };
     for (done, stratum) in strata.iter().enumerate() {
         run.report("matching scans", done as u64, strata.len() as u64)?;
@@ -59,15 +62,14 @@ pub fn measure(
             .pairs
             .extend(stratum.iter().zip(nearest).filter_map(|(&scan, other)| Some((scan, stratum[other?]))));
     }
-    let (observed, null) = (Arrangement::in_order(units, Vec::new()), Permutation::within(&stratum_of));
-    let (verdict, _) = Test { statistic: &matches, observed: &observed, null: &null }.run(options, run)?;
-    let (scans, identified) = (chances.len(), matches.count(&observed));
+    let (scans, identified) = (chances.len(), matches.count(&Vec::from_iter(0..units as u32)));
+    let p_value = Rearranged(matches, Permutation::within(&stratum_of)).test(options, run)?.p_value();
     Ok(Some(Fingerprint {
         scans,
         identified,
         accuracy: identified as f64 / scans as f64,
         chance: chances.iter().sum::<f64>() / scans as f64,
-        p_value: verdict.p_value,
+        p_value,
     }))
 }
 
@@ -78,13 +80,18 @@ fn chances(stratum: &[usize], subjects: &[u32]) -> Vec<f64> {
     visits.iter().map(Vec::len).filter(|&count| count > 1).flat_map(of_person).collect()
 }
 
-/// What every network is multiplied by: the identity if that is small enough, and otherwise random signs.
-fn probes(nodes: usize, seed: Seed) -> Mat<f32> {
+/// What every network is multiplied by: the identity if that is small enough, and otherwise pseudo-random signs,
+/// which are dealt by the nodes' ties and not by their names.
+fn probes(series: &Series) -> Mat<f32> {
+    let nodes = series.node_count();
     if nodes * nodes <= SKETCH {
         return Mat::identity(nodes, nodes);
     }
-    let mut generator = seed.generator(0);
-    Mat::from_fn(nodes, SKETCH.div_ceil(nodes), |_, _| if generator.random() { 1.0 } else { -1.0 })
+    let (mut probes, mut generator) = (Mat::zeros(nodes, SKETCH.div_ceil(nodes)), Seed(0).generator(0));
+    for node in node_order(series, &Vec::from_iter(0..series.unit_count()), &[]) {
+        probes.row_mut(node).iter_mut().for_each(|sign| *sign = if generator.random() { 1.0 } else { -1.0 });
+    }
+    probes
 }
 
 /// A column of unit length for each of the `units`: its sketch less the mean one.
@@ -132,20 +139,18 @@ struct Matches<'a> {
 }
 
 impl Matches<'_> {
-    fn count(&self, arrangement: &Arrangement) -> usize {
-        let subject = |scan: usize| self.subjects[arrangement.units[scan] as usize];
+    fn count(&self, order: &[u32]) -> usize {
+        let subject = |scan: usize| self.subjects[order[scan] as usize];
         self.pairs.iter().filter(|&&(scan, nearest)| subject(scan) == subject(nearest)).count()
     }
 }
 
 impl Statistic for Matches<'_> {
-    type Scratch = ();
-
-    fn weights(&self) -> Vec<f64> {
-        vec![1.0]
+    fn units(&self) -> usize {
+        self.subjects.len()
     }
 
-    fn score(&self, arrangement: &Arrangement, (): &mut (), channels: &mut [f64]) {
-        channels[0] = self.count(arrangement) as f64;
+    fn scorer(&self) -> Scorer<'_> {
+        Box::new(|order, channels| channels[0] = self.count(order) as f64)
     }
 }

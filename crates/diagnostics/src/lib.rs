@@ -9,5 +9,7 @@ mod pooling;
 mod student;
 pub mod trend;
 
+// A crate that depends on this one alone can still name its inputs.
+pub use blockshift_embedding as embedding;
 pub use error::DiagnosticError;
 pub use pooling::Pooling;

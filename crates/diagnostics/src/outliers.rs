@@ -3,14 +3,14 @@
 mod metric;
 mod reference;
 
-use blockshift_embedding::{Embedder, Timeline};
+use blockshift_embedding::{NullModel, PermutationDesign};
 use blockshift_resample::{OptionError, Run, TestOptions, members};
 use serde::{Deserialize, Serialize};
 
 use crate::DiagnosticError;
 use crate::student::upper_tail;
 use metric::{EigenMetric, LikelihoodMetric, Metric, ScanMetric};
-use reference::Judge;
+use reference::Reference;
 
 /// With fewer snapshots, nothing can be said about how far apart neighbours usually are.
 pub const LEAST_SNAPSHOTS: usize = 6;
@@ -78,7 +78,7 @@ pub struct Outlier {
 
 /// How unusual one snapshot is.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Standing {
+pub struct OutlierScore {
     /// The index of its time.
     pub index: usize,
     /// That time's label.
@@ -99,7 +99,7 @@ pub struct Outliers {
     /// Whether over a fifth of the snapshots stand out. They are then part of the series, and not listed.
     pub recurring: bool,
     /// Every unit, in time order.
-    pub standings: Vec<Standing>,
+    pub standings: Vec<OutlierScore>,
     /// Grubbs' statistic: the largest Z-score.
     pub grubbs: f64,
 }
@@ -114,53 +114,52 @@ impl Outliers {
     }
 }
 
-/// Finds the outliers of a series whose timeline has one atom per unit, as from [`Timeline::of_units`].
-/// Snapshots are compared within their stratum or phase.
-pub fn find(embedder: &Embedder, options: &OutlierOptions, run: &Run) -> Result<Outliers, DiagnosticError> {
+/// Finds the outliers of a series. Snapshots are compared within their stratum or phase, and each by itself
+/// whoever the subjects are.
+pub fn find(model: &NullModel, options: &OutlierOptions, run: &Run) -> Result<Outliers, DiagnosticError> {
     options.check()?;
-    let (timeline, layout) = (embedder.timeline(), embedder.series().layout());
-    let atoms = timeline.atoms();
-    let chains = members(&atoms.iter().map(|atom| atom.stratum).collect::<Vec<_>>());
+    let layout = model.series().layout();
+    let design = PermutationDesign::of_units(layout).with_period(model.design().period())?;
+    let model = &model.for_selection(model.series().clone(), design);
+    let (design, units) = (model.design(), 0..layout.time_of.len());
+    let chains = members(&design.within(design.whole()).iter().map(|unit| unit.stratum).collect::<Vec<_>>());
     let metric: Box<dyn Metric> = match options.distance {
-        Distance::Scan => Box::new(ScanMetric::new(embedder, &chains, run)?),
-        Distance::Eigen => Box::new(EigenMetric::new(embedder, run)?),
-        Distance::Likelihood => Box::new(LikelihoodMetric::new(embedder, run)?),
+        Distance::Scan => Box::new(ScanMetric::new(model, &chains, run)?),
+        Distance::Eigen => Box::new(EigenMetric::new(model, run)?),
+        Distance::Likelihood => Box::new(LikelihoodMetric::new(model, run)?),
     };
-    let verdicts = Judge::new(&*metric, &chains).verdicts(run)?;
+    let tests = Reference::new(&*metric, &chains).test(run)?;
     let mut flagged: Vec<usize> =
-        timeline.whole().filter(|&atom| verdicts[atom].p_value <= options.level).collect();
-    flagged = without_regimes(&flagged, timeline);
-    let recurring = flagged.len() > (atoms.len() / RARITY).max(LONGEST_RUN);
-    let time = |atom: usize| layout.times[atoms[atom].index].label.clone();
-    let outlier = |&atom: &usize| Outlier {
-        index: atoms[atom].index,
-        time: time(atom),
-        subject: layout
-            .subject
-            .as_ref()
-            .map(|who| who.levels[who.codes[atoms[atom].units[0]] as usize].clone()),
-        p_value: verdicts[atom].p_value,
-        unit: atoms[atom].units[0],
+        units.clone().filter(|&unit| tests[unit].p_value <= options.level).collect();
+    flagged = without_regimes(&flagged, design);
+    let recurring = flagged.len() > (units.len() / RARITY).max(LONGEST_RUN);
+    let time = |unit: usize| layout.time(unit).label.clone();
+    let outlier = |&unit: &usize| Outlier {
+        index: layout.time_of[unit] as usize,
+        time: time(unit),
+        subject: layout.subject.as_ref().map(|who| who.levels[who.codes[unit] as usize].clone()),
+        p_value: tests[unit].p_value,
+        unit,
     };
     let betas = metric.betas();
     let z_scores = z_scores(betas);
-    let standing = |atom: usize| Standing {
-        index: atoms[atom].index,
-        time: time(atom),
-        beta: betas[atom],
-        z_score: z_scores[atom],
-        score: verdicts[atom].score,
+    let standing = |unit: usize| OutlierScore {
+        index: layout.time_of[unit] as usize,
+        time: time(unit),
+        beta: betas[unit],
+        z_score: z_scores[unit],
+        score: tests[unit].score,
     };
     Ok(Outliers {
         outliers: flagged.iter().filter(|_| !recurring).map(outlier).collect(),
         recurring,
-        standings: timeline.whole().map(standing).collect(),
+        standings: units.clone().map(standing).collect(),
         grubbs: z_scores.iter().copied().fold(0.0, f64::max),
     })
 }
 
-fn without_regimes(flagged: &[usize], timeline: &Timeline) -> Vec<usize> {
-    let runs = flagged.chunk_by(|&a, &b| timeline.is_serial() && a + 1 == b);
+fn without_regimes(flagged: &[usize], design: &PermutationDesign) -> Vec<usize> {
+    let runs = flagged.chunk_by(|&a, &b| design.is_regular() && a + 1 == b);
     runs.filter(|run| run.len() <= LONGEST_RUN).flatten().copied().collect()
 }
 

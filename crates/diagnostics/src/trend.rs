@@ -2,22 +2,21 @@
 
 mod cusum;
 mod eigen;
+mod evidence;
 mod rate;
 mod slopes;
 
-use std::ops::Range;
-
-use blockshift_embedding::{Embedder, Family, Frame, Memory};
+use blockshift_embedding::{BinnedSegment, Component, NullModel, Span};
 use blockshift_pisces::Smoothing;
-use blockshift_resample::{Run, TestOptions, Verdict};
-use faer::Mat;
+use blockshift_resample::{Run, TestOptions};
 use serde::{Deserialize, Serialize};
 
 use crate::DiagnosticError;
+use evidence::Evidence;
 pub use rate::{Rate, Step};
 use slopes::Line;
 
-/// Fewer cells have too few orders to give a p-value below 0.05.
+/// Fewer bins have too few orders to give a p-value below 0.05.
 pub const LEAST_SNAPSHOTS: usize = 5;
 
 /// How far apart two snapshots are.
@@ -82,8 +81,8 @@ pub struct Trend {
     /// Do snapshots grow further apart with time than their dependence explains?
     pub p_value: f64,
     /// The features with the most evidence, in which the distances are measured. One kind of drift shows in
-    /// several families, so this does not name the kind.
-    pub features: Family,
+    /// several components, so this does not name the kind.
+    pub features: Component,
     /// The correlation of neighbouring snapshots that was put down to lasting ties, and not to drift.
     pub dependence: f64,
     /// The growth of distance per unit of time.
@@ -110,58 +109,49 @@ impl Trend {
     }
 }
 
-/// What either form of the test gives.
-struct Evidence {
-    verdict: Verdict,
-    features: Family,
-    /// Between the cells as observed.
-    distances: Mat<f64>,
-    memory: Memory,
-}
-
 /// Tests a segment for drift. `None` if it is too short.
 pub fn test(
-    embedder: &Embedder,
-    atoms: Range<usize>,
+    model: &NullModel,
+    span: Span,
     options: &TrendOptions,
     run: &Run,
 ) -> Result<Option<Trend>, DiagnosticError> {
     options.check()?;
-    if atoms.len() < LEAST_SNAPSHOTS {
+    if span.length() < LEAST_SNAPSHOTS {
         return Ok(None);
     }
-    let frame = Frame::new(embedder.timeline(), atoms.clone())?;
-    if frame.cells.len() < LEAST_SNAPSHOTS || frame.cuts.is_empty() {
+    let segment = BinnedSegment::new(model.design(), span)?;
+    if segment.bins().len() < LEAST_SNAPSHOTS || segment.cuts().is_empty() {
         return Ok(None);
     }
-    let run = run.nth(atoms.start as u64).nth(atoms.end as u64);
-    let Evidence { verdict, features, distances, memory } = match options.distance() {
-        Distance::Scan => cusum::test(embedder, &frame, &options.test, &run)?,
-        Distance::Eigen => eigen::test(embedder, &frame, options, &run)?,
+    let run = run.nth(span.start.0 as u64).nth(span.end.0 as u64);
+    let Evidence { distribution, features, distances, dependence } = match options.distance() {
+        Distance::Scan => cusum::test(model, &segment, &options.test, &run)?,
+        Distance::Eigen => eigen::test(model, &segment, options, &run)?,
     };
-    let times = cell_times(embedder, &frame);
+    let times = bin_times(model, &segment);
     let gaps = slopes::by_gap(&distances, &times);
     let Line { slope, intercept, .. } = Line::through(&gaps);
-    let drifts = verdict.p_value <= options.test.level;
-    let rate = if drifts { Rate::measure(embedder, &frame, &times, &run)? } else { Rate::NONE };
+    let drifts = distribution.p_value() <= options.test.level;
+    let rate = if drifts { Rate::measure(model, &segment, &times, &run)? } else { Rate::NONE };
     Ok(Some(Trend {
-        p_value: verdict.p_value,
+        p_value: distribution.p_value(),
         features,
-        dependence: memory.of(Family::Ties).at(1),
+        dependence: dependence.of(Component::Ties).at(1),
         slope,
-        time_unit: embedder.series().layout().time_unit.clone(),
+        time_unit: model.series().layout().time_unit.clone(),
         intercept,
         gaps,
         rate,
-        cell_width: frame.width,
-        resamples: verdict.resamples,
+        cell_width: segment.width(),
+        resamples: distribution.draws(),
     }))
 }
 
-/// Each cell's mean time, counted from the start of the segment.
-fn cell_times(embedder: &Embedder, frame: &Frame) -> Vec<f64> {
-    let position = |&unit: &usize| embedder.series().layout().time(unit).position;
-    let start = position(&frame.cells[0].units[0]);
+/// Each bin's mean time, counted from the start of the segment.
+fn bin_times(model: &NullModel, segment: &BinnedSegment) -> Vec<f64> {
+    let position = |&unit: &usize| model.series().layout().time(unit).position;
+    let start = position(&segment.bins()[0].units[0]);
     let mean = |units: &[usize]| units.iter().map(|u| position(u) - start).sum::<f64>() / units.len() as f64;
-    frame.cells.iter().map(|cell| mean(&cell.units)).collect()
+    segment.bins().iter().map(|bin| mean(&bin.units)).collect()
 }

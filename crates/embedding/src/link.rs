@@ -1,94 +1,99 @@
-//! How amounts are predicted from coarser ones, and what is left of them.
+//! How a sum of weights is predicted from a coarser one, and what is left of it.
 
-use crate::table::{Amount, Column};
+use std::iter::Sum;
 
-/// Keeps the residual of a rare tie from being huge.
+/// Haldane's correction, which keeps the residual of a rare tie from being huge.
 const CONTINUITY: f32 = 0.5;
 
-/// How a coarser change carries over to finer sums.
+/// A sum of weights, and the number of pairs that it runs over.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Amount {
+    pub weight: f32,
+    /// Only the identity link uses it.
+    pub pairs: f32,
+}
+
+impl Amount {
+    #[inline]
+    pub fn rate(self) -> f32 {
+        self.weight / self.pairs.max(f32::MIN_POSITIVE)
+    }
+}
+
+impl Sum for Amount {
+    fn sum<I: Iterator<Item = Self>>(amounts: I) -> Self {
+        let add =
+            |(weight, pairs), next: Self| (weight + f64::from(next.weight), pairs + f64::from(next.pairs));
+        let (weight, pairs) = amounts.fold((0.0, 0.0), add);
+        Self { weight: weight as f32, pairs: pairs as f32 }
+    }
+}
+
+/// The link of a generalised linear model.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Link {
-    /// Nonnegative weights scale, and their variance grows with their mean.
-    Proportional,
-    /// Signed weights shift, and their variance grows with the number of pairs.
-    Additive,
+    /// As for counts: effects multiply, and the variance grows with the mean.
+    Log,
+    /// As for correlations: effects add, and the variance grows with the number of pairs.
+    Identity,
 }
 
 impl Link {
-    /// Scales or shifts the expected amounts until they add up to the observed ones.
-    pub fn match_sum(self, expected: &mut [Amount], observed: &[Amount]) {
-        let correction = self.correction(expected.iter().sum::<Amount>().weight, observed.iter().sum());
-        expected.iter_mut().for_each(|amount| amount.weight = self.corrected(*amount, correction));
-    }
-
-    /// The factor, or the shift per pair, that takes the weight they `have` to the amount they `want`.
+    /// A pooled amount, as a first guess at one bin's of so many `pairs` that shows the pooled pattern with this `gain`.
     #[inline]
-    pub fn correction(self, have: f32, want: Amount) -> f32 {
+    pub fn guess(self, pooled: Amount, pairs: f32, gain: f32) -> f32 {
         match self {
-            Self::Proportional => want.weight / have.max(f32::MIN_POSITIVE),
-            Self::Additive => (want.weight - have) / want.pairs.max(1.0),
+            Self::Log => pooled.weight,
+            Self::Identity => gain * pooled.rate() * pairs,
         }
     }
 
+    /// The factor, or the shift per pair, that takes a `guess` to the `observed` amount.
     #[inline]
-    pub fn corrected(self, amount: Amount, correction: f32) -> f32 {
+    pub fn effect(self, guess: f32, observed: Amount) -> f32 {
         match self {
-            Self::Proportional => amount.weight * correction,
-            Self::Additive => amount.weight + correction * amount.pairs,
+            Self::Log => observed.weight / guess.max(f32::MIN_POSITIVE),
+            Self::Identity => (observed.weight - guess) / observed.pairs.max(1.0),
         }
     }
 
+    /// A guess at an amount of so many `pairs`, with an effect applied.
+    #[inline]
+    pub fn apply(self, guess: f32, pairs: f32, effect: f32) -> f32 {
+        match self {
+            Self::Log => guess * effect,
+            Self::Identity => guess + effect * pairs,
+        }
+    }
+
+    /// An amount as it would be without an effect.
+    #[inline]
+    pub fn undo(self, observed: Amount, effect: f32) -> f32 {
+        match self {
+            Self::Log => observed.weight / effect.max(f32::MIN_POSITIVE),
+            Self::Identity => observed.weight - effect * observed.pairs,
+        }
+    }
+
+    /// Applies the one effect that makes the guesses add up to the observed amounts.
+    #[inline]
+    pub fn match_sum(self, guesses: &mut [f32], observed: impl Iterator<Item = Amount> + Clone) {
+        let effect = self.effect(guesses.iter().sum(), observed.clone().sum());
+        guesses
+            .iter_mut()
+            .zip(observed)
+            .for_each(|(guess, own)| *guess = self.apply(*guess, own.pairs, effect));
+    }
+
+    /// The standard deviation of an amount that is expected to weigh this much.
+    #[inline]
+    pub fn spread(self, expected: Amount) -> f32 {
+        (CONTINUITY + if self == Self::Log { expected.weight } else { expected.pairs }).sqrt()
+    }
+
+    /// The Pearson residual.
     #[inline]
     pub fn residual(self, observed: Amount, expected: f32) -> f32 {
-        let variance = if self == Self::Proportional { expected } else { observed.pairs };
-        (observed.weight - expected) / (variance + CONTINUITY).sqrt()
-    }
-
-    /// A pooled column, carried over to a cell with these `pairs` and corrected by each row's tilt.
-    pub fn expect(self, pooled: Column, pairs: &[f32], contrast: f32, tilts: &[f32], out: &mut [f32]) {
-        let rows = out.iter_mut().zip(tilts).zip(pooled.0);
-        match self {
-            Self::Proportional => rows.for_each(|((out, tilt), usual)| *out = usual * tilt),
-            Self::Additive => {
-                for (((out, tilt), &weight), (&usual_pairs, pairs)) in rows.zip(pooled.1.iter().zip(pairs)) {
-                    *out = (contrast * Amount { weight, pairs: usual_pairs }.per_pair() + tilt) * pairs;
-                }
-            }
-        }
-    }
-
-    /// Each row's correction, in place of the weight that it has.
-    pub fn corrections(self, mut have: Vec<f32>, (weights, pairs): Column) -> Vec<f32> {
-        let rows = have.iter_mut().zip(weights);
-        let replace = |link: Self, (have, &weight): (&mut f32, &f32), pairs| {
-            *have = link.correction(*have, Amount { weight, pairs })
-        };
-        match self {
-            Self::Proportional => rows.for_each(|row| replace(Self::Proportional, row, 0.0)),
-            Self::Additive => rows.zip(pairs).for_each(|(row, &pairs)| replace(Self::Additive, row, pairs)),
-        }
-        have
-    }
-
-    /// Corrects a column of expected weights, and replaces them by the residuals of the observed ones.
-    pub fn to_residuals(self, (weights, pairs): Column, corrections: &[f32], expected: &mut [f32]) {
-        let rows = expected.iter_mut().zip(corrections).zip(weights);
-        let replace =
-            |link: Self, ((expected, &correction), &weight): ((&mut f32, &f32), &f32), pairs: f32| {
-                let corrected = link.corrected(Amount { weight: *expected, pairs }, correction);
-                *expected = link.residual(Amount { weight, pairs }, corrected);
-            };
-        match self {
-            Self::Proportional => rows.for_each(|row| replace(Self::Proportional, row, 0.0)),
-            Self::Additive => rows.zip(pairs).for_each(|(row, &pairs)| replace(Self::Additive, row, pairs)),
-        }
-    }
-
-    /// The pooled amount, as a first guess at the observed one.
-    pub fn carry_over(self, pooled: Amount, observed: Amount, contrast: f32) -> Amount {
-        match self {
-            Self::Proportional => pooled,
-            Self::Additive => Amount { weight: contrast * pooled.per_pair() * observed.pairs, ..observed },
-        }
+        (observed.weight - expected) / self.spread(Amount { weight: expected, ..observed })
     }
 }

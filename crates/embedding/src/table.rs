@@ -1,150 +1,131 @@
-//! Summed weights in rows and columns: small tables of blocks, and tall ones with a row for each node.
+//! Numbers by feature and bin.
 
-use std::iter::Sum;
-use std::ops::{Add, AddAssign, Range};
+use std::ops::Range;
 
-use faer::ColRef;
+use faer::{Mat, MatRef};
 
-/// Summed weight, and for signed networks the number of pairs it is summed over.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(crate) struct Amount {
-    pub weight: f32,
-    pub pairs: f32,
-}
+use crate::link::{Amount, Link};
 
-impl Amount {
-    pub fn per_pair(self) -> f32 {
-        self.weight / self.pairs.max(1.0)
-    }
-}
-
-impl Add for Amount {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self { weight: self.weight + other.weight, pairs: self.pairs + other.pairs }
-    }
-}
-
-impl AddAssign for Amount {
-    fn add_assign(&mut self, other: Self) {
-        *self = *self + other;
-    }
-}
-
-impl<'a> Sum<&'a Amount> for Amount {
-    fn sum<I: Iterator<Item = &'a Self>>(amounts: I) -> Self {
-        amounts.fold(Self::default(), |sum, &amount| sum + amount)
-    }
-}
-
-/// A few amounts, row by row.
+/// A matrix with a column per bin. Consecutive features make up a row of the table, such as one node's.
 #[derive(Debug, Clone)]
-pub(crate) struct Table {
-    pub columns: usize,
-    pub amounts: Vec<Amount>,
+pub struct Table {
+    pub(crate) values: Mat<f32>,
+    /// Where each row starts, and the last one ends.
+    pub(crate) starts: Vec<usize>,
 }
 
 impl Table {
-    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[Amount]> {
-        self.amounts.chunks_exact(self.columns)
+    pub(crate) fn zeros(starts: Vec<usize>, bins: usize) -> Self {
+        Self { values: Mat::zeros(starts[starts.len() - 1], bins), starts }
     }
 
-    pub fn transposed(&self) -> Self {
-        let amounts = (0..self.columns).flat_map(|column| self.rows().map(move |row| row[column])).collect();
-        Self { columns: self.rows().len(), amounts }
+    /// All features.
+    pub fn values(&self) -> MatRef<'_, f32> {
+        self.values.as_ref()
     }
 
-    /// The table with each range of columns summed.
-    pub fn merge_columns(&self, ranges: &[Range<usize>]) -> Self {
-        let sums = self.rows().flat_map(|row| ranges.iter().map(|range| row[range.clone()].iter().sum()));
-        Self { columns: ranges.len(), amounts: sums.collect() }
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// The features of one row.
+    pub fn row(&self, row: usize) -> MatRef<'_, f32> {
+        self.rows_between(row..row + 1)
+    }
+
+    /// The features of consecutive rows.
+    pub fn rows_between(&self, rows: Range<usize>) -> MatRef<'_, f32> {
+        self.values.subrows(self.starts[rows.start], self.starts[rows.end] - self.starts[rows.start])
+    }
+
+    pub(crate) fn features_of(&self, row: usize) -> Range<usize> {
+        self.starts[row]..self.starts[row + 1]
     }
 }
 
-/// A column's weights and its pairs.
-pub(crate) type Column<'a> = (&'a [f32], &'a [f32]);
+/// The starts of `rows` rows of `width` features.
+pub(crate) fn even_starts(rows: usize, width: usize) -> Vec<usize> {
+    (0..=rows).map(|row| row * width).collect()
+}
 
-/// Amounts column by column, so that the work on them runs along the nodes in vector registers.
+/// Each column as a slice, so that threads can fill them.
+pub(crate) fn columns_mut(matrix: &mut Mat<f32>) -> Vec<&mut [f32]> {
+    matrix
+        .col_iter_mut()
+        .map(|column| column.try_as_col_major_mut().map_or(&mut [][..], |own| own.as_slice_mut()))
+        .collect()
+}
+
+/// A table of summed weights, with the pairs behind them where the link needs those.
 #[derive(Debug, Clone)]
-pub(crate) struct Tall {
-    pub rows: usize,
-    pub weights: Vec<f32>,
-    /// Empty unless the weights are signed.
-    pub pairs: Vec<f32>,
+pub(crate) struct Amounts {
+    pub weights: Table,
+    pub pairs: Mat<f32>,
+    pooled: [Vec<f32>; 2],
 }
 
-impl Tall {
-    pub fn zeros(rows: usize, columns: usize, signed: bool) -> Self {
-        Self {
-            rows,
-            weights: vec![0.0; rows * columns],
-            pairs: vec![0.0; if signed { rows * columns } else { 0 }],
-        }
+impl Amounts {
+    pub fn zeros(starts: Vec<usize>, bins: usize, link: Link) -> Self {
+        let weights = Table::zeros(starts, bins);
+        let pairs = Mat::zeros(if link == Link::Identity { weights.values.nrows() } else { 0 }, bins);
+        Self { weights, pairs, pooled: Default::default() }
     }
 
-    pub fn columns(&self) -> usize {
-        self.weights.len() / self.rows
+    /// Each bin's weights and pairs, to be filled.
+    pub fn bins_mut(&mut self) -> Vec<[&mut [f32]; 2]> {
+        columns_mut(&mut self.weights.values)
+            .into_iter()
+            .zip(columns_mut(&mut self.pairs))
+            .map(Into::into)
+            .collect()
     }
 
-    pub fn column(&self, column: usize) -> Column<'_> {
-        let range = column * self.rows..(column + 1) * self.rows;
-        (&self.weights[range.clone()], self.pairs.get(range).unwrap_or_default())
-    }
-
-    /// A column's amounts.
-    pub fn amounts(&self, column: usize) -> impl Iterator<Item = Amount> {
-        let (weights, pairs) = self.column(column);
-        let amount =
-            |(row, &weight): (usize, &f32)| Amount { weight, pairs: pairs.get(row).copied().unwrap_or(0.0) };
-        weights.iter().enumerate().map(amount)
-    }
-
-    /// Adds a share of another of the same shape.
-    pub fn add(&mut self, other: &Self, share: f32) {
-        add_to(&mut self.weights, &other.weights, share);
-        add_to(&mut self.pairs, &other.pairs, share);
-    }
-
-    /// The same with each range of columns summed.
-    pub fn merge_columns(&self, ranges: &[Range<usize>]) -> Self {
-        self.map(self.rows, |values| {
-            let mut merged = vec![0.0; self.rows * ranges.len()];
-            for (sums, range) in merged.chunks_exact_mut(self.rows).zip(ranges) {
-                range.clone().for_each(|column| add_to(sums, &values[column * self.rows..], 1.0));
+    /// Adds up the bins, once they are filled.
+    pub fn pool(&mut self) {
+        self.pooled = [&self.weights.values, &self.pairs].map(|matrix| {
+            let mut sums = vec![0.0; matrix.nrows()];
+            for bin in 0..matrix.ncols() {
+                sums.iter_mut().zip(matrix.col_as_slice(bin)).for_each(|(sum, value)| *sum += value);
             }
-            merged
-        })
-    }
-
-    /// The same with only these rows.
-    pub fn select_rows(&self, rows: &[usize]) -> Self {
-        self.map(rows.len(), |values| {
-            values.chunks_exact(self.rows).flat_map(|column| rows.iter().map(|&row| column[row])).collect()
-        })
-    }
-
-    /// The table in which the `runs` of rows with the same label are summed.
-    pub fn merge_rows(&self, runs: &[(usize, Range<usize>)], count: usize) -> Table {
-        let merged = self.map(count, |values| {
-            let mut merged = vec![0.0; count * self.columns()];
-            for (sums, column) in merged.chunks_exact_mut(count).zip(values.chunks_exact(self.rows)) {
-                runs.iter().for_each(|(label, rows)| {
-                    sums[*label] += ColRef::from_slice(&column[rows.clone()]).sum()
-                });
-            }
-            merged
+            sums
         });
-        let amounts = (0..merged.columns()).flat_map(|column| merged.amounts(column)).collect();
-        Table { columns: count, amounts }.transposed()
     }
 
-    fn map(&self, rows: usize, reshape: impl Fn(&[f32]) -> Vec<f32>) -> Self {
-        let pairs = if self.pairs.is_empty() { Vec::new() } else { reshape(&self.pairs) };
-        Self { rows, weights: reshape(&self.weights), pairs }
+    pub fn bin(&self, bin: usize) -> Column<'_> {
+        Column::new(self.weights.values.col_as_slice(bin), self.pairs.col_as_slice(bin))
+    }
+
+    pub fn pooled(&self) -> Column<'_> {
+        Column::new(&self.pooled[0], &self.pooled[1])
     }
 }
 
-pub(crate) fn add_to(sums: &mut [f32], values: &[f32], share: f32) {
-    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += share * value);
+/// The amounts of one bin, or of all together.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Column<'a> {
+    weights: &'a [f32],
+    pairs: &'a [f32],
+}
+
+impl<'a> Column<'a> {
+    /// Where no pairs are kept none are read, and the weights stand in so that loops need no branch.
+    fn new(weights: &'a [f32], pairs: &'a [f32]) -> Self {
+        Self { weights, pairs: if pairs.is_empty() { weights } else { pairs } }
+    }
+
+    #[inline]
+    pub fn at(self, feature: usize) -> Amount {
+        Amount { weight: self.weights[feature], pairs: self.pairs[feature] }
+    }
+
+    #[inline]
+    pub fn over(self, features: Range<usize>) -> impl Iterator<Item = Amount> + Clone + 'a {
+        let pairs = &self.pairs[features.clone()];
+        self.weights[features].iter().zip(pairs).map(|(&weight, &pairs)| Amount { weight, pairs })
+    }
+
+    pub fn all(self) -> impl Iterator<Item = Amount> + Clone + 'a {
+        self.over(0..self.weights.len())
+    }
 }

@@ -4,7 +4,7 @@ use std::ops::{Index, Range};
 
 use faer::{Mat, MatRef};
 
-use crate::dense::{gram, inverse_cholesky, product_f64, widen};
+use crate::dense::{gram, product_f64, widen};
 
 /// Features are `f32`, so a product below this share of the points' mean square is rounding error.
 const ROUNDING: f64 = 1e-5;
@@ -60,6 +60,29 @@ impl Gram {
         Self(product_f64(weights.transpose(), product_f64(self.0.as_ref(), weights).as_ref()))
     }
 
+    /// U-centring (Székely and Rizzo, 2014): self-products are dropped, and what is due to either point alone is
+    /// taken from the others, so that each point's products add up to zero.
+    #[must_use]
+    pub fn u_centred(&self) -> Self {
+        let (points, others) = (self.points(), self.points().max(3) as f64 - 2.0);
+        let margins: Vec<f64> = (0..points).map(|t| self.0.col(t).sum() - self[(t, t)]).collect();
+        let overall = margins.iter().sum::<f64>() / (others + 1.0);
+        let mut centred = self.0.clone();
+        for (t, own) in margins.iter().enumerate() {
+            let column = centred.col_as_slice_mut(t);
+            column
+                .iter_mut()
+                .zip(&margins)
+                .for_each(|(product, other)| *product -= (own + other - overall) / others);
+            column[t] = 0.0;
+        }
+        // Identical or mutually orthogonal points leave only rounding error, which must tie.
+        if centred.norm_max() <= ROUNDING * self.trace() / points as f64 {
+            centred.fill(0.0);
+        }
+        Self(centred)
+    }
+
     /// A table that gives the product of any two runs of points in constant time.
     pub fn run_sums(&self) -> RunSums {
         let mut sums = Mat::zeros(self.points() + 1, self.points() + 1);
@@ -96,47 +119,6 @@ impl RunSums {
     }
 }
 
-/// U-centring (Székely and Rizzo, 2014): self-products are dropped, and what is due to either point alone is
-/// taken from the others, so that each point's products add up to zero.
-#[derive(Debug, Clone)]
-pub struct UCentring {
-    trim: usize,
-    /// Turns the sums of the points' products into the points' own effects.
-    solution: Gram,
-}
-
-impl UCentring {
-    /// Also drops the products of points that are at most `trim` places apart (Wang, Zhu, Volgushev and Shao, 2022).
-    pub fn new(points: usize, trim: usize) -> Self {
-        // A few points have more effects than products. Any solution then does, and the ridge picks one.
-        let own = |s: usize| (0..points).filter(|t| s.abs_diff(*t) > trim).count() as f64 + 1e-9;
-        let entry = |s: usize, t: usize| if s == t { own(s) } else { f64::from(s.abs_diff(t) > trim) };
-        let root = inverse_cholesky(Mat::from_fn(points, points, entry).as_ref())
-            .expect("normal equations with a ridge are positive definite");
-        Self { trim, solution: Gram(product_f64(root.transpose(), root.as_ref())) }
-    }
-
-    /// The centred products, with zeros for those that are dropped.
-    pub fn apply(&self, gram: &Gram) -> Gram {
-        let points = gram.points();
-        let far = |t: usize| [0..t.saturating_sub(self.trim), (t + self.trim + 1).min(points)..points];
-        let sum = |t: usize| far(t).map(|run| gram.0.col_as_slice(t)[run].iter().sum::<f64>()).iter().sum();
-        let effects = self.solution.times(&(0..points).map(sum).collect::<Vec<f64>>());
-        let mut centred = Mat::zeros(points, points);
-        for (t, run) in (0..points).flat_map(|t| far(t).map(|run| (t, run))) {
-            let products = gram.0.col_as_slice(t)[run.clone()].iter().zip(&effects[run.clone()]);
-            for (out, (product, effect)) in centred.col_as_slice_mut(t)[run].iter_mut().zip(products) {
-                *out = product - effect - effects[t];
-            }
-        }
-        // Identical or mutually orthogonal points leave only rounding error, which must tie.
-        if centred.norm_max() <= ROUNDING * gram.trace() / points as f64 {
-            centred.fill(0.0);
-        }
-        Gram(centred)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -146,20 +128,11 @@ mod tests {
     }
 
     #[test]
-    fn plain_centring_is_that_of_the_closed_form() {
-        let gram = Gram::of(points().as_ref());
-        let margin = |t: usize| gram.0.col(t).sum() - gram[(t, t)];
-        let expected = gram[(2, 6)] - (margin(2) + margin(6)) / 7.0 + (0..9).map(margin).sum::<f64>() / 56.0;
-        assert!((UCentring::new(9, 0).apply(&gram)[(2, 6)] - expected).abs() < 1e-9);
-    }
-
-    #[test]
-    fn trimmed_centring_ignores_neighbours_and_the_origin() {
-        let centring = UCentring::new(9, 2);
-        let plain = centring.apply(&Gram::of(points().as_ref()));
+    fn u_centring_ignores_the_origin_and_the_norms_and_leaves_sums_of_zero() {
+        let plain = Gram::of(points().as_ref()).u_centred();
         let mut moved = Gram::of((points() + Mat::from_fn(5, 9, |feature, _| feature as f32)).as_ref());
-        (moved.0[(3, 5)], moved.0[(5, 3)]) = (70.0, 70.0);
-        assert!((&centring.apply(&moved).0 - &plain.0).norm_max() < 1e-4 && plain.0.norm_max() > 0.1);
+        moved.0[(3, 3)] += 70.0;
+        assert!((&moved.u_centred().0 - &plain.0).norm_max() < 1e-4 && plain.0.norm_max() > 0.1);
         assert!(plain.times(&[1.0; 9]).iter().all(|sum| sum.abs() < 1e-9));
     }
 

@@ -4,7 +4,7 @@ use blockshift::Outcome;
 use blockshift::compare::Options;
 use blockshift::diagnostics::compare::{Block, DifferingNode, Group, GroupComparison};
 use blockshift::diagnostics::fingerprint::Fingerprint;
-use blockshift::embedding::KindTest;
+use blockshift::twosample::KindTest;
 
 use crate::words::{counted, listed, printable, rounded};
 use crate::{Cell, Report, Table, describe_input};

@@ -1,6 +1,6 @@
 //! Change points in words and tables.
 
-use blockshift::changepoint::{ChangePoint, Detection};
+use blockshift::changepoint::{ChangePoint, Detection, Period};
 use blockshift::detect::Detected;
 use blockshift::overview::Overview;
 use blockshift::{Detector, Outcome};
@@ -61,9 +61,13 @@ pub(crate) fn curve_table(times: &[String], curve: &[f64], scores: &[f64]) -> Ta
     Table::new("curve", ["time", "index", "statistic", "score"], (1..times.len()).map(row))
 }
 
-/// Advice on a cycle that was not allowed for.
+/// The cycle that was allowed for, or advice on one that was not.
 pub(crate) fn cycle_note(overview: &Overview, options: &Detector) -> Option<String> {
-    let allowed_for = |cycle: &usize| options.period.is_some_and(|period| period.is_multiple_of(*cycle));
-    let cycle = overview.cycle.filter(|cycle| !allowed_for(cycle))?;
-    Some(format!("Activity repeats every {cycle} time steps; --period {cycle} compares like with like."))
+    let cycle = overview.cycle?;
+    Some(match options.period {
+        Period::Steps(period) if period.is_multiple_of(cycle) => {
+            format!("Activity repeats every {cycle} time steps, so only like phases were compared.")
+        }
+        _ => format!("Activity repeats every {cycle} time steps; --period {cycle} compares like with like."),
+    })
 }

@@ -1,7 +1,7 @@
 //! Outliers in words and tables.
 
 use blockshift::Outcome;
-use blockshift::diagnostics::outliers::{Outlier, Outliers, Standing};
+use blockshift::diagnostics::outliers::{Outlier, OutlierScore, Outliers};
 use blockshift::outliers::Options;
 
 use crate::words::{counted, listed, printable, rounded};
@@ -17,7 +17,7 @@ impl Report for Outcome<Options, Outliers> {
     }
 
     fn tables(&self) -> Vec<Table> {
-        let row = |Standing { index, time, beta, z_score, score }: &Standing| {
+        let row = |OutlierScore { index, time, beta, z_score, score }: &OutlierScore| {
             [time.clone().into(), (*index).into(), (*beta).into(), (*z_score).into(), (*score).into()]
         };
         let columns = ["time", "index", "distance", "z-score", "score"];
@@ -35,7 +35,7 @@ fn verdict(found: &Outliers) -> String {
         }
         0 => {
             let most = found.standings.iter().max_by(|a, b| a.score.total_cmp(&b.score));
-            let nearest = most.filter(|most| most.score > 0.0).map(|Standing { time, score, .. }| {
+            let nearest = most.filter(|most| most.score > 0.0).map(|OutlierScore { time, score, .. }| {
                 format!(" The highest score is {}, at {}.", rounded(*score), printable(time))
             });
             format!("No outlier was found.{}", nearest.unwrap_or_default())

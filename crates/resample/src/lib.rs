@@ -1,15 +1,15 @@
 #![doc = include_str!("../README.md")]
 
-mod null;
+mod distribution;
+mod options;
+mod randomisation;
 mod run;
+mod scheme;
 mod seed;
-mod table;
-mod test;
 
-pub use null::{
-    Arrangement, BlockPermutation, Null, Permutation, StationaryBootstrap, SubjectPermutation, members,
-};
+pub use distribution::{Distribution, Tail, false_discovery_rates};
+pub use options::{OptionError, TestOptions};
+pub use randomisation::{Joint, Randomisation, Rearranged, Sampler, Scorer, Statistic};
 pub use run::{Cancelled, Progress, Run};
+pub use scheme::{BlockPermutation, Permutation, Scheme, StationaryBootstrap, members};
 pub use seed::{Generator, Seed};
-pub use table::{Table, Verdict, false_discovery_rates};
-pub use test::{OptionError, Statistic, Test, TestOptions};

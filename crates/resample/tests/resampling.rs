@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::ops::ControlFlow;
 
 use blockshift_resample::{
-    Arrangement, BlockPermutation, Cancelled, Null, Permutation, Run, Seed, StationaryBootstrap, Statistic,
-    SubjectPermutation, Table, Test, TestOptions, false_discovery_rates,
+    BlockPermutation, Cancelled, Distribution, Joint, Permutation, Randomisation, Rearranged, Run, Scheme,
+    Scorer, Seed, StationaryBootstrap, Statistic, TestOptions, false_discovery_rates,
 };
 use rand::RngExt;
 
@@ -22,22 +22,22 @@ impl Cusum {
         sums.fold(0.0, f64::max)
     }
 
+    fn permuted(&self) -> impl Randomisation {
+        Rearranged(Self(self.0.clone()), Permutation::within(&vec![0; self.0.len()]))
+    }
+
     fn p_value(&self, options: &TestOptions, run: &Run) -> Result<(f64, usize), Cancelled> {
-        let observed = Arrangement::in_order(self.0.len(), Vec::new());
-        let test = Test { statistic: self, observed: &observed, null: &Permutation::free(self.0.len()) };
-        test.run(options, run).map(|(verdict, _)| (verdict.p_value, verdict.resamples))
+        self.permuted().test(options, run).map(|distribution| (distribution.p_value(), distribution.draws()))
     }
 }
 
 impl Statistic for Cusum {
-    type Scratch = ();
-
-    fn weights(&self) -> Vec<f64> {
-        vec![1.0]
+    fn units(&self) -> usize {
+        self.0.len()
     }
 
-    fn score(&self, order: &Arrangement, (): &mut (), channels: &mut [f64]) {
-        channels[0] = self.of(&order.units);
+    fn scorer(&self) -> Scorer<'_> {
+        Box::new(|order, channels| channels[0] = self.of(order))
     }
 }
 
@@ -52,17 +52,17 @@ fn all_orders(units: u32) -> Vec<Vec<u32>> {
     }
 }
 
-fn draws(null: &dyn Null, units: usize, count: u64) -> impl Iterator<Item = Arrangement> {
+fn draws(scheme: &dyn Scheme, units: usize, count: u64) -> impl Iterator<Item = Vec<u32>> {
     (0..count).map(move |index| {
-        let mut arrangement = Arrangement::in_order(units, Vec::new());
-        null.rearrange(&mut arrangement, &mut Seed(3).generator(index));
-        arrangement
+        let mut order = Vec::from_iter(0..units as u32);
+        scheme.rearrange(&mut order, &mut Seed(3).generator(index));
+        order
     })
 }
 
-fn assert_uniform_over(null: &dyn Null, expected: &[&[u32]]) {
+fn assert_uniform_over(scheme: &dyn Scheme, expected: &[&[u32]]) {
     let mut counts: HashMap<Vec<u32>, f64> = HashMap::new();
-    draws(null, expected[0].len(), 6000).for_each(|draw| *counts.entry(draw.units).or_default() += 1.0);
+    draws(scheme, expected[0].len(), 6000).for_each(|draw| *counts.entry(draw).or_default() += 1.0);
     assert_eq!(counts.len(), expected.len());
     for order in expected {
         assert!((counts[*order] / 6000.0 - 1.0 / expected.len() as f64).abs() < 0.025, "{counts:?}");
@@ -92,9 +92,9 @@ fn combined_channels_reject_exactly_their_share_of_rows() {
     let rows: Vec<[f64; 3]> =
         (0..200).map(|_| generator.random::<[f64; 3]>()).map(|[a, b, c]| [a, a + 0.1 * b, 1.0 / c]).collect();
     let rejects = |first: usize| {
-        let mut table = Table::new(vec![1.0, 0.25, 2.0]);
-        rows.iter().cycle().skip(first).take(200).for_each(|row| table.extend(row));
-        table.verdict().p_value <= 0.05
+        let mut distribution = Distribution::new(vec![1.0, 0.25, 2.0]);
+        rows.iter().cycle().skip(first).take(200).for_each(|row| distribution.extend(row));
+        distribution.p_value() <= 0.05
     };
     assert_eq!((0..200).filter(|&first| rejects(first)).count(), 10);
 }
@@ -119,19 +119,34 @@ fn strata_and_blocks_give_each_allowed_order_equally_often() {
 }
 
 #[test]
-fn subjects_move_whole_and_take_their_cuts_along() {
-    // Subject 0 comes at 10 and 11, subject 1 at 11.
-    let null = SubjectPermutation::new(&[10.0, 11.0, 11.0], &[0, 0, 1], &[0; 3]);
-    assert_uniform_over(&null, &[&[0, 1, 2], &[2, 0, 1]]);
-    for draw in draws(&null, 3, 20) {
-        assert_eq!(draw.cuts, if draw.units[0] == 0 { vec![1] } else { vec![1, 2] });
+fn a_joint_test_holds_the_level_and_sees_either_part() {
+    let p_value = |seed: u64, step: f64| {
+        let mut generator = Seed(seed).child("data").generator(0);
+        let mut values =
+            |step: f64| Cusum((0..16).map(|t| generator.random::<f64>() + step * f64::from(t / 8)).collect());
+        let (first, second) = (values(0.0), values(step));
+        let options = TestOptions { permutations: 99, ..TestOptions::default() };
+        Joint(vec![(1.0, &first.permuted()), (0.5, &second.permuted())])
+            .test(&options, &Run::seeded(seed))
+            .unwrap()
+            .p_value()
+    };
+    let share = (0..2000).filter(|&seed| p_value(seed, 0.0) <= 0.05).count() as f64 / 2000.0;
+    assert!((0.035..0.065).contains(&share), "{share}");
+    assert!(p_value(0, 3.0) <= 0.05);
+}
+
+#[test]
+fn a_share_of_the_level_gets_the_permutations_to_reach_it() {
+    for (permutations, share) in [(19, 0.25), (199, 0.01), (999, 0.5)] {
+        let shared = TestOptions { permutations, ..TestOptions::default() }.sharing(share);
+        assert_eq!((shared.level, shared.check()), (0.05 * share, Ok(())));
     }
 }
 
 #[test]
 fn bootstrap_stretches_have_the_mean_length() {
-    let breaks =
-        |draw: Arrangement| draw.units.windows(2).filter(|pair| pair[1] != (pair[0] + 1) % 500).count();
+    let breaks = |draw: Vec<u32>| draw.windows(2).filter(|pair| pair[1] != (pair[0] + 1) % 500).count();
     let share =
         draws(&StationaryBootstrap { length: 5.0 }, 500, 100).map(breaks).sum::<usize>() as f64 / 49_900.0;
     assert!((share - 0.2).abs() < 0.01, "{share}");
@@ -154,6 +169,6 @@ fn the_callback_can_cancel() {
 #[test]
 fn too_few_permutations_are_refused_with_the_count_needed() {
     let options = |permutations| TestOptions { permutations, ..TestOptions::default() };
-    assert!(options(18).check().unwrap_err().to_string().contains("--permutations 19"));
+    assert!(options(18).check().unwrap_err().to_string().contains("`permutations=19`"));
     assert_eq!(options(19).check(), Ok(()));
 }

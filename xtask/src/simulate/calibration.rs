@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use blockshift::changepoint::published::{Form, Published, Settings};
 use blockshift::diagnostics::{outliers, trend};
-use blockshift::embedding::{Embedder, Timeline};
+use blockshift::embedding::{NullModel, PermutationDesign};
 use blockshift::resample::TestOptions;
 use blockshift::sbm::simulate::Simulation;
 use blockshift_report::figure::Axis;
@@ -11,7 +11,7 @@ use rand::seq::SliceRandom;
 
 use super::experiment::{Design, Experiment, Procedure, Sample};
 use super::journal::Reading;
-use super::liu::in_order;
+use super::liu::{bisect, in_order};
 use super::power::detectors;
 use super::sheet::Sheet;
 
@@ -50,7 +50,7 @@ pub fn experiments(test: TestOptions) -> Vec<Experiment> {
 fn published_p_value(sample: &Sample, form: Form, permutations: usize) -> f64 {
     let published = Published::new(&sample.series, Settings::new(form, sample.k));
     let mut order = in_order(&sample.series);
-    let chosen = published.bisect(&order, 1);
+    let chosen = bisect(&published, form, &order, 1);
     let score = |order: &[u32]| published.score(order, &chosen)[0].published;
     let (observed, mut rng) = (score(&order), sample.run.seed.generator(0));
     let beaten = (0..permutations).filter(|_| {
@@ -61,10 +61,10 @@ fn published_p_value(sample: &Sample, form: Form, permutations: usize) -> f64 {
 }
 
 fn trend_alarms(sample: &Sample, name: &str, distance: trend::Distance) -> Result<Vec<Reading>> {
-    let timeline = Timeline::new(sample.series.layout(), None);
-    let embedder = Embedder::new(&sample.series, &timeline, Some(sample.k), &sample.run);
+    let design = PermutationDesign::of_times(sample.series.layout());
+    let model = NullModel::fit(&sample.series, design, Some(sample.k))?;
     let options = trend::TrendOptions { distance, ..Default::default() };
-    let found = trend::test(&embedder, timeline.whole(), &options, &sample.run)?.context("too short")?;
+    let found = trend::test(&model, model.design().whole(), &options, &sample.run)?.context("too short")?;
     let mut readings = vec![Reading::new(name, MEASURE, found.p_value <= options.test.level)];
     if distance == trend::Distance::Eigen {
         let rejects = found.least_squares_p_value() <= options.test.level;
@@ -74,10 +74,10 @@ fn trend_alarms(sample: &Sample, name: &str, distance: trend::Distance) -> Resul
 }
 
 fn outlier_alarms(sample: &Sample, name: &str, distance: outliers::Distance) -> Result<Vec<Reading>> {
-    let timeline = Timeline::of_units(sample.series.layout(), None);
-    let embedder = Embedder::new(&sample.series, &timeline, Some(sample.k), &sample.run);
+    let design = PermutationDesign::of_units(sample.series.layout());
+    let model = NullModel::fit(&sample.series, design, Some(sample.k))?;
     let options = outliers::OutlierOptions { distance, ..Default::default() };
-    let found = outliers::find(&embedder, &options, &sample.run)?;
+    let found = outliers::find(&model, &options, &sample.run)?;
     let mut readings = vec![Reading::new(name, MEASURE, !found.outliers.is_empty())];
     if distance == outliers::Distance::Eigen {
         readings.push(Reading::new("Grubbs, as published", MEASURE, found.grubbs_p_value() <= options.level));

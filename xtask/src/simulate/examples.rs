@@ -46,7 +46,7 @@ pub fn bisection() -> Result<Sheet> {
     let (series, truth) = plan.draw(&run)?;
     let published = Published::new(&series, Settings::new(Form::Likelihood, plan.k));
     let (observed, mut rng) = (in_order(&series), run.seed.generator(0));
-    let taken = published.bisect(&observed, truth.change_points.len());
+    let taken = super::liu::bisect(&published, Form::Likelihood, &observed, truth.change_points.len());
     for step in 0..=taken.len() {
         let mut edges: Vec<usize> =
             taken[..step].iter().map(|split| split.at).chain([0, observed.len()]).collect();

@@ -1,7 +1,7 @@
 //! Liu's appendix: how well each method places changes whose number it is told.
 
 use blockshift::changepoint::Method;
-use blockshift::changepoint::published::{Form, Published, Settings};
+use blockshift::changepoint::published::{Form, Published, Settings, Split};
 use blockshift::sbm::simulate::Simulation;
 use blockshift::{Detector, Series};
 
@@ -69,7 +69,7 @@ pub fn ours(name: &'static str, method: Method, judge: Judge) -> Procedure {
 pub fn as_published(name: &'static str, form: Form, judge: Judge) -> Procedure {
     Procedure::new(name, move |sample| {
         let published = Published::new(&sample.series, Settings::new(form, sample.k));
-        let splits = published.bisect(&in_order(&sample.series), sample.truth.change_points.len());
+        let splits = bisect(&published, form, &in_order(&sample.series), sample.truth.change_points.len());
         Ok(judge(name, &errors(sample, splits.iter().map(|split| split.at).collect())))
     })
 }
@@ -85,4 +85,24 @@ fn errors(sample: &Sample, mut places: Vec<usize>) -> Vec<f64> {
     let error =
         |(index, truth): (usize, &usize)| places.get(index).map_or(length, |place| place.abs_diff(*truth));
     sample.truth.change_points.iter().enumerate().map(|change| error(change) as f64 / length as f64).collect()
+}
+
+/// The authors' bisection of an order: `count` splits in the order found, each the best of all segments by the
+/// unweighted statistic. Nothing is tested, and noise near the ends often wins.
+pub fn bisect(published: &Published, form: Form, order: &[u32], count: usize) -> Vec<Split> {
+    let sign = if form == Form::Ncpd { -1.0 } else { 1.0 };
+    let scored = |start: usize, end: usize| {
+        let splits: Vec<Split> = (start + 1..end).map(|at| Split { start, at, end }).collect();
+        published.score(order, &splits).into_iter().map(move |score| sign * score.published).zip(splits)
+    };
+    let (mut candidates, mut taken): (Vec<_>, Vec<Split>) = (scored(0, order.len()).collect(), Vec::new());
+    while let Some(&(_, best)) = candidates.iter().max_by(|a, b| a.0.total_cmp(&b.0)) {
+        taken.push(best);
+        if taken.len() >= count {
+            break;
+        }
+        candidates.retain(|(_, split)| split.start != best.start);
+        candidates.extend(scored(best.start, best.at).chain(scored(best.at, best.end)));
+    }
+    taken
 }

@@ -6,16 +6,15 @@ use serde::Serialize;
 
 use super::{AnalyzeError, BlockModel, Portrait, Segment};
 use crate::changepoint::ChangePoint;
-use crate::embedding::{Difference, Embedder, Frame, Kind, KindTest, NamedNode, Question};
+use crate::embedding::{BinnedSegment, Kind, NullModel, Span};
 use crate::pisces::{Event, EventKind};
-use crate::resample::Cancelled;
+use crate::twosample::{Attribution, KindTest, NamedNode, Samples};
 use crate::{Detector, Run};
 
-/// Every node is looked at in every cell, so a large network is described in fewer, wider cells.
-const NODE_CELLS: usize = 1 << 19;
+/// Every node is looked at in every bin, so a large network is described in fewer, wider bins.
+const NODE_BINS: usize = 1 << 19;
 /// These still have over ten thousand splits to compare the observed one with.
-const LEAST_CELLS: usize = 18;
-const MOST_CELLS: usize = 64;
+const LEAST_BINS: usize = 18;
 
 /// A node that changed.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -38,7 +37,8 @@ pub struct Change {
     /// When it happened.
     #[serde(flatten)]
     pub point: ChangePoint,
-    /// What changed: the kinds that are significant, or failing that the likeliest one.
+    /// What changed: the kinds that are significant, or failing that the likeliest one. A change of connectivity in
+    /// which a community splits or two merge is one of membership too.
     pub kinds: Vec<Kind>,
     /// The largest share of a kind's variation that the change explains.
     pub effect: f64,
@@ -69,7 +69,7 @@ impl Change {
 }
 
 pub(super) struct Context<'a> {
-    pub embedder: &'a Embedder<'a>,
+    pub model: &'a NullModel,
     pub options: &'a Detector,
     pub segments: &'a [Segment],
     pub events: &'a [Event],
@@ -79,20 +79,23 @@ impl Context<'_> {
     /// Describes the change that follows segment `step`.
     pub fn describe(&self, step: usize, point: &ChangePoint, run: &Run) -> Result<Change, AnalyzeError> {
         let (before, after) = (&self.segments[step], &self.segments[step + 1]);
-        let cells = (NODE_CELLS / self.embedder.series().node_count()).clamp(LEAST_CELLS, MOST_CELLS);
-        let frame = Frame::split_coarsely(
-            self.embedder.timeline(),
-            before.atoms.start..after.atoms.end,
-            point.atom,
-            cells,
-        )?;
-        let Difference { tests, turnover } =
-            self.difference(step, &frame, &run.child("kinds").nth(step as u64))?;
+        let Attribution { tests, turnover } =
+            self.attribute(before, after, &run.child("kinds").nth(point.index as u64))?;
         let mut found: Vec<&KindTest> = tests.iter().filter(|test| test.significant).collect();
         if found.is_empty() {
             found.extend(likeliest(&tests));
         }
-        let name = |node: &u32| self.embedder.series().nodes().names()[*node as usize].clone();
+        let mut kinds: Vec<Kind> = found.iter().map(|test| test.kind).collect();
+        let regroups = |event: &Event| {
+            event.step == step + 1 && matches!(event.kind, EventKind::Split | EventKind::Merge)
+        };
+        let is_sought = tests.iter().any(|test| test.kind == Kind::Membership);
+        if is_sought && kinds.contains(&Kind::Connectivity) && self.events.iter().any(regroups) {
+            kinds.push(Kind::Membership);
+            kinds.sort_unstable();
+            kinds.dedup();
+        }
+        let name = |node: &u32| self.model.series().nodes().names()[*node as usize].clone();
         let mut listed = HashSet::new();
         let named = [Kind::Membership, Kind::Activity, Kind::Ties]
             .into_iter()
@@ -108,7 +111,7 @@ impl Context<'_> {
         };
         Ok(Change {
             point: point.clone(),
-            kinds: found.iter().map(|test| test.kind).collect(),
+            kinds,
             effect: found.iter().map(|test| test.effect).fold(0.0, f64::max),
             nodes: named.map(changed).collect(),
             entered: turnover.absent[0].iter().map(name).collect(),
@@ -116,55 +119,24 @@ impl Context<'_> {
             before: before.model.clone(),
             after: after.model.clone(),
             returns_to: after.returns_to,
-            portrait: Portrait::new(self.embedder, [before, after], self.segments.len() - 1),
+            portrait: Portrait::new(self.model, [before, after], self.segments.len() - 1),
             tests,
         })
     }
 
-    /// When a whole group leaves its community, the pooled model holds it as a block of its own, whose
-    /// rates then change. If nothing else is left of that change of connectivity, it is one of membership.
-    fn difference(&self, step: usize, frame: &Frame, run: &Run) -> Result<Difference, Cancelled> {
-        let at = frame.cuts[0].cell;
-        let embedder = self.embedder.fitted_to(frame.atoms.clone(), self.options.k, run.seed);
-        let moved = self.movers(step, |_, _| true);
-        let question = Question {
-            frame,
-            parts: &[0..at, at..frame.cells.len()],
-            kinds: &self.options.kinds,
-            moved: &moved,
-            regrouped: &[],
-            test: self.options.test,
-        };
-        let plain = embedder.difference(&question, run)?;
-        let regrouped =
-            self.movers(step, |from, to| self.events.iter().any(|event| regroups(event, step, from, to)));
-        let Some(blocks) = plain.significant(Kind::Connectivity).filter(|_| !regrouped.is_empty()) else {
-            return Ok(plain);
-        };
-        let mut without = embedder.difference(&Question { regrouped: &regrouped, ..question }, run)?;
-        if without.significant(Kind::Connectivity).is_some() {
-            return Ok(plain);
-        }
-        let Some(membership) = without.tests.iter_mut().find(|test| test.kind == Kind::Membership) else {
-            return Ok(plain);
-        };
-        membership.nodes.extend(regrouped.into_iter().map(|node| NamedNode {
-            node,
-            p_value: blocks.p_value,
-            score: 0.0,
-        }));
-        (membership.significant, membership.p_value) = (true, membership.p_value.min(blocks.p_value));
-        membership.effect = membership.effect.max(blocks.effect);
-        Ok(without)
-    }
-
-    /// The nodes whose fitted community differs across a change, in a way that `counts`.
-    fn movers(&self, step: usize, counts: impl Fn(u32, u32) -> bool) -> Vec<u32> {
-        let labels = self.segments[step].labels.iter().zip(&self.segments[step + 1].labels);
-        let moved = |(from, to): (&Option<u32>, &Option<u32>)| {
-            from.zip(*to).is_some_and(|(from, to)| from != to && counts(from, to))
-        };
-        (0..).zip(labels).filter(|(_, labels)| moved(*labels)).map(|(node, _)| node).collect()
+    /// Compares two neighbouring segments in a model of their own.
+    fn attribute(&self, before: &Segment, after: &Segment, run: &Run) -> Result<Attribution, AnalyzeError> {
+        let bins = (NODE_BINS / self.model.series().node_count()).max(LEAST_BINS);
+        let both = Span::new(before.span.start, after.span.end);
+        let segment = BinnedSegment::split_at(self.model.design(), both, after.span.start, bins)?;
+        let (model, at) = (self.model.refitted_to(segment.span(), self.options.k), segment.cuts()[0].bin);
+        let has_moved =
+            |(from, to): (&Option<u32>, &Option<u32>)| from.zip(*to).is_some_and(|(from, to)| from != to);
+        let labels = (0..).zip(before.labels.iter().zip(&after.labels));
+        let movers: Vec<u32> =
+            labels.filter(|(_, labels)| has_moved(*labels)).map(|(node, _)| node).collect();
+        let samples = Samples { model: &model, segment: &segment, parts: &[0..at, at..segment.bins().len()] };
+        Ok(samples.attribute(&self.options.kinds, &movers, &self.options.test, run)?)
     }
 }
 
@@ -173,9 +145,4 @@ fn likeliest(tests: &[KindTest]) -> Option<&KindTest> {
     let least = tests.iter().map(|test| test.p_value).fold(1.0, f64::min);
     let near_least = |kind: Kind| tests.iter().find(|test| test.kind == kind && test.p_value <= 2.0 * least);
     [Kind::Membership, Kind::Activity, Kind::Connectivity, Kind::Ties].into_iter().find_map(near_least)
-}
-
-fn regroups(event: &Event, step: usize, from: u32, to: u32) -> bool {
-    let is_regrouping = matches!(event.kind, EventKind::Split | EventKind::Merge);
-    is_regrouping && event.step == step + 1 && event.from.contains(&from) && event.to.contains(&to)
 }

@@ -4,13 +4,13 @@ use faer::Mat;
 
 use super::Segment;
 use crate::Series;
-use crate::embedding::Embedder;
+use crate::embedding::NullModel;
 use crate::linalg::dense::multiply_add;
 use crate::network::{Edge, Snapshot};
 
 const MOST_BINS: usize = 128;
 const FEWEST_BINS: usize = 32;
-/// The changes of a series share about this many cells on each side.
+/// The changes of a series share about this many bins on each side.
 const CELLS: usize = 2_000_000;
 
 /// Nodes that are neighbours in a portrait's order, and make one of its rows.
@@ -42,16 +42,16 @@ pub struct Portrait {
 
 impl Portrait {
     /// `changes` is the number of portraits to be made.
-    pub(super) fn new(embedder: &Embedder, sides: [&Segment; 2], changes: usize) -> Self {
+    pub(super) fn new(model: &NullModel, sides: [&Segment; 2], changes: usize) -> Self {
         let [before, after] = sides.map(|side| &side.labels);
         let mut order: Vec<usize> =
             (0..before.len()).filter(|&node| before[node].or(after[node]).is_some()).collect();
         order.sort_by_key(|&node| (before[node].or(after[node]), before[node].is_none(), after[node]));
         let most = (CELLS / changes).isqrt().clamp(FEWEST_BINS, MOST_BINS);
         let members: Vec<&[usize]> = order.chunks(order.len().div_ceil(most).max(1)).collect();
-        let likeness = |Segment { atoms, labels, .. }: &Segment| Likeness {
+        let likeness = |Segment { span, labels, .. }: &Segment| Likeness {
             communities: members.iter().map(|nodes| labels[nodes[nodes.len() / 2]]).collect(),
-            weights: mean_weights(embedder.series(), &embedder.timeline().units(atoms.clone()), &members),
+            weights: mean_weights(model.series(), &model.design().units(*span), &members),
         };
         Self {
             bins: members

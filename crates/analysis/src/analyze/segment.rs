@@ -1,13 +1,12 @@
 //! What the series is like between two changes.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use serde::Serialize;
 
 use super::{AnalyzeError, recurrence};
 use crate::diagnostics::trend::{self, Trend, TrendOptions};
-use crate::embedding::Embedder;
+use crate::embedding::{NullModel, Span};
 use crate::resample::Cancelled;
 use crate::sbm::fit::{Blocks, block_rates, fit_near};
 use crate::{Detector, Run, Series};
@@ -38,37 +37,32 @@ pub struct Segment {
     pub labels: Vec<Option<u32>>,
     /// An earlier segment that it is much more like than the one just before it.
     pub returns_to: Option<usize>,
-    /// Its atoms on the timeline without outliers.
+    /// Its positions in the design without outliers.
     #[serde(skip)]
-    pub(super) atoms: Range<usize>,
+    pub(super) span: Span,
 }
 
 impl Segment {
     pub(super) fn describe_all(
-        embedder: &Embedder,
-        stretches: &[Range<usize>],
+        model: &NullModel,
+        stretches: &[Span],
         labels: Vec<Vec<Option<u32>>>,
         options: &Detector,
         run: &Run,
     ) -> Result<Vec<Self>, AnalyzeError> {
-        let timeline = embedder.timeline();
+        let design = model.design();
         let trend_options = TrendOptions { test: options.test, ..TrendOptions::default() };
-        let returns = recurrence::returns(embedder, stretches)?;
+        let returns = recurrence::returns(model, stretches)?;
         let describe = |(number, labels): (usize, Vec<Option<u32>>)| {
-            let atoms = stretches[number].clone();
+            let span = stretches[number];
             Ok(Self {
-                start: timeline.index(atoms.start),
-                end: timeline.index(atoms.end),
-                trend: trend::test(
-                    embedder,
-                    atoms.clone(),
-                    &trend_options,
-                    &run.child("trend").nth(number as u64),
-                )?,
-                model: BlockModel::new(embedder.series(), &timeline.units(atoms.clone()), &labels),
+                start: design.start_time(span.start).0,
+                end: design.start_time(span.end).0,
+                trend: trend::test(model, span, &trend_options, &run.child("trend").nth(number as u64))?,
+                model: BlockModel::new(model.series(), &design.units(span), &labels),
                 labels,
                 returns_to: returns[number],
-                atoms,
+                span,
             })
         };
         labels.into_iter().enumerate().map(describe).collect()
@@ -92,16 +86,16 @@ impl BlockModel {
 
 /// Each stretch's own communities, with `k` of them or as many as it shows.
 pub(super) fn partitions(
-    embedder: &Embedder,
-    stretches: &[Range<usize>],
+    model: &NullModel,
+    stretches: &[Span],
     k: Option<usize>,
     run: &Run,
 ) -> Result<Vec<Vec<Option<u32>>>, Cancelled> {
-    let series = embedder.series();
-    let partition = |(done, atoms): (usize, &Range<usize>)| {
+    let series = model.series();
+    let partition = |(done, &span): (usize, &Span)| {
         run.report("fitting segments", done as u64, stretches.len() as u64)?;
-        let units = embedder.timeline().units(atoms.clone());
-        let labels = fit_near(series, &units, Blocks::given_or_at_least(k, 1), embedder.communities()).labels;
+        let units = model.design().units(span);
+        let labels = fit_near(series, &units, Blocks::given_or_at_least(k, 1), model.communities()).labels;
         Ok(labels
             .into_iter()
             .zip(series.presence(&units))

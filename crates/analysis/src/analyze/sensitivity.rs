@@ -2,18 +2,17 @@
 
 use serde::Serialize;
 
+use super::planting::with_swaps;
 use crate::changepoint::{DetectError, Detection, Method};
-use crate::embedding::{Embedder, Family, Frame, Kind, apply, dot};
+use crate::embedding::{BinnedSegment, Component, Kind, NullModel};
 use crate::network::Weights;
 use crate::resample::TestOptions;
-use crate::{Detector, Run, overview};
+use crate::{Detector, Run};
 
-/// The standard score that the scan finds four times in five at the usual level, by simulation.
-const DETECTABLE: f64 = 5.5;
-/// A change that is found four times in five passes this half the time.
+/// The standard normal quantile for a power of four in five.
+const POWER_QUANTILE: f64 = 0.84;
+/// A change that is found four times in five is found this often in a row half the time.
 const FINDS_IN_A_ROW: u64 = 3;
-/// A planted change has to divide the series' own p-value by this.
-const CLEARLY_SMALLER: f64 = 8.0;
 
 /// The smallest changes in the middle of the series that the scan would probably have found.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -25,56 +24,55 @@ pub struct Sensitivity {
 }
 
 impl Sensitivity {
+    /// None unless the scan searched the series, and could have found anything in one so short.
     pub(super) fn new(
-        embedder: &Embedder,
+        model: &NullModel,
         options: &Detector,
         detection: &Detection,
         run: &Run,
-    ) -> Result<Self, DetectError> {
-        let frame = Frame::new(embedder.timeline(), embedder.timeline().whole())?;
-        let sought = |kind: Kind| {
-            options.method == Method::Scan && (options.kinds.is_empty() || options.kinds.contains(&kind))
-        };
-        let correlation = detection.calibration.dependence[&Family::Total];
-        // The precision of a difference between the two halves, in units of one cell's.
-        let precision = frame.freedom() / 4.0 * (1.0 - correlation) / (1.0 + correlation);
-        let has_activity = sought(Kind::Activity) && embedder.series().weights() != Weights::Signed;
-        let activity =
-            has_activity.then(|| (DETECTABLE * activity_noise(embedder, &frame) / precision.sqrt()).exp_m1());
+    ) -> Result<Option<Self>, DetectError> {
+        if options.method != Method::Scan
+            || !options.at.is_empty()
+            || detection.least_p_value > options.test.level
+        {
+            return Ok(None);
+        }
+        let sought = |kind: Kind| options.kinds.is_empty() || options.kinds.contains(&kind);
+        let has_activity = sought(Kind::Activity) && model.series().weights() != Weights::Signed;
+        let activity = has_activity.then(|| least_rise(model, detection, options.test.level)).transpose()?;
         // A series that came close by itself must not pass for one in which the planted change was found.
-        let level = options.test.level.min(detection.p_value / CLEARLY_SMALLER);
-        let strict = Detector { test: TestOptions { level, ..options.test }, ..options.clone() };
-        let nodes =
-            if sought(Kind::Membership) { fewest_movers(embedder, &frame, &strict, run)? } else { None };
-        Ok(Self { activity: activity.filter(|share| share.is_finite() && *share > 0.0), nodes })
+        let level = options.test.level * detection.p_value.min(0.5) * 2.0;
+        let test = TestOptions { level: level.max(options.test.least_p_value()), ..options.test };
+        let nodes = sought(Kind::Membership)
+            .then(|| fewest_movers(model, &Detector { test, ..options.clone() }, run));
+        let activity = activity.filter(|share| share.is_finite() && *share > 0.0);
+        Ok(Some(Self { activity, nodes: nodes.transpose()?.flatten() }))
     }
 }
 
-/// The standard deviation of a cell's log activity.
-fn activity_noise(embedder: &Embedder, frame: &Frame) -> f64 {
-    let activity = overview::activity(embedder.series());
-    let mean =
-        |units: &[usize]| units.iter().map(|&unit| activity[unit].value).sum::<f64>() / units.len() as f64;
-    let centred =
-        apply(&frame.projector, &frame.cells.iter().map(|cell| mean(&cell.units).ln()).collect::<Vec<_>>());
-    (dot(&centred, &centred) / frame.freedom()).sqrt()
+/// The rise whose t statistic would pass a Bonferroni bound, over the splits and the components, four times in five.
+fn least_rise(model: &NullModel, detection: &Detection, level: f64) -> Result<f64, DetectError> {
+    let segment = BinnedSegment::new(model.design(), model.design().whole())?;
+    let mean = |units: &[usize]| {
+        units.iter().map(|&unit| model.series().sums(unit).total).sum::<f64>() / units.len() as f64
+    };
+    let logs: Vec<f64> = segment.bins().iter().map(|bin| mean(&bin.units).ln()).collect();
+    let (freedom, correlation) =
+        (segment.projector().trace(), detection.calibration.dependence[&Component::Total]);
+    let variance =
+        segment.projector().squared_norm_of(&logs) / freedom * (1.0 + correlation) / (1.0 - correlation);
+    let deviance = 2.0 * ((Component::ALL.len() * segment.cuts().len()) as f64 / level).ln();
+    let critical = (freedom * (deviance / freedom).exp_m1()).sqrt();
+    Ok(((critical + POWER_QUANTILE) * (4.0 * variance / freedom).sqrt()).exp_m1())
 }
 
 /// Plants ever more movers in the series itself. No formula knows how bursty its nodes are.
-fn fewest_movers(
-    embedder: &Embedder,
-    frame: &Frame,
-    options: &Detector,
-    run: &Run,
-) -> Result<Option<usize>, DetectError> {
+fn fewest_movers(model: &NullModel, options: &Detector, run: &Run) -> Result<Option<usize>, DetectError> {
     let (mut pairs, mut found) = (1, 0);
     while found < FINDS_IN_A_ROW {
         let run = run.nth(pairs as u64).nth(found);
-        let Some(planted) = embedder.with_swaps(frame, pairs, &mut run.seed.generator(0)) else {
-            return Ok(None);
-        };
-        (pairs, found) =
-            if options.scan_rejects(&planted, &run)? { (pairs, found + 1) } else { (2 * pairs, 0) };
+        let Some(planted) = with_swaps(model, pairs, &mut run.seed.generator(0)) else { return Ok(None) };
+        (pairs, found) = if options.rejects(&planted, &run)? { (pairs, found + 1) } else { (2 * pairs, 0) };
     }
     Ok(Some(2 * pairs))
 }

@@ -1,7 +1,10 @@
 //! The mean weight between two communities, group by group.
 
-use blockshift_embedding::{Embedder, apply};
-use blockshift_resample::{Arrangement, Cancelled, Run, Statistic, Test, TestOptions, false_discovery_rates};
+use blockshift_embedding::NullModel;
+use blockshift_linalg::Gram;
+use blockshift_resample::{
+    Cancelled, Randomisation, Rearranged, Run, Scorer, Statistic, TestOptions, false_discovery_rates,
+};
 use blockshift_sbm::fit::block_rates;
 use faer::Mat;
 use rayon::prelude::*;
@@ -22,26 +25,26 @@ pub struct Block {
 
 /// Every block, the strongest evidence first.
 pub(super) fn compare(
-    embedder: &Embedder,
+    model: &NullModel,
     groups: &Groups,
     options: &TestOptions,
     run: &Run,
 ) -> Result<Vec<Block>, Cancelled> {
-    let (series, frame, k) = (embedder.series(), &groups.frame, embedder.k());
+    let (series, segment, k) = (model.series(), &groups.segment, model.k());
     let rates: Vec<Mat<f64>> =
-        frame.cells.par_iter().map(|cell| block_rates(series, &cell.units, embedder.communities())).collect();
+        segment.bins().par_iter().map(|bin| block_rates(series, &bin.units, model.communities())).collect();
     let pairs = (0..k).flat_map(|r| (if series.is_directed() { 0 } else { r }..k).map(move |s| (r, s)));
-    let by_cell = |pair: (usize, usize)| rates.iter().map(|table| table[pair]).collect::<Vec<f64>>();
+    let by_bin = |pair: (usize, usize)| rates.iter().map(|table| table[pair]).collect::<Vec<f64>>();
     let statistic = Studentised {
-        contrasts: groups.parts.iter().map(|part| frame.contrast(part.clone())).collect(),
-        residuals: pairs.clone().map(|pair| residuals(&by_cell(pair), &frame.projector)).collect(),
+        contrasts: groups.parts.iter().map(|part| segment.indicator(part.clone())).collect(),
+        residuals: pairs.clone().map(|pair| residuals(&by_bin(pair), segment.projector())).collect(),
     };
-    let test = Test { statistic: &statistic, observed: &frame.observed(), null: &frame.permutation() };
-    let (_, table) = test.run(&TestOptions { no_early_stop: true, ..*options }, run)?;
+    let distribution = Rearranged(statistic, segment.permutation())
+        .test(&TestOptions { no_early_stop: true, ..*options }, run)?;
     let p_values: Vec<f64> =
-        (0..statistic.residuals.len()).map(|block| table.select(&[block]).verdict().p_value).collect();
+        (0..distribution.weights().len()).map(|block| distribution.channel(block).p_value()).collect();
     let block = |(pair, p_value): ((usize, usize), f64)| {
-        let total = |cell: usize| rates[cell][pair] * frame.cells[cell].units.len() as f64;
+        let total = |bin: usize| rates[bin][pair] * segment.bins()[bin].units.len() as f64;
         let mean = |part: &std::ops::Range<usize>| {
             part.clone().map(total).sum::<f64>() / groups.units(part).count() as f64
         };
@@ -53,9 +56,9 @@ pub(super) fn compare(
 }
 
 /// The rates without strata and covariates. Rates are summed in `f32`, and its rounding is no difference.
-fn residuals(rates: &[f64], projector: &Mat<f64>) -> Vec<f64> {
+fn residuals(rates: &[f64], projector: &Gram) -> Vec<f64> {
     let rounding = 1e-5 * rates.iter().fold(0.0, |most, rate| rate.abs().max(most));
-    apply(projector, rates).into_iter().map(|left| if left.abs() > rounding { left } else { 0.0 }).collect()
+    projector.times(rates).into_iter().map(|left| if left.abs() > rounding { left } else { 0.0 }).collect()
 }
 
 /// For each block, the largest squared contrast over its sandwich variance. Dividing so keeps the level
@@ -66,22 +69,26 @@ struct Studentised {
 }
 
 impl Statistic for Studentised {
-    type Scratch = ();
+    fn units(&self) -> usize {
+        self.contrasts[0].len()
+    }
 
     fn weights(&self) -> Vec<f64> {
         vec![1.0; self.residuals.len()]
     }
 
-    fn score(&self, arrangement: &Arrangement, (): &mut (), channels: &mut [f64]) {
-        for (channel, residuals) in channels.iter_mut().zip(&self.residuals) {
-            let score = |contrast: &Vec<f64>| {
-                let terms =
-                    contrast.iter().zip(&arrangement.units).map(|(c, &cell)| c * residuals[cell as usize]);
-                let (sum, squares) =
-                    terms.fold((0.0, f64::MIN_POSITIVE), |(a, b), term| (a + term, b + term * term));
-                sum * sum / squares
-            };
-            *channel = self.contrasts.iter().map(score).fold(0.0, f64::max);
-        }
+    fn scorer(&self) -> Scorer<'_> {
+        Box::new(|order, channels| {
+            for (channel, residuals) in channels.iter_mut().zip(&self.residuals) {
+                let score = |contrast: &Vec<f64>| {
+                    let terms =
+                        contrast.iter().zip(order).map(|(weight, &bin)| weight * residuals[bin as usize]);
+                    let (sum, squares) =
+                        terms.fold((0.0, f64::MIN_POSITIVE), |(a, b), term| (a + term, b + term * term));
+                    sum * sum / squares
+                };
+                *channel = self.contrasts.iter().map(score).fold(0.0, f64::max);
+            }
+        })
     }
 }

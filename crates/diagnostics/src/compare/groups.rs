@@ -1,52 +1,59 @@
-//! The groups as stretches of a frame.
+//! The groups as stretches of a segment.
 
 use std::ops::Range;
 
-use blockshift_embedding::{Frame, Timeline, dot};
+use blockshift_embedding::{BinnedSegment, NullModel, PermutationDesign};
+use blockshift_linalg::dot;
 use blockshift_network::{Factor, Layout};
 use blockshift_resample::members;
-use statrs::function::factorial::ln_factorial;
+use blockshift_twosample::{Samples, least_p_value};
 
 use super::Group;
 use crate::DiagnosticError;
 
 /// Subjects are pooled only beyond this many. A permutation costs the square of it.
-const MOST_CELLS: usize = 128;
+const MOST_BINS: usize = 128;
 
-/// A frame sorted by group, and the groups that have any cell.
+/// A segment sorted by group, and the groups that have any bin.
 pub(super) struct Groups {
-    pub frame: Frame,
+    pub segment: BinnedSegment,
     names: Vec<String>,
-    /// Each group's cells.
+    /// Each group's bins.
     pub parts: Vec<Range<usize>>,
 }
 
 impl Groups {
     /// Fails unless a test of these groups could reject at `level`.
-    pub fn new(timeline: &Timeline, group: &Factor, level: f64) -> Result<Self, DiagnosticError> {
-        let atoms = timeline.atoms();
-        let smallest = atoms.chunk_by(|a, b| a.index == b.index).map(<[_]>::len).min().unwrap_or(0);
-        let frame =
-            Frame::resolving(timeline, timeline.whole(), atoms.len().div_ceil(MOST_CELLS).min(smallest / 4))?;
-        let codes: Vec<u32> = frame.cells.iter().map(|cell| atoms[cell.atoms[0]].index as u32).collect();
-        let parts: Vec<_> = members(&codes).iter().map(|cells| cells[0]..cells[0] + cells.len()).collect();
-        let names: Vec<_> =
-            parts.iter().map(|part| group.levels[codes[part.start] as usize].clone()).collect();
+    pub fn new(design: &PermutationDesign, group: &Factor, level: f64) -> Result<Self, DiagnosticError> {
+        let everyone = design.within(design.whole());
+        let smallest = everyone.chunk_by(|a, b| a.time == b.time).map(<[_]>::len).min().unwrap_or(0);
+        let segment = BinnedSegment::resolving(
+            design,
+            design.whole(),
+            everyone.len().div_ceil(MOST_BINS).min(smallest / 4),
+        )?;
+        let codes: Vec<usize> = segment.bins().iter().map(|bin| design.at(bin.middle()).time.0).collect();
+        let parts: Vec<_> = members(&codes).iter().map(|bins| bins[0]..bins[0] + bins.len()).collect();
+        let names: Vec<_> = parts.iter().map(|part| group.levels[codes[part.start]].clone()).collect();
         if parts.len() < 2 {
             return Err(DiagnosticError::OneGroup(names.concat()));
         }
         if let Some((name, _)) = names.iter().zip(&parts).find(|(_, part)| part.len() < 2) {
             return Err(DiagnosticError::LoneMember(name.clone()));
         }
-        let contrasts = parts.iter().map(|part| frame.contrast(part.clone()));
+        let contrasts = parts.iter().map(|part| segment.indicator(part.clone()));
         if contrasts.map(|contrast| dot(&contrast, &contrast)).sum::<f64>() < 1e-6 {
             return Err(DiagnosticError::Confounded);
         }
-        let least = least_p_value(&frame, &codes, parts.len());
+        let least = least_p_value(&segment, &parts);
         if least > level {
             return Err(DiagnosticError::SmallGroups { least, level });
         }
-        Ok(Self { frame, names, parts })
+        Ok(Self { segment, names, parts })
+    }
+
+    pub fn samples<'a>(&'a self, model: &'a NullModel) -> Samples<'a> {
+        Samples { model, segment: &self.segment, parts: &self.parts }
     }
 
     pub fn describe(&self, layout: &Layout) -> Vec<Group> {
@@ -60,18 +67,6 @@ impl Groups {
 
     /// The units of a group.
     pub fn units(&self, part: &Range<usize>) -> impl Iterator<Item = usize> {
-        self.frame.cells[part.clone()].iter().flat_map(|cell| cell.units.iter().copied())
+        self.segment.bins()[part.clone()].iter().flat_map(|bin| bin.units.iter().copied())
     }
-}
-
-/// One over the number of ways to deal the cells into groups. Two groups of equal size count each way twice.
-fn least_p_value(frame: &Frame, codes: &[u32], groups: usize) -> f64 {
-    let (mut log_ways, mut mirrored) = (0.0, groups == 2);
-    for stratum in members(&frame.cells.iter().map(|cell| cell.stratum).collect::<Vec<_>>()) {
-        let sizes: Vec<usize> = stratum.chunk_by(|&a, &b| codes[a] == codes[b]).map(<[_]>::len).collect();
-        log_ways += ln_factorial(stratum.len() as u64);
-        log_ways -= sizes.iter().map(|&size| ln_factorial(size as u64)).sum::<f64>();
-        mirrored &= sizes.iter().all(|&size| size == sizes[0]);
-    }
-    (-log_ways).exp() * if mirrored { 2.0 } else { 1.0 }
 }

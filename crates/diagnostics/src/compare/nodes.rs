@@ -1,8 +1,9 @@
 //! In which kinds groups differ, and at which nodes.
 
-use blockshift_embedding::{Embedder, Kind, KindTest, NamedNode, Question};
+use blockshift_embedding::{Kind, NullModel};
 use blockshift_resample::{Cancelled, Run};
 use blockshift_sbm::fit::refit;
+use blockshift_twosample::{KindTest, NamedNode};
 use serde::Serialize;
 
 use super::CompareOptions;
@@ -23,20 +24,18 @@ pub struct DifferingNode {
 
 /// Tests each kind, and names the nodes behind those that differ.
 pub(super) fn explain(
-    embedder: &Embedder,
+    model: &NullModel,
     groups: &Groups,
     options: &CompareOptions,
     run: &Run,
 ) -> Result<(Vec<KindTest>, Vec<DifferingNode>), Cancelled> {
-    let (series, Groups { frame, parts, .. }) = (embedder.series(), groups);
-    let fit = |part| refit(series, &groups.units(part).collect::<Vec<_>>(), embedder.communities()).labels;
+    let (series, Groups { parts, .. }) = (model.series(), groups);
+    let fit = |part| refit(series, &groups.units(part).collect::<Vec<_>>(), model.communities()).labels;
     let labels: Vec<Vec<u32>> = parts.iter().map(fit).collect();
     let communities = |node: u32| labels.iter().map(move |labels| labels[node as usize]);
     let has_moved = |node: u32| communities(node).min() != communities(node).max();
     let moved: Vec<u32> = (0..series.node_count() as u32).filter(|&node| has_moved(node)).collect();
-    let question =
-        Question { frame, parts, kinds: &options.kinds, moved: &moved, regrouped: &[], test: options.test };
-    let tests = embedder.difference(&question, run)?.tests;
+    let tests = groups.samples(model).attribute(&options.kinds, &moved, &options.test, run)?.tests;
     let describe = |(kind, named): (Kind, &NamedNode)| DifferingNode {
         name: series.nodes().names()[named.node as usize].clone(),
         kind,

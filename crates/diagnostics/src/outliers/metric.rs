@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use blockshift_embedding::{Cell, Embedder, Family, Frame, squared_distance};
-use blockshift_linalg::{Operator, frobenius_distance, spectral_distance};
+use blockshift_embedding::{BinnedSegment, Component, NullModel, Position, TimeBin};
+use blockshift_linalg::{Gram, Operator, frobenius_distance, spectral_distance};
 use blockshift_network::operator::{Adjacency, Transform};
 use blockshift_resample::Run;
 use blockshift_sbm::fit::refit;
@@ -12,24 +12,32 @@ use faer::{Mat, MatMut, MatRef};
 use rayon::prelude::*;
 
 use crate::DiagnosticError;
-use crate::geometry::{Bases, Products, scan_products};
+use crate::geometry::Bases;
 
-/// The snapshots that one frame answers for. A frame costs the square of its length.
+/// The snapshots that one segment answers for. A segment costs the square of its length.
 const CORE: usize = 40;
 /// Those added on each side, so that two neighbours remain when others are set aside.
 const MARGIN: usize = 4;
+
+/// The squared Pearson residual of two edges in a block that expects none: their four ends, squared, over a half.
+const TWO_RARE_EDGES: f64 = 32.0;
 
 /// A distance with one or more channels.
 pub(super) trait Metric: Sync {
     /// For each channel, at most how many independent squares a distance adds up.
     fn freedoms(&self) -> Vec<usize>;
 
-    /// The squared distance from an atom to the mean of two others in each channel, if they are near enough
+    /// The squared distance from a unit to the mean of two others in each channel, if they are near enough
     /// in time to be compared.
-    fn to_pair(&self, atom: usize, pair: [usize; 2]) -> Option<Vec<f64>>;
+    fn to_pair(&self, unit: usize, pair: [usize; 2]) -> Option<Vec<f64>>;
 
-    /// Each atom's distance to the mean of the others.
+    /// Each unit's distance to the mean of the others.
     fn betas(&self) -> &[f64];
+
+    /// A squared distance that a few edges can make, and that is therefore never evidence.
+    fn resolution(&self) -> f64 {
+        0.0
+    }
 }
 
 /// Works through items in parallel, and reports how many are done.
@@ -46,19 +54,27 @@ fn measure<I: Sync, T: Send>(
     items.par_iter().map(step).collect()
 }
 
-/// Distances between scan features, a channel per family, from overlapping frames.
+/// The inner products of a segment's bins in one component.
+struct Products {
+    gram: Gram,
+    /// The number of features behind them.
+    features: usize,
+}
+
+/// Distances between scan features, a channel per component, from overlapping segments.
 pub(super) struct ScanMetric {
-    /// Each frame's atoms and their inner products.
-    frames: Vec<(Vec<usize>, Vec<Products>)>,
-    /// Each atom's frame, and its cell there.
+    /// Each segment's units and their inner products.
+    segments: Vec<(Vec<usize>, Vec<Products>)>,
+    /// Each unit's segment, and its bin there.
     homes: Vec<(usize, usize)>,
+    resolution: f64,
     betas: Vec<f64>,
 }
 
 impl ScanMetric {
-    pub fn new(embedder: &Embedder, chains: &[Vec<usize>], run: &Run) -> Result<Self, DiagnosticError> {
-        let timeline = embedder.timeline();
-        let (mut stretches, mut homes) = (Vec::new(), vec![(0, 0); timeline.atoms().len()]);
+    pub fn new(model: &NullModel, chains: &[Vec<usize>], run: &Run) -> Result<Self, DiagnosticError> {
+        let design = model.design();
+        let (mut stretches, mut homes) = (Vec::new(), vec![(0, 0); model.series().unit_count()]);
         for chain in chains {
             let count = chain.len().saturating_sub(2 * MARGIN).div_ceil(CORE).max(1);
             for core in (0..count).map(|part| part * chain.len() / count..(part + 1) * chain.len() / count) {
@@ -67,44 +83,52 @@ impl ScanMetric {
                 stretches.push(&chain[start..(core.end + MARGIN).min(chain.len())]);
             }
         }
-        let frames = measure(&stretches, run, |atoms| {
-            let cell = |&atom: &usize| Cell {
-                atoms: vec![atom],
-                units: timeline.atoms()[atom].units.clone(),
-                stratum: 0,
+        let model = model.for_many(stretches.len());
+        let segments = measure(&stretches, run, |units| {
+            let bin = |&unit: &usize| TimeBin::new(design, &[Position(unit)], 0);
+            let segment = BinnedSegment::from_bins(design, units.iter().map(bin).collect(), 1)?;
+            let counts = model.counts(&segment);
+            let products = |&component: &Component| {
+                let residuals = counts.residuals(component);
+                Products { features: residuals.features(), gram: residuals.gram }
             };
-            let span = atoms[0]..atoms[atoms.len() - 1] + 1;
-            let frame = Frame::from_cells(timeline, span, atoms.iter().map(cell).collect(), 1)?;
-            Ok((atoms.to_vec(), scan_products(embedder, &frame, &Family::ALL)))
+            Ok((units.to_vec(), Component::ALL.par_iter().map(products).collect::<Vec<_>>()))
         })?;
-        let betas = homes.iter().map(|&(frame, cell)| to_the_others(&frames[frame].1, cell)).collect();
-        Ok(Self { frames, homes, betas })
+        let betas = homes.iter().map(|&(segment, bin)| to_the_others(&segments[segment].1, bin)).collect();
+        let resolution = if model.is_measured() { 0.0 } else { TWO_RARE_EDGES };
+        Ok(Self { segments, homes, resolution, betas })
     }
 }
 
 /// The root mean square over all features. Cells are centred on a mean that includes them.
-fn to_the_others(families: &[Products], cell: usize) -> f64 {
-    let cells = families[0].gram.nrows() as f64;
-    let energy: f64 = families.iter().map(|family| family.gram[(cell, cell)]).sum();
-    let features: usize = families.iter().map(|family| family.features).sum();
-    (energy / features as f64).sqrt() * cells / (cells - 1.0).max(1.0)
+fn to_the_others(components: &[Products], bin: usize) -> f64 {
+    let bins = components[0].gram.points() as f64;
+    let energy: f64 = components.iter().map(|component| component.gram[(bin, bin)]).sum();
+    let features: usize = components.iter().map(|component| component.features).sum();
+    (energy / features as f64).sqrt() * bins / (bins - 1.0).max(1.0)
 }
 
 impl Metric for ScanMetric {
-    fn freedoms(&self) -> Vec<usize> {
-        self.frames[0].1.iter().map(|family| family.features).collect()
+    fn resolution(&self) -> f64 {
+        self.resolution
     }
 
-    fn to_pair(&self, atom: usize, pair: [usize; 2]) -> Option<Vec<f64>> {
-        let (frame, cell) = self.homes[atom];
-        let (atoms, families) = &self.frames[frame];
-        let (a, b) = (atoms.binary_search(&pair[0]).ok()?, atoms.binary_search(&pair[1]).ok()?);
+    fn freedoms(&self) -> Vec<usize> {
+        let most =
+            |component: usize| self.segments.iter().map(|own| own.1[component].features).max().unwrap_or(1);
+        (0..Component::ALL.len()).map(most).collect()
+    }
+
+    fn to_pair(&self, unit: usize, pair: [usize; 2]) -> Option<Vec<f64>> {
+        let (segment, bin) = self.homes[unit];
+        let (units, components) = &self.segments[segment];
+        let (a, b) = (units.binary_search(&pair[0]).ok()?, units.binary_search(&pair[1]).ok()?);
         // Apollonius' theorem.
         let to_midpoint = |Products { gram, .. }: &Products| {
-            let sides = squared_distance(gram, cell, a).midpoint(squared_distance(gram, cell, b));
-            (sides - squared_distance(gram, a, b) / 4.0).max(0.0)
+            let sides = gram.squared_distance(bin, a).midpoint(gram.squared_distance(bin, b));
+            (sides - gram.squared_distance(a, b) / 4.0).max(0.0)
         };
-        Some(families.iter().map(to_midpoint).collect())
+        Some(components.iter().map(to_midpoint).collect())
     }
 
     fn betas(&self) -> &[f64] {
@@ -112,14 +136,10 @@ impl Metric for ScanMetric {
     }
 }
 
-fn units(embedder: &Embedder, atoms: &[usize]) -> Vec<usize> {
-    atoms.iter().flat_map(|&atom| embedder.timeline().units(atom..atom + 1)).collect()
-}
-
 /// Distances between leading eigenvectors. β is the spectral norm, as published. That saturates, so the
 /// decision takes the Frobenius norm.
 pub(super) struct EigenMetric<'a> {
-    embedder: &'a Embedder<'a>,
+    model: &'a NullModel,
     bases: Bases<'a>,
     own: Vec<Mat<f32>>,
     betas: Vec<f64>,
@@ -143,28 +163,28 @@ impl Operator for Others<'_> {
 }
 
 impl<'a> EigenMetric<'a> {
-    pub fn new(embedder: &'a Embedder<'a>, run: &Run) -> Result<Self, DiagnosticError> {
-        let (series, bases) = (embedder.series(), Bases::new(embedder));
+    pub fn new(model: &'a NullModel, run: &Run) -> Result<Self, DiagnosticError> {
+        let (series, bases) = (model.series(), Bases::new(model));
         let whole = Adjacency::sum(series, 0..series.unit_count(), Transform::Raw);
-        let measured = measure(embedder.timeline().atoms(), run, |atom| {
-            let part = Adjacency::sum(series, atom.units.iter().copied(), Transform::Raw);
+        let measured = measure(&Vec::from_iter(0..series.unit_count()), run, |&unit| {
+            let part = Adjacency::sum(series, [unit], Transform::Raw);
             let (own, others) = (bases.of(&part), bases.of(&Others { whole: &whole, part: &part }));
             let beta = spectral_distance(own.as_ref(), others.as_ref());
             Ok((own, beta))
         })?;
         let (own, betas) = measured.into_iter().unzip();
-        Ok(Self { embedder, bases, own, betas })
+        Ok(Self { model, bases, own, betas })
     }
 }
 
 impl Metric for EigenMetric<'_> {
     fn freedoms(&self) -> Vec<usize> {
-        vec![self.embedder.series().node_count() * self.embedder.k()]
+        vec![self.model.series().node_count() * self.model.k()]
     }
 
-    fn to_pair(&self, atom: usize, pair: [usize; 2]) -> Option<Vec<f64>> {
-        let others = self.bases.of_units(&units(self.embedder, &pair));
-        Some(vec![frobenius_distance(self.own[atom].as_ref(), others.as_ref()).powi(2)])
+    fn to_pair(&self, unit: usize, pair: [usize; 2]) -> Option<Vec<f64>> {
+        let others = self.bases.of_units(&pair);
+        Some(vec![frobenius_distance(self.own[unit].as_ref(), others.as_ref()).powi(2)])
     }
 
     fn betas(&self) -> &[f64] {
@@ -174,50 +194,48 @@ impl Metric for EigenMetric<'_> {
 
 /// The log-likelihood that a snapshot gains from its own block model over the others'.
 pub(super) struct LikelihoodMetric<'a> {
-    embedder: &'a Embedder<'a>,
-    /// Each atom's log-likelihood under its own model.
+    model: &'a NullModel,
+    /// Each unit's log-likelihood under its own model.
     own: Vec<f64>,
     betas: Vec<f64>,
 }
 
-fn log_likelihood(embedder: &Embedder, units: &[usize], labels: &[u32]) -> f64 {
-    let series = embedder.series();
+fn log_likelihood(model: &NullModel, units: &[usize], labels: &[u32]) -> f64 {
+    let series = model.series();
     Model::of(series, false).log_likelihood(&Tally::of(series, units.iter().copied(), labels))
 }
 
 impl<'a> LikelihoodMetric<'a> {
-    pub fn new(embedder: &'a Embedder<'a>, run: &Run) -> Result<Self, DiagnosticError> {
-        let (series, atoms): (_, Vec<usize>) = (embedder.series(), embedder.timeline().whole().collect());
-        let own = measure(&atoms, run, |&atom| {
-            let units = units(embedder, &[atom]);
-            Ok(log_likelihood(embedder, &units, &refit(series, &units, embedder.communities()).labels))
+    pub fn new(model: &'a NullModel, run: &Run) -> Result<Self, DiagnosticError> {
+        let (series, units): (_, Vec<usize>) = (model.series(), (0..model.series().unit_count()).collect());
+        let own = measure(&units, run, |&unit| {
+            Ok(log_likelihood(model, &[unit], &refit(series, &[unit], model.communities()).labels))
         })?;
-        let (model, labels) = (Model::of(series, false), embedder.communities());
+        let (likelihood, labels) = (Model::of(series, false), model.communities());
         let whole = Tally::of(series, 0..series.unit_count(), labels);
-        let together = model.log_likelihood(&whole);
-        let betas = measure(&atoms, run, |&atom| {
-            let others = whole.without(&Tally::of(series, units(embedder, &[atom]), labels));
-            Ok(own[atom] + model.log_likelihood(&others) - together)
+        let together = likelihood.log_likelihood(&whole);
+        let betas = measure(&units, run, |&unit| {
+            let others = whole.without(&Tally::of(series, [unit], labels));
+            Ok(own[unit] + likelihood.log_likelihood(&others) - together)
         })?;
-        Ok(Self { embedder, own, betas })
+        Ok(Self { model, own, betas })
     }
 
-    fn gain(&self, atom: usize, others: &[usize], labels: &[u32]) -> f64 {
-        let together = [others, &units(self.embedder, &[atom])].concat();
-        let apart = self.own[atom] + log_likelihood(self.embedder, others, labels);
-        apart - log_likelihood(self.embedder, &together, labels)
+    fn gain(&self, unit: usize, others: &[usize], labels: &[u32]) -> f64 {
+        let together = [others, &[unit]].concat();
+        let apart = self.own[unit] + log_likelihood(self.model, others, labels);
+        apart - log_likelihood(self.model, &together, labels)
     }
 }
 
 impl Metric for LikelihoodMetric<'_> {
     fn freedoms(&self) -> Vec<usize> {
-        vec![self.embedder.k().pow(2)]
+        vec![self.model.k().pow(2)]
     }
 
-    fn to_pair(&self, atom: usize, pair: [usize; 2]) -> Option<Vec<f64>> {
-        let others = units(self.embedder, &pair);
-        let labels = refit(self.embedder.series(), &others, self.embedder.communities()).labels;
-        Some(vec![self.gain(atom, &others, &labels).max(0.0)])
+    fn to_pair(&self, unit: usize, pair: [usize; 2]) -> Option<Vec<f64>> {
+        let labels = refit(self.model.series(), &pair, self.model.communities()).labels;
+        Some(vec![self.gain(unit, &pair, &labels).max(0.0)])
     }
 
     fn betas(&self) -> &[f64] {

@@ -1,11 +1,11 @@
-//! Judging each snapshot by how far from their neighbours snapshots usually are.
+//! Testing each snapshot by how far from their neighbours snapshots usually are.
 //!
 //! A snapshot has three contexts: the two before it, those on either side, and the two after it. Beside a
 //! change, or in a regime of three, one context still fits. An outlier fits none.
 
 use std::collections::HashMap;
 
-use blockshift_embedding::{centre_and_spread, median};
+use blockshift_linalg::{centre_and_spread, median};
 use blockshift_resample::{Cancelled, Run};
 use rayon::prelude::*;
 
@@ -15,8 +15,8 @@ use crate::student::upper_tail;
 
 const CONTEXTS: usize = 3;
 /// Snapshots that score above this are kept out of the reference, so that they do not mask each other.
-const SUSPECT_SCORE: f64 = 3.0;
-/// Each round sets aside the worst of every cluster of suspects.
+const CANDIDATE_SCORE: f64 = 3.0;
+/// Each round sets aside the worst of every cluster of candidates.
 const MOST_ROUNDS: usize = 4;
 /// The degrees of freedom that a snapshot adds to the spread. A median absolute deviation is 37% efficient,
 /// and three overlapping contexts are worth nearly two.
@@ -33,30 +33,31 @@ type Channel = [[Option<f64>; CONTEXTS]];
 
 /// How unusual a snapshot is.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Verdict {
+pub(super) struct OutlierTest {
     pub score: f64,
     pub p_value: f64,
 }
 
-pub(super) struct Judge<'a> {
+pub(super) struct Reference<'a> {
     metric: &'a dyn Metric,
-    /// The atoms of each stratum, in order.
+    /// The units of each stratum, in order.
     chains: &'a [Vec<usize>],
-    suspect: Vec<bool>,
-    /// Each atom's contexts among those that are not suspect.
+    /// The candidate outliers, which are kept out of it.
+    candidate: Vec<bool>,
+    /// Each unit's contexts among those that are no candidates.
     contexts: Vec<[Option<[usize; 2]>; CONTEXTS]>,
     measured: HashMap<(usize, [usize; 2]), Option<Vec<f64>>>,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> Reference<'a> {
     pub fn new(metric: &'a dyn Metric, chains: &'a [Vec<usize>]) -> Self {
-        let atoms = chains.iter().map(Vec::len).sum();
-        let contexts = vec![[None; CONTEXTS]; atoms];
-        Self { metric, chains, suspect: vec![false; atoms], contexts, measured: HashMap::new() }
+        let units = chains.iter().map(Vec::len).sum();
+        let contexts = vec![[None; CONTEXTS]; units];
+        Self { metric, chains, candidate: vec![false; units], contexts, measured: HashMap::new() }
     }
 
-    /// Sets suspects aside, and then judges every atom against the rest, with Bonferroni's correction.
-    pub fn verdicts(mut self, run: &Run) -> Result<Vec<Verdict>, Cancelled> {
+    /// Sets candidates aside, and then tests every unit against the rest, with Bonferroni's correction.
+    pub fn test(mut self, run: &Run) -> Result<Vec<OutlierTest>, Cancelled> {
         let screened = self.scores(Self::screening_scores, run)?;
         self.set_aside(&screened);
         let mut scores = self.scores(Self::channel_scores, run)?;
@@ -67,7 +68,8 @@ impl<'a> Judge<'a> {
             scores = self.scores(Self::channel_scores, run)?;
         }
         let tests = (scores.len() * self.metric.freedoms().len()) as f64;
-        let judged = |atom: &usize| !self.suspect[*atom] && self.distances(*atom).iter().any(Option::is_some);
+        let judged =
+            |unit: &usize| !self.candidate[*unit] && self.distances(*unit).iter().any(Option::is_some);
         // Each context's median is estimated too.
         let freedom =
             FREEDOM_PER_SNAPSHOT * (0..scores.len()).filter(judged).count().saturating_sub(CONTEXTS) as f64;
@@ -75,65 +77,65 @@ impl<'a> Judge<'a> {
             LEAST_SNAPSHOTS.. if score > 0.0 => (tests * upper_tail(score, freedom)).min(1.0),
             _ => 1.0,
         };
-        Ok(scores.iter().map(|&score| Verdict { score, p_value: p_value(score) }).collect())
+        Ok(scores.iter().map(|&score| OutlierTest { score, p_value: p_value(score) }).collect())
     }
 
-    /// An outlier raises its neighbours' scores too, so only the highest nearby becomes a suspect.
+    /// An outlier raises its neighbours' scores too, so only the highest nearby becomes a candidate.
     fn set_aside(&mut self, scores: &[f64]) -> bool {
-        let is_peak = |atom: usize| {
-            let mut neighbours = self.contexts[atom].iter().flatten().flatten();
-            neighbours.all(|&other| (scores[other], other) < (scores[atom], atom))
+        let is_peak = |unit: usize| {
+            let mut neighbours = self.contexts[unit].iter().flatten().flatten();
+            neighbours.all(|&other| (scores[other], other) < (scores[unit], unit))
         };
         let peaks: Vec<usize> = (0..scores.len())
-            .filter(|&atom| !self.suspect[atom] && scores[atom] > SUSPECT_SCORE && is_peak(atom))
+            .filter(|&unit| !self.candidate[unit] && scores[unit] > CANDIDATE_SCORE && is_peak(unit))
             .collect();
-        peaks.iter().for_each(|&atom| self.suspect[atom] = true);
+        peaks.iter().for_each(|&unit| self.candidate[unit] = true);
         !peaks.is_empty()
     }
 
-    /// The nearest atoms before and after this one that are not suspect.
-    fn neighbours(kept: &[usize], atom: usize, reach: usize) -> (&[usize], &[usize]) {
-        let (before, after) = (kept.partition_point(|&a| a < atom), kept.partition_point(|&a| a <= atom));
+    /// The nearest units before and after this one that are no candidates.
+    fn neighbours(kept: &[usize], unit: usize, reach: usize) -> (&[usize], &[usize]) {
+        let (before, after) = (kept.partition_point(|&a| a < unit), kept.partition_point(|&a| a <= unit));
         (&kept[before.saturating_sub(reach)..before], &kept[after..(after + reach).min(kept.len())])
     }
 
     fn kept(&self, chain: &[usize]) -> Vec<usize> {
-        chain.iter().copied().filter(|&atom| !self.suspect[atom]).collect()
+        chain.iter().copied().filter(|&unit| !self.candidate[unit]).collect()
     }
 
     fn measure(&mut self, run: &Run) -> Result<(), Cancelled> {
         for chain in self.chains {
             let kept = self.kept(chain);
-            for &atom in chain {
-                let (before, after) = Self::neighbours(&kept, atom, 2);
+            for &unit in chain {
+                let (before, after) = Self::neighbours(&kept, unit, 2);
                 let around = before.last().zip(after.first()).map(|(&a, &b)| [a, b]);
-                self.contexts[atom] = [before.try_into().ok(), around, after.try_into().ok()];
+                self.contexts[unit] = [before.try_into().ok(), around, after.try_into().ok()];
             }
         }
         let wanted = (self.contexts.iter().enumerate())
-            .flat_map(|(atom, contexts)| contexts.iter().flatten().map(move |&pair| (atom, pair)));
+            .flat_map(|(unit, contexts)| contexts.iter().flatten().map(move |&pair| (unit, pair)));
         let missing: Vec<_> = wanted.filter(|key| !self.measured.contains_key(key)).collect();
-        let measure = |&(atom, pair): &(usize, [usize; 2])| {
-            run.report("comparing neighbours", atom as u64, self.contexts.len() as u64)?;
-            Ok(((atom, pair), self.metric.to_pair(atom, pair)))
+        let measure = |&(unit, pair): &(usize, [usize; 2])| {
+            run.report("comparing neighbours", unit as u64, self.contexts.len() as u64)?;
+            Ok(((unit, pair), self.metric.to_pair(unit, pair)))
         };
         let measured: Vec<_> = missing.par_iter().map(measure).collect::<Result<_, Cancelled>>()?;
         self.measured.extend(measured);
         Ok(())
     }
 
-    fn distances(&self, atom: usize) -> Distances<'_> {
-        self.contexts[atom].map(|pair| self.measured[&(atom, pair?)].as_deref())
+    fn distances(&self, unit: usize) -> Distances<'_> {
+        self.contexts[unit].map(|pair| self.measured[&(unit, pair?)].as_deref())
     }
 
-    /// Each atom's highest score over the channels; 0 if it has no context.
+    /// Each unit's highest score over the channels; 0 if it has no context.
     fn scores(
         &mut self,
         in_one: impl Fn(&Self, &Channel, usize) -> Vec<Option<f64>>,
         run: &Run,
     ) -> Result<Vec<f64>, Cancelled> {
         self.measure(run)?;
-        let distances: Vec<Distances> = (0..self.suspect.len()).map(|atom| self.distances(atom)).collect();
+        let distances: Vec<Distances> = (0..self.candidate.len()).map(|unit| self.distances(unit)).collect();
         let mut scores = vec![None; distances.len()];
         for (channel, freedom) in self.metric.freedoms().into_iter().enumerate() {
             let in_channel = |contexts: &Distances| contexts.map(|distances| Some(distances?[channel]));
@@ -146,10 +148,10 @@ impl<'a> Judge<'a> {
     }
 
     /// One outlier spoils three distances to each context, which in a short series is enough to mask it. It
-    /// spoils only its own smallest distance, so the first suspects are chosen by that.
+    /// spoils only its own smallest distance, so the first candidates are chosen by that.
     fn screening_scores(&self, distances: &Channel, freedom: usize) -> Vec<Option<f64>> {
-        let smallest = |atom: &[Option<f64>; CONTEXTS]| atom.iter().flatten().copied().reduce(f64::min);
-        let roots: Vec<Option<f64>> = distances.iter().map(|atom| Some(smallest(atom)?.cbrt())).collect();
+        let smallest = |unit: &[Option<f64>; CONTEXTS]| unit.iter().flatten().copied().reduce(f64::min);
+        let roots: Vec<Option<f64>> = distances.iter().map(|unit| Some(smallest(unit)?.cbrt())).collect();
         let (centre, spread) = centre_and_spread(&roots.iter().flatten().copied().collect::<Vec<_>>());
         let spread = spread.max(centre * least_spread(freedom));
         roots.iter().map(|root| root.filter(|_| spread > 0.0).map(|root| (root - centre) / spread)).collect()
@@ -158,36 +160,42 @@ impl<'a> Judge<'a> {
     /// Scores are on the scale of cube roots, where sums of squares are nearly normal (Wilson and Hilferty).
     fn channel_scores(&self, distances: &Channel, freedom: usize) -> Vec<Option<f64>> {
         let usual: [Option<f64>; CONTEXTS] = std::array::from_fn(|context| self.usual(distances, context));
-        let ratios = |atom: usize| {
-            distances[atom]
+        let ratios = |unit: usize| {
+            distances[unit]
                 .iter()
                 .zip(usual)
                 .filter_map(|(&distance, usual)| Some((distance? / usual?).cbrt()))
         };
         let ordinary: Vec<f64> =
-            (0..distances.len()).filter(|&atom| !self.suspect[atom]).flat_map(ratios).collect();
+            (0..distances.len()).filter(|&unit| !self.candidate[unit]).flat_map(ratios).collect();
         let spread = centre_and_spread(&ordinary).1.max(least_spread(freedom));
-        let nearest: Vec<_> = (0..distances.len()).map(|atom| ratios(atom).reduce(f64::min)).collect();
+        let nearest: Vec<_> = (0..distances.len()).map(|unit| ratios(unit).reduce(f64::min)).collect();
         let score = |(nearest, noise): (&Option<f64>, f64)| Some(((*nearest)? / noise - 1.0) / spread);
-        nearest.iter().zip(self.local_noise(&nearest)).map(score).collect()
+        let scores = nearest.iter().zip(self.local_noise(&nearest)).map(score);
+        let is_resolved =
+            |unit: &[Option<f64>; CONTEXTS]| unit.iter().flatten().all(|&own| own > self.metric.resolution());
+        scores
+            .zip(distances)
+            .map(|(score, unit)| score.map(|own| if is_resolved(unit) { own } else { own.min(0.0) }))
+            .collect()
     }
 
     /// The median distance of ordinary snapshots to one context, if there is any distance.
     fn usual(&self, distances: &Channel, context: usize) -> Option<f64> {
-        let mean = distances.iter().filter_map(|atom| atom[context]).sum::<f64>() / distances.len() as f64;
-        let ordinary = distances.iter().zip(&self.suspect).filter(|(_, suspect)| !**suspect);
-        (mean > 0.0).then(|| median(ordinary.filter_map(|(atom, _)| atom[context])).max(LEAST_USUAL * mean))
+        let mean = distances.iter().filter_map(|unit| unit[context]).sum::<f64>() / distances.len() as f64;
+        let ordinary = distances.iter().zip(&self.candidate).filter(|(_, candidate)| !**candidate);
+        (mean > 0.0).then(|| median(ordinary.filter_map(|(unit, _)| unit[context])).max(LEAST_USUAL * mean))
     }
 
-    /// How much noisier than usual the series is around each atom, and at least 1.
+    /// How much noisier than usual the series is around each unit, and at least 1.
     fn local_noise(&self, nearest: &[Option<f64>]) -> Vec<f64> {
         let mut noise = vec![1.0; nearest.len()];
         for chain in self.chains {
             let kept = self.kept(chain);
-            for &atom in chain {
-                let (before, after) = Self::neighbours(&kept, atom, REACH);
-                let window = before.iter().chain([&atom]).chain(after);
-                noise[atom] = median(window.filter_map(|&atom| nearest[atom])).max(1.0);
+            for &unit in chain {
+                let (before, after) = Self::neighbours(&kept, unit, REACH);
+                let window = before.iter().chain([&unit]).chain(after);
+                noise[unit] = median(window.filter_map(|&unit| nearest[unit])).max(1.0);
             }
         }
         noise

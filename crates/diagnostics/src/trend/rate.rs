@@ -1,7 +1,7 @@
 //! Whether the communities' drift speeds up or slows down.
 
-use blockshift_embedding::{Cell, Embedder, Frame};
-use blockshift_linalg::{EigenSolver, frobenius_distance};
+use blockshift_embedding::{BinnedSegment, NullModel, TimeBin};
+use blockshift_linalg::frobenius_distance;
 use blockshift_network::Weights;
 use blockshift_network::operator::{Adjacency, Transform};
 use blockshift_resample::{Cancelled, Run};
@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::slopes::Line;
-use crate::geometry::ROUNDING;
+use crate::geometry::{ROUNDING, solver};
 
 /// A snapshot's own noise turns its eigenvectors by far more than this.
 const TOLERANCE: f64 = 1e-2;
@@ -43,29 +43,29 @@ impl Rate {
     /// Without drift there is no speed to change.
     pub(super) const NONE: Self = Self { p_value: 1.0, slope: 0.0, steps: Vec::new() };
 
-    /// Each cell gets eigenvectors of its own: the pooled model is blind to steps taken far from it.
+    /// Each bin gets eigenvectors of its own: the pooled model is blind to steps taken far from it.
     pub(super) fn measure(
-        embedder: &Embedder,
-        frame: &Frame,
+        model: &NullModel,
+        segment: &BinnedSegment,
         times: &[f64],
         run: &Run,
     ) -> Result<Self, Cancelled> {
-        let (series, k) = (embedder.series(), embedder.k());
-        let solver = EigenSolver::new(k).tolerance(TOLERANCE).max_products(MOST_PRODUCTS);
+        let (series, k) = (model.series(), model.k());
+        let solver = solver(series, k).tolerance(TOLERANCE).max_products(MOST_PRODUCTS);
         let transform = if series.weights() == Weights::Signed { Transform::Raw } else { Transform::Sqrt };
-        let basis = |(done, cell): (usize, &Cell)| {
+        let basis = |(done, bin): (usize, &TimeBin)| {
             run.report("finding eigenvectors", done as u64, times.len() as u64)?;
-            let network = Adjacency::sum(series, cell.units.iter().copied(), transform);
+            let network = Adjacency::sum(series, bin.units.iter().copied(), transform);
             Ok(solver.solve(&network.normalised(1.0)).vectors)
         };
         let bases: Vec<Mat<f32>> =
-            frame.cells.par_iter().enumerate().map(basis).collect::<Result<_, Cancelled>>()?;
-        let step = |(cell, pair): (&Cell, &[Mat<f32>])| {
-            let index = embedder.timeline().atoms()[cell.atoms[0]].index;
+            segment.bins().par_iter().enumerate().map(basis).collect::<Result<_, Cancelled>>()?;
+        let step = |(bin, pair): (&TimeBin, &[Mat<f32>])| {
+            let index = model.design().at(bin.positions[0]).time.0;
             let distance = frobenius_distance(pair[0].as_ref(), pair[1].as_ref()) / (2.0 * k as f64).sqrt();
             Step { index, time: series.layout().times[index].label.clone(), distance: distance.max(ROUNDING) }
         };
-        let steps: Vec<Step> = frame.cells[1..].iter().zip(bases.windows(2)).map(step).collect();
+        let steps: Vec<Step> = segment.bins()[1..].iter().zip(bases.windows(2)).map(step).collect();
         let Line { slope, p_value, .. } = Line::of_steps(&steps, times);
         Ok(Self { p_value, slope, steps })
     }

@@ -1,6 +1,6 @@
 //! Straight lines through distances.
 
-use blockshift_embedding::dot;
+use blockshift_linalg::dot;
 use faer::Mat;
 
 use super::{Gap, Step};
@@ -13,7 +13,7 @@ const SHARED_SNAPSHOT: f64 = 0.25;
 /// Keeps the variance of a slope finite.
 const MOST_CORRELATION: f64 = 0.9;
 
-/// The mean distance and the mean time between cells at each lag.
+/// The mean distance and the mean time between bins at each lag.
 pub(super) fn by_gap(distances: &Mat<f64>, times: &[f64]) -> Vec<Gap> {
     let lags = std::iter::successors(Some(1), |lag| Some(lag + (lag / DENSE_LAGS).max(1)));
     let gap = |lag: usize| {

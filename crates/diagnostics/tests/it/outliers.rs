@@ -1,5 +1,5 @@
 use blockshift_diagnostics::outliers::{Distance, OutlierOptions, Outliers, find};
-use blockshift_embedding::{Embedder, Timeline};
+use blockshift_embedding::{NullModel, PermutationDesign};
 use blockshift_linalg::dense::{narrow, symmetric_eigen, widen};
 use blockshift_linalg::spectral_distance;
 use blockshift_network::operator::{Adjacency, Transform};
@@ -10,9 +10,9 @@ use blockshift_sbm::simulate::Simulation;
 use crate::{design, draw, out_of_forty, rearranged};
 
 fn found(series: &Series, distance: Distance, period: Option<usize>) -> Outliers {
-    let timeline = Timeline::of_units(series.layout(), period);
+    let design = PermutationDesign::of_times(series.layout()).with_period(period).unwrap();
     let options = OutlierOptions { distance, ..OutlierOptions::default() };
-    find(&Embedder::new(series, &timeline, Some(2), &Run::default()), &options, &Run::default()).unwrap()
+    find(&NullModel::fit(series, design, Some(2)).unwrap(), &options, &Run::default()).unwrap()
 }
 
 fn indices(series: &Series, distance: Distance, period: Option<usize>) -> Vec<usize> {
@@ -64,6 +64,15 @@ fn false_alarms_stay_within_the_level() {
         design().counts(true).degree_spread(0.8).wander(0.3),
     ];
     for design in designs {
+        let alarms = out_of_forty(|seed| !indices(&draw(&design, seed), Distance::Scan, None).is_empty());
+        assert!(alarms <= 6, "{alarms} in {design:?}");
+    }
+}
+
+#[test]
+fn tiny_sparse_and_nearly_complete_networks_keep_the_level() {
+    let random = |nodes, chance| design().nodes(nodes).snapshots(30).within(chance).between(chance);
+    for design in [random(5, 0.4), random(3, 3.0).counts(true), random(50, 0.003), random(12, 0.98)] {
         let alarms = out_of_forty(|seed| !indices(&draw(&design, seed), Distance::Scan, None).is_empty());
         assert!(alarms <= 6, "{alarms} in {design:?}");
     }

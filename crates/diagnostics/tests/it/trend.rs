@@ -1,5 +1,5 @@
 use blockshift_diagnostics::trend::{Distance, Gap, Trend, TrendOptions, test};
-use blockshift_embedding::{Embedder, Timeline};
+use blockshift_embedding::{NullModel, PermutationDesign};
 use blockshift_network::{Layout, Series};
 use blockshift_pisces::Smoothing;
 use blockshift_resample::{Run, TestOptions};
@@ -7,15 +7,9 @@ use blockshift_resample::{Run, TestOptions};
 use crate::{design, draw, out_of_forty, rearranged};
 
 fn tested(series: &Series, options: TrendOptions) -> Option<Trend> {
-    let timeline = Timeline::new(series.layout(), None);
+    let model = NullModel::fit(series, PermutationDesign::of_times(series.layout()), Some(2)).unwrap();
     let options = TrendOptions { test: TestOptions { permutations: 99, ..options.test }, ..options };
-    test(
-        &Embedder::new(series, &timeline, Some(2), &Run::default()),
-        timeline.whole(),
-        &options,
-        &Run::default(),
-    )
-    .unwrap()
+    test(&model, model.design().whole(), &options, &Run::default()).unwrap()
 }
 
 fn scan(series: &Series) -> Trend {

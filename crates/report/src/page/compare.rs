@@ -4,7 +4,7 @@ use blockshift::Outcome;
 use blockshift::analyze::BlockModel;
 use blockshift::compare::Options;
 use blockshift::diagnostics::compare::{Block, GroupComparison};
-use blockshift::embedding::KindTest;
+use blockshift::twosample::KindTest;
 use maud::{Markup, html};
 
 use super::lookup::Lookup;

@@ -48,7 +48,7 @@ pub fn describe<C>(methods: &mut Methods, input: &Summary, detection: &Detection
             "Since it rejected, the search was repeated within segments of at least {}, which shared the \
              level by their lengths{}. The 95% intervals of abrupt changes come from the likelihood \
              ratio for the place of a step (Siegmund, 1988).",
-            counted(options.min_segment, "time point", "time points"),
+            counted(options.min_segment.unwrap_or(1), "time point", "time points"),
             most.unwrap_or_default()
         ));
     }

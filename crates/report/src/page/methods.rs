@@ -1,7 +1,7 @@
 //! The methods paragraph. It says what was run, from the settings and the result.
 
 use blockshift::Outcome;
-use blockshift::embedding::Kind;
+use blockshift::embedding::{Kind, Period};
 use blockshift::input::Summary;
 use blockshift::network::Sampling;
 use blockshift::network::correlation::{Coefficient, CorrelationOptions};
@@ -38,8 +38,8 @@ impl Methods {
         });
     }
 
-    pub fn period(&mut self, period: Option<usize>) {
-        if let Some(period) = period {
+    pub fn period(&mut self, period: Period) {
+        if let Period::Steps(period) = period {
             self.say(format!("Only snapshots at the same phase of a cycle of {period} were compared."));
         }
     }

@@ -1,7 +1,7 @@
 //! The page of `outliers`.
 
 use blockshift::Outcome;
-use blockshift::diagnostics::outliers::{Distance, Outlier, Outliers, Standing};
+use blockshift::diagnostics::outliers::{Distance, Outlier, OutlierScore, Outliers};
 use blockshift::outliers::Options;
 use maud::Markup;
 
@@ -55,7 +55,7 @@ pub fn rule(level: f64) -> String {
 fn standings(outcome: &Outcome<Options, Outliers>) -> Figure<'static> {
     let found = &outcome.findings;
     let style = if outcome.input.units > outcome.input.snapshots { Style::Dots } else { Style::Joined };
-    let chart = |title: &str, y: &str, value: fn(&Standing) -> f64| {
+    let chart = |title: &str, y: &str, value: fn(&OutlierScore) -> f64| {
         let times = timeline::axis_of(outcome, found.standings.iter().map(|standing| standing.index));
         let outliers =
             found.outliers.iter().map(|outlier| (outlier.unit, value(&found.standings[outlier.unit])));

@@ -1,0 +1,68 @@
+//! A statistic of one's own: the difference in the mean number of edges. It takes the snapshots as independent.
+
+use blockshift_changepoint::embedding::BinnedSegment;
+use blockshift_changepoint::network::Series;
+use blockshift_changepoint::resample::{Run, Scorer};
+use blockshift_changepoint::sbm::simulate::Simulation;
+use blockshift_changepoint::twosample::{Contrast, ContrastStatistic};
+use blockshift_changepoint::{ChangeStatistic, Detector, SegmentStatistic};
+
+struct EdgeCount<'a>(&'a Series);
+
+/// The mean number of edges in each bin of a segment.
+struct Counts(Vec<f64>, Vec<Contrast>);
+
+impl ChangeStatistic for EdgeCount<'_> {
+    fn prepare(&self, segment: &BinnedSegment, contrasts: Vec<Contrast>) -> Box<dyn SegmentStatistic> {
+        let edges = |units: &[usize]| units.iter().map(|&unit| self.0.sums(unit).edges as f64).sum::<f64>();
+        let means = segment.bins().iter().map(|bin| edges(&bin.units) / bin.units.len() as f64);
+        Box::new(Counts(means.collect(), contrasts))
+    }
+}
+
+impl Counts {
+    /// The rise in the mean, over its standard error for counts of unit variance.
+    fn rise(&self, order: &[u32], contrast: &Contrast) -> f64 {
+        let &Contrast::Split { start, at, end } = contrast else {
+            unreachable!("no episodes were asked for")
+        };
+        let mean =
+            |bins: &[u32]| bins.iter().map(|&bin| self.0[bin as usize]).sum::<f64>() / bins.len() as f64;
+        let precision = ((at - start) * (end - at)) as f64 / (end - start) as f64;
+        (mean(&order[at..end]) - mean(&order[start..at])) * precision.sqrt()
+    }
+}
+
+impl ContrastStatistic for Counts {
+    fn scorer(&self) -> Scorer<'_, f32> {
+        Box::new(|order, scores| {
+            scores
+                .iter_mut()
+                .zip(&self.1)
+                .for_each(|(score, own)| *score = self.rise(order, own).abs() as f32);
+        })
+    }
+}
+
+impl SegmentStatistic for Counts {
+    fn projections(&self, _: &BinnedSegment, _: usize, contrast: &Contrast) -> Vec<f64> {
+        let direction = self.rise(&Vec::from_iter(0..self.0.len() as u32), contrast).signum();
+        self.0.iter().map(|count| direction * count).collect()
+    }
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let (run, detector) = (Run::seeded(1), Detector::default());
+    let (series, _) =
+        Simulation::default().snapshots(40).activity_at(12, 1.2).activity_at(30, 0.9).draw(&run)?;
+    let detection = detector.detect_with(&EdgeCount(&series), &detector.fit(&series)?, &run)?;
+    let found: Vec<usize> = detection.change_points.iter().map(|change| change.index).collect();
+    println!("changes at {found:?}, p = {}", detection.p_value);
+    assert_eq!(found, [12, 30]);
+    Ok(())
+}
+
+#[test]
+fn it_finds_the_planted_changes() {
+    main().unwrap();
+}

@@ -1,0 +1,114 @@
+//! What a search found, in the user's own times.
+
+use blockshift_embedding::Position;
+use serde::{Deserialize, Serialize};
+
+use crate::Calibration;
+
+/// How a change came about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Shape {
+    /// From one snapshot to the next, as far as the data tell.
+    Abrupt,
+    /// Over several.
+    Gradual,
+}
+
+impl Shape {
+    /// The word for it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Abrupt => "abrupt",
+            Self::Gradual => "gradual",
+        }
+    }
+}
+
+/// A change.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ChangePoint {
+    /// The first snapshot of the new regime, counted from 0.
+    pub index: usize,
+    /// That snapshot's label.
+    pub time: String,
+    /// Adjusted for the whole search: the least level at which it is reported.
+    pub p_value: f64,
+    /// A 95% interval for `index`, inclusive. For a gradual change it spans the transition.
+    pub interval: [usize; 2],
+    /// Whether it was a jump.
+    pub shape: Shape,
+    /// Where the new regime starts in the design that was searched.
+    #[serde(skip)]
+    pub position: Position,
+}
+
+/// The test of a time that was fixed in advance.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct GivenTime {
+    /// The first snapshot at or after it.
+    pub index: usize,
+    /// That snapshot's label.
+    pub time: String,
+    /// Adjusted for the number of times given.
+    pub p_value: f64,
+}
+
+/// What a search found.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Detection<C = ChangePoint> {
+    /// Is there any change at all?
+    pub p_value: f64,
+    /// No series of this length could give a smaller one.
+    pub least_p_value: f64,
+    /// The changes, in order.
+    pub change_points: Vec<C>,
+    /// The tests of the times that were fixed in advance, if any were.
+    pub given: Vec<GivenTime>,
+    /// The label of every time.
+    pub times: Vec<String>,
+    /// The statistic at splits 1…T-1 of the whole series; for ET, LRT and NCPD, without weights.
+    pub curve: Vec<f64>,
+    /// The score that was tested at those splits; 0 where no split was tried.
+    pub scores: Vec<f64>,
+    /// The score at which a split alone would make the test reject.
+    pub threshold: f64,
+    /// The number of communities in the pooled network, which the features were taken against.
+    pub pooled_k: usize,
+    /// The null of the whole series' test.
+    pub calibration: Calibration,
+    /// The rearrangements that it scored.
+    pub resamples: usize,
+}
+
+impl Detection {
+    /// The same result with its changes described further.
+    pub fn with_change_points<C>(self, change_points: Vec<C>) -> Detection<C> {
+        let Self {
+            p_value,
+            least_p_value,
+            given,
+            times,
+            curve,
+            scores,
+            threshold,
+            pooled_k,
+            calibration,
+            resamples,
+            ..
+        } = self;
+        Detection {
+            p_value,
+            least_p_value,
+            change_points,
+            given,
+            times,
+            curve,
+            scores,
+            threshold,
+            pooled_k,
+            calibration,
+            resamples,
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! One test of a span for any change, at every scale.
+//!
+//! A long span is tested in pooled bins, which hide a change that lasts for only one or two of them. So it is also
+//! cut into windows, and the window that stands out most joins the test. The choice rests on the windows' sums, which
+//! no permutation within a window alters.
+
+use blockshift_embedding::{BinnedSegment, PermutationDesign, Position, Span, TooManyBins};
+use blockshift_resample::{
+    Cancelled, Distribution, Joint, Randomisation, Rearranged, Run, Scheme, Seed, Tail, TestOptions,
+};
+use blockshift_twosample::{Contrast, ContrastClass, MINOR_WEIGHT, Maxima};
+
+use crate::candidates::Candidates;
+use crate::{Calibration, CarryOver, ChangeStatistic, Detector, SegmentStatistic, Window};
+
+/// Two sides of two are the least that can be compared without self-products.
+pub(crate) const LEAST_BINS: usize = 4;
+/// A scale sees changes from three bins up to half of them, so scales may be this far apart.
+const SCALE_RATIO: usize = 8;
+/// The shortest window that can give a small p-value.
+const LEAST_WINDOW: usize = 40;
+/// The draws that put channels on one scale when a change is placed.
+const PILOT_DRAWS: usize = 128;
+
+/// A statistic on a design, with the options that say how it is used.
+#[derive(Clone, Copy)]
+pub(crate) struct Problem<'a> {
+    pub statistic: &'a dyn ChangeStatistic,
+    pub design: &'a PermutationDesign,
+    pub options: &'a Detector,
+    pub min_segment: usize,
+}
+
+impl Problem<'_> {
+    pub fn candidates<'a>(&'a self, segment: &'a BinnedSegment, span: Span) -> Candidates<'a> {
+        Candidates::new(segment, self.design, span, self.min_segment)
+    }
+
+    /// A span in bins that are fine enough for a moving window.
+    pub fn binned(&self, span: Span) -> Result<BinnedSegment, TooManyBins> {
+        let widest = match self.options.window {
+            Some(Window::Width(width)) if self.design.is_regular() => {
+                let whole = self.design.whole();
+                width / self.design.duration(whole).div_ceil(whole.length()) / 2
+            }
+            _ => usize::MAX,
+        };
+        BinnedSegment::resolving(self.design, span, widest)
+    }
+
+    /// The most unusual window at each scale, from an eighth of a segment down to one that needs little pooling.
+    fn windows(&self, segment: &BinnedSegment) -> Result<Vec<Span>, TooManyBins> {
+        let least = LEAST_WINDOW.max(LEAST_BINS * self.design.period().unwrap_or(1));
+        let is_pooled = self.design.is_regular() && segment.width() > 1 && self.options.window.is_none();
+        let shorter = |&length: &usize| (length > 3 * least).then(|| (length / SCALE_RATIO).max(least));
+        let mut windows = Vec::new();
+        for length in std::iter::successors(is_pooled.then(|| segment.span().length()), shorter).skip(1) {
+            windows.extend(self.statistic.most_unusual(&BinnedSegment::in_windows(
+                self.design,
+                segment.span(),
+                length,
+            )?));
+        }
+        Ok(windows)
+    }
+}
+
+/// The tests of one segment.
+pub(crate) struct Scale {
+    pub segment: BinnedSegment,
+    pub calibration: Calibration,
+    scan: Rearranged<Maxima<Box<dyn SegmentStatistic>>, Box<dyn Scheme>>,
+    pub jumps: Option<CarryOver>,
+}
+
+impl Scale {
+    /// None if there is nothing to compare.
+    fn new(
+        problem: Problem,
+        segment: BinnedSegment,
+        span: Span,
+        classes: impl Fn(&Candidates) -> Vec<ContrastClass>,
+    ) -> Option<Self> {
+        let (candidates, bins) = (problem.candidates(&segment, span), segment.bins().len());
+        if bins < LEAST_BINS || candidates.cuts.is_empty() {
+            return None;
+        }
+        let classes = classes(&candidates);
+        let (statistic, jumps) =
+            problem.statistic.prepare_test(&segment, ContrastClass::flatten(&classes), &candidates.cuts);
+        let calibration = Calibration {
+            jumps: jumps.is_some(),
+            ..Calibration::choose(problem.options.null, &segment, &*statistic)
+        };
+        let scheme = calibration.scheme(&segment, &*statistic);
+        Some(Self {
+            segment,
+            calibration,
+            scan: Rearranged(Maxima { statistic, classes, bins }, scheme),
+            jumps,
+        })
+    }
+
+    pub fn maxima(&self) -> &Maxima<Box<dyn SegmentStatistic>> {
+        &self.scan.0
+    }
+
+    fn parts(&self, weight: f64) -> impl Iterator<Item = (f64, &dyn Randomisation)> {
+        let jumps = self.jumps.iter().map(move |jumps| (MINOR_WEIGHT * weight, jumps as &dyn Randomisation));
+        [(weight, &self.scan as &dyn Randomisation)].into_iter().chain(jumps)
+    }
+}
+
+/// The test of a span.
+pub(crate) struct SegmentTest {
+    /// The whole span, and then its windows.
+    pub scales: Vec<Scale>,
+}
+
+/// What a test points at.
+pub(crate) struct Argmax<'a> {
+    pub scale: &'a Scale,
+    /// The contrast that is most surprising over all views. Real changes show in several at once.
+    pub contrast: Contrast,
+    /// How surprising it is in each view.
+    pub neg_log_p: Vec<f64>,
+    /// Whether the test for jumps has more evidence than the scan.
+    pub is_jump: bool,
+    /// The tails of that test's channels.
+    pub jump_tails: Vec<Tail>,
+}
+
+impl SegmentTest {
+    /// Looks everywhere in a span, as the options ask. None if it is too short to split.
+    pub fn searching(problem: Problem, span: Span) -> Result<Option<Self>, TooManyBins> {
+        let classes =
+            |candidates: &Candidates| candidates.classes(problem.options, problem.statistic.sees_episodes());
+        let Some(mut whole) = Scale::new(problem, problem.binned(span)?, span, classes) else {
+            return Ok(None);
+        };
+        let mut scales = Vec::new();
+        for window in problem.windows(&whole.segment)? {
+            scales.extend(Scale::new(problem, problem.binned(window)?, window, classes));
+        }
+        whole.calibration.finer_tests = scales.len();
+        scales.insert(0, whole);
+        Ok(Some(Self { scales }))
+    }
+
+    /// Looks at every plain split of a span.
+    pub fn splitting(problem: Problem, span: Span) -> Result<Option<Self>, TooManyBins> {
+        let scale = Scale::new(problem, BinnedSegment::new(problem.design, span)?, span, |own| own.splits());
+        Ok(scale.map(|scale| Self { scales: vec![scale] }))
+    }
+
+    /// Looks at one split alone.
+    pub fn at(problem: Problem, span: Span, position: Position) -> Result<Option<Self>, TooManyBins> {
+        let segment = BinnedSegment::split_at(problem.design, span, position, usize::MAX)?;
+        let scale = Scale::new(Problem { min_segment: 1, ..problem }, segment, span, |own| own.splits());
+        Ok(scale.map(|scale| Self { scales: vec![scale] }))
+    }
+
+    /// All its parts as one randomisation.
+    pub fn joint(&self) -> Joint<'_> {
+        let finer = MINOR_WEIGHT / (self.scales.len() - 1).max(1) as f64;
+        Joint(
+            (0..)
+                .zip(&self.scales)
+                .flat_map(|(at, scale)| scale.parts(if at == 0 { 1.0 } else { finer }))
+                .collect(),
+        )
+    }
+
+    /// The run with this span's own seed.
+    pub fn seeded(&self, run: &Run) -> Run {
+        let Span { start, end } = self.scales[0].segment.span();
+        run.nth(start.0 as u64).nth(end.0 as u64)
+    }
+
+    pub fn run(&self, options: &TestOptions, run: &Run) -> Result<Distribution, Cancelled> {
+        self.joint().test(options, &self.seeded(run))
+    }
+
+    /// Where the evidence is strongest. The draws that compare the channels are always the same ones, so that the
+    /// seed moves no change.
+    pub fn argmax(&self, run: &Run) -> Result<Argmax<'_>, Cancelled> {
+        let (joint, mut run) = (self.joint(), run.clone());
+        run.seed = Seed(0);
+        let mut pilot = Distribution::new(joint.weights());
+        let is_plain = pilot.weights().len() == 1;
+        pilot.extend(&joint.draw(0..if is_plain { 1 } else { PILOT_DRAWS }, PILOT_DRAWS, &run)?);
+        let (mut channel, mut tails) = (pilot.strongest_channel(), pilot.null_tails());
+        for scale in &self.scales {
+            let width = scale.scan.weights().len();
+            let scan_tails: Vec<Tail> = tails.drain(..width).collect();
+            let jump_tails: Vec<Tail> =
+                tails.drain(..scale.jumps.as_ref().map_or(0, |own| own.weights().len())).collect();
+            if channel < width + jump_tails.len() {
+                let (contrast, neg_log_p) =
+                    most_surprising(scale.maxima(), (!is_plain).then_some(&scan_tails[..]));
+                return Ok(Argmax { scale, contrast, neg_log_p, is_jump: channel >= width, jump_tails });
+            }
+            channel -= width + jump_tails.len();
+        }
+        unreachable!("every channel belongs to a scale")
+    }
+}
+
+/// Without `tails` there is one channel, whose scores need no other scale.
+fn most_surprising(
+    maxima: &Maxima<Box<dyn SegmentStatistic>>,
+    tails: Option<&[Tail]>,
+) -> (Contrast, Vec<f64>) {
+    let scores = maxima.observed();
+    let rate = |(at, (class, contrast)): (usize, (usize, &Contrast))| {
+        let in_view = |view: usize| {
+            tails.map_or(scores[view][at], |tails| {
+                tails[maxima.channel(view, class)].neg_log_p(scores[view][at])
+            })
+        };
+        let neg_log_p: Vec<f64> = (0..scores.len()).map(in_view).collect();
+        let strongest = neg_log_p.iter().copied().fold(f64::MIN, f64::max);
+        ((neg_log_p.iter().map(|own| own.max(0.0)).sum::<f64>(), strongest), (contrast.clone(), neg_log_p))
+    };
+    let best = maxima
+        .contrasts()
+        .enumerate()
+        .map(rate)
+        .reduce(|best, next| if next.0 > best.0 { next } else { best });
+    best.expect("no class is empty").1
+}

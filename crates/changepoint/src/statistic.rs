@@ -1,0 +1,63 @@
+//! What the search asks of a statistic.
+
+use blockshift_embedding::{BinnedSegment, Cut, Span};
+use blockshift_linalg::Gram;
+use blockshift_resample::Permutation;
+use blockshift_twosample::{Contrast, ContrastStatistic, Dependence};
+
+use crate::CarryOver;
+
+/// A way to measure change. [`Detector::detect_with`](crate::Detector::detect_with) gives it binary segmentation,
+/// moving windows, permutation p-values, intervals and progress. `examples/edge_count.rs` is a whole one.
+pub trait ChangeStatistic: Sync {
+    /// Prepares to score these `contrasts` for any order of a segment's bins.
+    fn prepare(&self, segment: &BinnedSegment, contrasts: Vec<Contrast>) -> Box<dyn SegmentStatistic>;
+
+    /// The same for a test, together with a test for jumps at the `cuts` if the statistic has one.
+    fn prepare_test(
+        &self,
+        segment: &BinnedSegment,
+        contrasts: Vec<Contrast>,
+        _cuts: &[Cut],
+    ) -> (Box<dyn SegmentStatistic>, Option<CarryOver>) {
+        (self.prepare(segment, contrasts), None)
+    }
+
+    /// Whether it can score episodes. If not, it is only given splits.
+    fn sees_episodes(&self) -> bool {
+        false
+    }
+
+    /// The bin of a long series that is least like the others, and so worth a test of its own.
+    fn most_unusual(&self, _windows: &BinnedSegment) -> Option<Span> {
+        None
+    }
+}
+
+/// A statistic on one segment. Its scores must be the same function of the ordered bins for every order.
+pub trait SegmentStatistic: ContrastStatistic {
+    /// How far each bin lies along the difference that a view sees in a contrast; larger inside it. A change is
+    /// placed by fitting a step to these.
+    fn projections(&self, segment: &BinnedSegment, view: usize, contrast: &Contrast) -> Vec<f64>;
+
+    /// The inner products of the bins in a view, before any dependence was removed. They show whether a change was
+    /// gradual; without them it is called abrupt.
+    fn inner_products(&self, _view: usize) -> Option<&Gram> {
+        None
+    }
+
+    /// The serial dependence that it found. Without any, bins are taken as independent.
+    fn dependence(&self) -> Option<&Dependence> {
+        None
+    }
+
+    /// Whether that dependence is still in the bins, so that they have to be permuted in blocks.
+    fn needs_blocks(&self) -> bool {
+        false
+    }
+
+    /// Which bins may trade places.
+    fn permutation(&self, segment: &BinnedSegment) -> Permutation {
+        segment.permutation()
+    }
+}

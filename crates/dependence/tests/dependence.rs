@@ -1,0 +1,42 @@
+//! Autocorrelations and filters against closed forms.
+
+use blockshift_dependence::{Autocorrelation, Floor, Spacing, estimate};
+use blockshift_linalg::Gram;
+use faer::Mat;
+
+fn centring(points: usize) -> Gram {
+    Gram(Mat::from_fn(points, points, |s, t| f64::from(s == t) - 1.0 / points as f64))
+}
+
+#[test]
+fn the_autocorrelation_of_pooled_points_is_that_of_sums_of_the_steps() {
+    let (coefficient, width) = (0.6_f64, 3_i32);
+    let covariance = |lag: i32| -> f64 {
+        let pairs = (0..width).flat_map(|s| (0..width).map(move |t| lag * width + t - s));
+        pairs.map(|apart| coefficient.powi(apart.abs())).sum()
+    };
+    let pooled = Autocorrelation::autoregressive(-1.0 / coefficient.ln() / f64::from(width), width as usize);
+    assert!((0..4).all(|lag| (pooled.at(lag as usize) - covariance(lag) / covariance(0)).abs() < 1e-12));
+}
+
+#[test]
+fn the_prewhitener_whitens_across_missing_points() {
+    let (times, projector) = ([0, 1, 2, 5, 6, 7, 8, 12], centring(8));
+    let gaps: Vec<f64> = times.windows(2).map(|pair| f64::from(pair[1] - pair[0])).collect();
+    let covariance = Gram(Mat::from_fn(8, 8, |s, t| (-f64::from(times[s] - times[t]).abs() / 4.0).exp()));
+    let filter = Autocorrelation::autoregressive(4.0, 1).prewhitener(Spacing {
+        gaps: &gaps,
+        width: 1,
+        projector: &projector,
+    });
+    assert!((covariance.combined(filter.as_ref()).0 - &projector.0).norm_max() < 1e-6);
+}
+
+#[test]
+fn steps_are_no_autocorrelation() {
+    let (projector, stretch) = (centring(30), |t: usize| usize::from(t >= 8) + usize::from(t >= 21));
+    let products =
+        Gram(Mat::from_fn(30, 30, |s, t| f64::from(s == t) + 2.0 * f64::from(stretch(s) == stretch(t))));
+    let spacing = Spacing { gaps: &[1.0; 29], width: 1, projector: &projector };
+    assert!(estimate(&products.combined(projector.0.as_ref()), spacing, 100, Floor::default()).at(1) < 1e-3);
+}

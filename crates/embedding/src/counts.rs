@@ -1,0 +1,229 @@
+//! A segment's summed weights, and each component's Pearson residuals from the pooled ones.
+//!
+//! A bin's sum is expected to be the pooled one, with the effect that the next coarser sum shows in that bin.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::link::{Amount, Link};
+use crate::pairs::PairIndex;
+use crate::table::{Amounts, Table, columns_mut, even_starts};
+use crate::tally::{Sums, Tally};
+use crate::{BinnedSegment, Component, Residuals};
+
+/// Block tables are close to the pooled one, so iterative proportional fitting settles in a few rounds.
+const FITTING_ROUNDS: usize = 12;
+
+/// The weights in each bin of a segment: by block, by node and community, and by pair.
+pub struct Counts<'a> {
+    pub(crate) segment: &'a BinnedSegment,
+    pub(crate) link: Link,
+    pub(crate) k: usize,
+    pub(crate) layers: usize,
+    /// Each row's node, and its community.
+    pub(crate) rows: Vec<(u32, usize)>,
+    pub(crate) index: Arc<PairIndex>,
+    /// The share of the segment's weight that each bin is expected to hold.
+    pub(crate) shares: Vec<f64>,
+    pub(crate) tables: [Amounts; 3],
+}
+
+/// Sums the bins of a segment into the three tables.
+pub(crate) fn fill(tables: &mut [Amounts; 3], tally: &Tally, segment: &BinnedSegment, link: Link) {
+    let [blocks, communities, pairs] = tables.each_mut().map(Amounts::bins_mut);
+    (blocks, communities, pairs, segment.bins()).into_par_iter().for_each(
+        |([blocks, block_pairs], [communities, community_pairs], [pairs, pair_counts], bin)| {
+            tally.add_weights(&bin.units, &mut Sums { blocks, communities, pairs });
+            if link == Link::Identity {
+                let mut sums = Sums { blocks: block_pairs, communities: community_pairs, pairs: pair_counts };
+                tally.count_pairs(&bin.units, &mut sums);
+            }
+        },
+    );
+    tables.par_iter_mut().for_each(Amounts::pool);
+}
+
+impl Counts<'_> {
+    /// The segment that was counted.
+    pub fn segment(&self) -> &BinnedSegment {
+        self.segment
+    }
+
+    /// Whether the weights are measurements, such as correlations, whose variance does not follow from their mean.
+    pub fn is_measured(&self) -> bool {
+        self.link == Link::Identity
+    }
+
+    /// Each node's weight towards each community, with the effects of the bin's block table undone.
+    pub fn by_community(&self) -> Table {
+        let (mut table, columns) = (self.tables[1].weights.clone(), self.layers * self.k);
+        columns_mut(&mut table.values).into_par_iter().enumerate().for_each(|(bin, out)| {
+            let effects = self.block_effects(bin, 1.0);
+            for (row, out) in out.chunks_exact_mut(columns).enumerate() {
+                let observed = self.tables[1].bin(bin).over(row * columns..(row + 1) * columns);
+                for ((out, observed), &effect) in
+                    out.iter_mut().zip(observed).zip(&effects[self.rows[row].1 * columns..])
+                {
+                    *out = self.link.undo(observed, effect);
+                }
+            }
+        });
+        table
+    }
+
+    /// Each node's weight towards each partner. In a large network only some nodes have a row.
+    pub fn by_partner(&self) -> &Table {
+        &self.tables[2].weights
+    }
+
+    /// One component's residuals.
+    pub fn residuals(&self, component: Component) -> Residuals {
+        let table = self.pearson(component);
+        let nodes = self.rows.iter().map(|row| row.0).take(table.rows()).filter(|_| component.is_per_node());
+        Residuals::new(component, nodes.collect(), table, self.segment)
+    }
+
+    /// The residuals before they are centred and scaled.
+    pub(crate) fn pearson(&self, component: Component) -> Table {
+        let (rows, columns) = (self.rows.len(), self.layers * self.k);
+        let (starts, write): (_, fn(&Self, usize, &mut [f32])) = match component {
+            Component::Total => (even_starts(1, 1), Self::total),
+            Component::Degree => (even_starts(rows, self.layers), Self::degrees),
+            Component::Connectivity => (even_starts(1, self.k * columns), Self::connectivity),
+            Component::Membership => (even_starts(rows, columns), Self::membership),
+            Component::Ties => (self.index.starts.clone(), Self::ties),
+        };
+        let mut table = Table::zeros(starts, self.shares.len());
+        columns_mut(&mut table.values)
+            .into_par_iter()
+            .enumerate()
+            .for_each(|(bin, out)| write(self, bin, out));
+        // Others' changes move what is expected of a node, but one whose own weights stay put has not changed.
+        let own = if component == Component::Ties { self.by_partner() } else { &self.tables[1].weights };
+        for row in (0..table.rows()).filter(|&row| component.is_per_node() && self.is_constant(own, row)) {
+            let features = table.features_of(row);
+            table.values.subrows_mut(features.start, features.len()).fill(0.0);
+        }
+        table
+    }
+
+    fn is_constant(&self, table: &Table, row: usize) -> bool {
+        let per_unit = |bin: usize| {
+            let units = self.segment.bins()[bin].units.len() as f32;
+            table.values.col_as_slice(bin)[table.features_of(row)].iter().map(move |weight| weight / units)
+        };
+        (1..self.shares.len()).all(|bin| per_unit(bin).eq(per_unit(0)))
+    }
+
+    /// How strongly a bin shows the pooled block pattern. Noise shrinks all of a scan's correlations by one
+    /// factor, and that must not look like nodes changing their place.
+    fn gain(&self, bin: usize) -> f32 {
+        let blocks = self.tables[0].bin(bin).all().zip(self.tables[0].pooled().all());
+        let (shared, whole) = blocks.fold((0.0, f32::MIN_POSITIVE), |(shared, whole), (now, pooled)| {
+            (shared + now.weight * pooled.rate(), whole + now.pairs * pooled.rate().powi(2))
+        });
+        (shared / whole).clamp(0.0, 2.0)
+    }
+
+    fn effect(&self, pooled: Amount, observed: Amount, gain: f32) -> f32 {
+        self.link.effect(self.link.guess(pooled, observed.pairs, gain), observed)
+    }
+
+    #[inline]
+    fn expected(&self, pooled: Amount, observed: Amount, gain: f32, effect: f32) -> f32 {
+        self.link.apply(self.link.guess(pooled, observed.pairs, gain), observed.pairs, effect)
+    }
+
+    fn block_effects(&self, bin: usize, gain: f32) -> Vec<f32> {
+        let blocks = self.tables[0].pooled().all().zip(self.tables[0].bin(bin).all());
+        blocks.map(|(pooled, observed)| self.effect(pooled, observed, gain)).collect()
+    }
+
+    fn totals(&self, bin: usize) -> (Amount, Amount) {
+        (self.tables[0].pooled().all().sum(), self.tables[0].bin(bin).all().sum())
+    }
+
+    /// Activity varies by factors, so counts are compared on the log scale. Every edge was counted at both ends.
+    fn total(&self, bin: usize, out: &mut [f32]) {
+        let (pooled, observed) = self.totals(bin);
+        let expected = pooled.weight * self.shares[bin] as f32;
+        out[0] = std::f32::consts::FRAC_1_SQRT_2
+            * match self.link {
+                Link::Log => expected.sqrt() * ((observed.weight + 1.0) / (expected + 1.0)).ln(),
+                Link::Identity => self.link.residual(observed, self.link.guess(pooled, observed.pairs, 1.0)),
+            };
+    }
+
+    fn degrees(&self, bin: usize, out: &mut [f32]) {
+        let ((pooled, observed), gain) = (self.totals(bin), self.gain(bin));
+        let (effect, table) = (self.effect(pooled, observed, gain), &self.tables[1]);
+        for (place, out) in out.iter_mut().enumerate() {
+            let features = place * self.k..(place + 1) * self.k;
+            let (pooled, observed) =
+                (table.pooled().over(features.clone()).sum(), table.bin(bin).over(features).sum());
+            *out = self.link.residual(observed, self.expected(pooled, observed, gain, effect));
+        }
+    }
+
+    /// The pooled block table is fitted to the bin's row and column sums in turn.
+    fn connectivity(&self, bin: usize, out: &mut [f32]) {
+        let (link, observed, columns) = (self.link, self.tables[0].bin(bin), self.layers * self.k);
+        for ((out, pooled), observed) in out.iter_mut().zip(self.tables[0].pooled().all()).zip(observed.all())
+        {
+            *out = link.guess(pooled, observed.pairs, 1.0);
+        }
+        for _ in 0..FITTING_ROUNDS {
+            for (first, guesses) in (0..).step_by(self.k).zip(out.chunks_exact_mut(self.k)) {
+                link.match_sum(guesses, observed.over(first..first + self.k));
+            }
+            for column in 0..columns {
+                let places = (column..out.len()).step_by(columns);
+                let guess = places.clone().map(|place| out[place]).sum();
+                let effect = link.effect(guess, places.clone().map(|place| observed.at(place)).sum());
+                places
+                    .for_each(|place| out[place] = link.apply(out[place], observed.at(place).pairs, effect));
+            }
+        }
+        out.iter_mut().zip(observed.all()).for_each(|(out, observed)| *out = link.residual(observed, *out));
+    }
+
+    /// A node's pooled weights get the effects of its community's blocks, and then that of its own degree.
+    fn membership(&self, bin: usize, out: &mut [f32]) {
+        let (table, gain) = (&self.tables[1], self.gain(bin));
+        let effects = self.block_effects(bin, gain);
+        for (place, out) in out.chunks_exact_mut(self.k).enumerate() {
+            let features = place * self.k..(place + 1) * self.k;
+            let (pooled, observed) = (table.pooled().over(features.clone()), table.bin(bin).over(features));
+            let effects =
+                &effects[(self.rows[place / self.layers].1 * self.layers + place % self.layers) * self.k..];
+            for (((out, pooled), observed), &effect) in
+                out.iter_mut().zip(pooled).zip(observed.clone()).zip(effects)
+            {
+                *out = self.expected(pooled, observed, gain, effect);
+            }
+            self.link.match_sum(out, observed.clone());
+            out.iter_mut()
+                .zip(observed)
+                .for_each(|(out, observed)| *out = self.link.residual(observed, *out));
+        }
+    }
+
+    /// All of a node's pairs are divided by the spread of its degree. A scale taken from a pair's own pooled
+    /// weight would make pairs that last look different in the middle of a series than at its ends.
+    fn ties(&self, bin: usize, out: &mut [f32]) {
+        let ([_, coarser, table], gain, columns) = (&self.tables, self.gain(bin), self.layers * self.k);
+        for row in 0..self.index.rows() {
+            let own = row * columns..(row + 1) * columns;
+            let scale = self.link.spread(coarser.bin(bin).over(own.clone()).sum()).recip();
+            for (features, community) in self.index.groups(row).zip(own) {
+                let effect =
+                    self.effect(coarser.pooled().at(community), coarser.bin(bin).at(community), gain);
+                let pairs = table.pooled().over(features.clone()).zip(table.bin(bin).over(features.clone()));
+                for (out, (pooled, observed)) in out[features].iter_mut().zip(pairs) {
+                    *out = scale * (observed.weight - self.expected(pooled, observed, gain, effect));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! How fixed parts of a segment differ: in which kinds, and at which nodes.
+//!
+//! A node that moves or leaves also changes its neighbours' degrees, ties and block totals. So membership is tested
+//! first, and the other kinds without the nodes that moved.
+
+use std::ops::Range;
+
+use blockshift_embedding::{BinnedSegment, Component, Kind, NullModel};
+use blockshift_linalg::dot;
+use blockshift_resample::{
+    Cancelled, Distribution, Permutation, Randomisation, Rearranged, Run, TestOptions,
+};
+use serde::Serialize;
+
+use crate::naming::differing_nodes;
+use crate::{
+    Contrast, ContrastClass, Features, Maxima, NamedNode, Prewhitening, Standardised, Turnover, UStatistic,
+};
+
+/// If more than this share of the nodes moved, the rest cannot say what else changed.
+const MOST_SET_ASIDE: f64 = 0.75;
+
+/// The test of one kind of difference.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct KindTest {
+    /// What was tested.
+    pub kind: Kind,
+    /// Adjusted for the number of kinds, but not for how the parts were chosen.
+    pub p_value: f64,
+    /// Whether that is at most the level.
+    pub significant: bool,
+    /// The share of its features' variation that the parts explain, beyond chance.
+    pub effect: f64,
+    /// The nodes that differ in this way, strongest first. None is surer than the kind.
+    #[serde(skip)]
+    pub nodes: Vec<NamedNode>,
+}
+
+/// How the parts differ.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Attribution {
+    /// One test per kind, from the coarsest to the finest.
+    pub tests: Vec<KindTest>,
+    /// The nodes that are missing from a whole part.
+    pub turnover: Turnover,
+}
+
+/// Two or more samples of networks: stretches of a segment's bins that cover it.
+#[derive(Clone, Copy)]
+pub struct Samples<'a> {
+    /// The model of the series.
+    pub model: &'a NullModel,
+    /// The segment.
+    pub segment: &'a BinnedSegment,
+    /// The bins of each sample.
+    pub parts: &'a [Range<usize>],
+}
+
+impl Samples<'_> {
+    /// Tests for any difference of these `kinds`, or of any kind if none is given.
+    pub fn test(self, kinds: &[Kind], options: &TestOptions, run: &Run) -> Result<Distribution, Cancelled> {
+        self.statistic(&self.model.seeing(kinds), kinds).test(options, run)
+    }
+
+    /// Tests each of those kinds, and names the nodes behind the differences. `movers` are nodes whose fitted
+    /// community differs between the parts; they are set aside too if membership does differ.
+    pub fn attribute(
+        self,
+        kinds: &[Kind],
+        movers: &[u32],
+        options: &TestOptions,
+        run: &Run,
+    ) -> Result<Attribution, Cancelled> {
+        let mut order = vec![Kind::Membership, Kind::Activity, Kind::Connectivity, Kind::Ties];
+        order.retain(|kind| kinds.is_empty() || kinds.contains(kind));
+        let series = self.model.series();
+        let turnover = Turnover::new(series, self.segment, self.parts, options.level);
+        let (mut tests, mut moved) = (Vec::new(), Vec::new());
+        for &kind in &order {
+            let missing = if kind == Kind::Activity { &[][..] } else { &turnover.missing };
+            let model = self.model.seeing(&[kind]).without(&[missing, &moved].concat());
+            let test = self.test_kind(&model, kind, order.len(), options, &run.child(kind.name()))?;
+            if kind == Kind::Membership && test.significant {
+                moved.extend(test.nodes.iter().map(|named| named.node).chain(movers.iter().copied()));
+                moved.sort_unstable();
+                moved.dedup();
+                if moved.len() as f64 > MOST_SET_ASIDE * series.node_count() as f64 {
+                    moved.clear();
+                }
+            }
+            tests.push(test);
+        }
+        tests.sort_by_key(|test| test.kind);
+        Ok(Attribution { tests, turnover })
+    }
+
+    /// With two parts, each against the rest is the same comparison.
+    fn distinct_parts(&self) -> &[Range<usize>] {
+        if self.parts.len() == 2 { &self.parts[..1] } else { self.parts }
+    }
+
+    fn statistic(&self, model: &NullModel, kinds: &[Kind]) -> Rearranged<Maxima<UStatistic>, Permutation> {
+        let features =
+            Features::new(&model.counts(self.segment), &Component::seeing(kinds), Prewhitening::Full);
+        let contrasts: Vec<Contrast> = self.distinct_parts().iter().cloned().map(Contrast::Episode).collect();
+        let statistic = UStatistic::new(features, self.segment, contrasts.clone());
+        let maxima =
+            Maxima { statistic, classes: ContrastClass::only(contrasts), bins: self.segment.bins().len() };
+        Rearranged(maxima, self.segment.permutation())
+    }
+
+    fn test_kind(
+        &self,
+        model: &NullModel,
+        kind: Kind,
+        kinds: usize,
+        options: &TestOptions,
+        run: &Run,
+    ) -> Result<KindTest, Cancelled> {
+        let test = self.statistic(model, &[kind]);
+        let p_value =
+            (kinds as f64 * test.test(&options.sharing(1.0 / kinds as f64), run)?.p_value()).min(1.0);
+        let (significant, Features { components, dependence }) =
+            (p_value <= options.level, test.0.statistic.features());
+        let mut nodes = Vec::new();
+        for component in
+            components.iter().map(Standardised::component).filter(|own| significant && own.is_per_node())
+        {
+            let samples = (self.segment, self.distinct_parts());
+            nodes =
+                differing_nodes(model, samples, (component, dependence), options.level, &run.child("nodes"))?;
+        }
+        nodes.iter_mut().for_each(|node| node.p_value = node.p_value.max(p_value));
+        let effect = components.iter().map(|own| self.explained(own)).fold(0.0, f64::max);
+        Ok(KindTest { kind, p_value, significant, effect, nodes })
+    }
+
+    /// The largest adjusted R² of a part against the rest.
+    fn explained(&self, Standardised { gram, .. }: &Standardised) -> f64 {
+        let freedom = self.segment.projector().trace();
+        let share = |part: &Range<usize>| {
+            let contrast = self.segment.indicator(part.clone());
+            let share =
+                gram.squared_norm_of(&contrast) / (dot(&contrast, &contrast) * gram.trace()).max(1e-12);
+            1.0 - (1.0 - share) * freedom / (freedom - 1.0).max(1.0)
+        };
+        self.distinct_parts().iter().map(share).fold(0.0, f64::max).min(1.0)
+    }
+}
+
+/// One over the number of ways to deal a segment's bins into these `parts`: the least p-value that permuting can
+/// give. Two parts that can trade places count each way twice.
+pub fn least_p_value(segment: &BinnedSegment, parts: &[Range<usize>]) -> f64 {
+    let log_factorial = |count: usize| (2..=count).map(|factor| (factor as f64).ln()).sum::<f64>();
+    let (mut log_ways, mut mirrored) = (0.0, parts.len() == 2);
+    for stratum in segment.strata() {
+        let sizes: Vec<usize> =
+            parts.iter().map(|part| stratum.iter().filter(|bin| part.contains(bin)).count()).collect();
+        log_ways += log_factorial(stratum.len()) - sizes.iter().copied().map(log_factorial).sum::<f64>();
+        mirrored &= sizes.iter().all(|&size| size == sizes[0]);
+    }
+    ((-log_ways).exp() * if mirrored { 2.0 } else { 1.0 }).min(1.0)
+}

@@ -1,0 +1,125 @@
+//! Whether a series has bursts, which are over after a few bins, and how long they last.
+//!
+//! A burst raises the products of its own bins, and a permutation breaks those up. So where there are bursts, only
+//! the products of bins that lie further apart count as evidence.
+
+use blockshift_linalg::{Gram, dot};
+use blockshift_resample::Tail;
+use rayon::prelude::*;
+
+/// What lasts for longer than this many bins is no burst.
+const LONGEST: usize = 4;
+/// The chance of taking one view of a series without bursts for one that has them, which only costs power.
+const PRETEST_LEVEL: f64 = 0.01;
+/// The standard normal quantile of that level.
+const PRETEST_SCORE: f64 = 2.33;
+/// Rows count by what they have beyond this standard score.
+pub(crate) const THRESHOLD: f32 = 2.0;
+
+/// The inner products of the bins in one per-node component.
+pub(crate) struct Products<'a> {
+    pub plain: &'a Gram,
+    /// Of single rows, prewhitened.
+    pub rows: &'a [Gram],
+}
+
+/// The largest lag at which bursts raise products. A single episode may be a change, so it takes two bursts to see any.
+pub(crate) fn reach(components: &[Products], bins: usize) -> usize {
+    // A short segment has few products to spare.
+    let longest = LONGEST.min(bins / 6 + 1);
+    let are_seen = |own: &Products| {
+        let (all, few) = (Excesses::new(own.plain, 1, longest), Excesses::of_rows(own.rows, 1, longest));
+        all.without_largest().sum_stands_out() || few.without_largest().largest_stands_out()
+    };
+    if longest > 1 && components.par_iter().any(are_seen) { longest - 1 } else { 0 }
+}
+
+/// The U-centred products, of which those at most `trim` bins apart are capped by the largest product one lag further
+/// that spans them. What outlasts a burst keeps its products, and a burst loses them.
+pub fn outlasting(gram: &Gram, trim: usize) -> Gram {
+    let (mut products, bins) = (gram.u_centred(), gram.points());
+    if trim == 0 || bins <= trim + 1 {
+        return products;
+    }
+    let spanning: Vec<f64> = (trim + 1..bins).map(|t| products[(t - trim - 1, t)]).collect();
+    for (s, t) in (0..bins).flat_map(|t| (t.saturating_sub(trim)..t).map(move |s| (s, t))) {
+        let around = &spanning[t.saturating_sub(trim + 1)..spanning.len().min(s + 1)];
+        let (own, cap) = (products[(s, t)], around.iter().copied().fold(f64::MIN, f64::max));
+        // A cap far below the product is only the burst times noise, and the largest of several at that.
+        let capped = if 2.0 * cap >= own { own.min(cap) } else { own.min(0.0) };
+        (products.0[(s, t)], products.0[(t, s)]) = (capped, capped);
+    }
+    products.u_centred()
+}
+
+/// By how much the product of two bins exceeds those of the pairs around it that no burst could join. Anything that
+/// lasts longer raises one of those as well.
+#[derive(Default)]
+struct Excesses {
+    /// For the bins at one lag, in order.
+    near: Vec<f64>,
+    /// The same difference for bins that lie far apart, which shows what chance gives.
+    far: Vec<f64>,
+    /// The bursts that were left out of the near ones.
+    left_out: i32,
+}
+
+impl Excesses {
+    /// In standard units.
+    fn new(gram: &Gram, lag: usize, longest: usize) -> Self {
+        let (bins, wider) = (gram.points(), longest - lag);
+        let excess = |s: usize, t: usize| {
+            // Near an end there are fewer pairs around, so the range of their starts is kept as long.
+            let first = s.saturating_sub(wider).min(bins.checked_sub(t - s + 2 * wider + 1)?);
+            let around = (first..=first + wider).map(|start| gram[(start, start + t - s + wider)]);
+            Some(gram[(s, t)] - around.fold(f64::MIN, f64::max))
+        };
+        let mut near: Vec<f64> = (lag..bins).filter_map(|t| excess(t - lag, t)).collect();
+        let far = (longest..bins)
+            .step_by(1 + bins / 32)
+            .flat_map(|t| (0..=t - longest).filter_map(move |s| excess(s, t)));
+        let mut far: Vec<f64> = far.collect();
+        let mean = far.iter().sum::<f64>() / far.len().max(1) as f64;
+        near.iter_mut().chain(&mut far).for_each(|own| *own -= mean);
+        let spread = ((dot(&near, &near) + dot(&far, &far)) / (near.len() + far.len()).max(1) as f64).sqrt();
+        near.iter_mut().chain(&mut far).for_each(|own| *own /= spread.max(f64::MIN_POSITIVE));
+        Self { near, far, left_out: 0 }
+    }
+
+    /// In the sparse norm over some rows.
+    fn of_rows(rows: &[Gram], lag: usize, longest: usize) -> Self {
+        let mut sums = Self::default();
+        for row in rows.iter().map(|row| Self::new(row, lag, longest)) {
+            for (sums, own) in [(&mut sums.near, row.near), (&mut sums.far, row.far)] {
+                sums.resize(own.len(), 0.0);
+                sums.iter_mut()
+                    .zip(own)
+                    .for_each(|(sum, own)| *sum += (own - f64::from(THRESHOLD)).max(0.0).powi(2));
+            }
+        }
+        sums.near.iter_mut().chain(&mut sums.far).for_each(|sum| *sum = sum.sqrt());
+        sums
+    }
+
+    /// Without the one burst that has the most.
+    fn without_largest(mut self) -> Self {
+        let length = (LONGEST - 1).min(self.near.len());
+        let sum = |start: &usize| self.near[*start..start + length].iter().sum::<f64>();
+        let start = (0..=self.near.len() - length).max_by(|a, b| sum(a).total_cmp(&sum(b))).unwrap_or(0);
+        self.near.drain(start..start + length);
+        Self { left_out: 1, ..self }
+    }
+
+    fn sum_stands_out(&self) -> bool {
+        self.far.len() > LONGEST
+            && self.near.iter().sum::<f64>() > PRETEST_SCORE * (self.near.len() as f64).sqrt()
+    }
+
+    /// Rare values are Poisson: one comes with about its expected number, and two with half its square.
+    fn largest_stands_out(&self) -> bool {
+        let largest = self.near.iter().copied().fold(f64::MIN, f64::max);
+        let expected = || self.near.len() as f64 * Tail::of(self.far.clone()).chance(largest);
+        self.far.len() > LONGEST
+            && expected().powi(1 + self.left_out) / f64::from(1 + self.left_out) < PRETEST_LEVEL
+    }
+}

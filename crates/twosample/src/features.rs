@@ -1,0 +1,191 @@
+//! From residuals to features that may be permuted: bins of equal variance, without serial dependence.
+
+use blockshift_dependence::{Floor, estimate};
+use blockshift_embedding::{BinnedSegment, Component, Counts, NullModel, Residuals};
+use blockshift_linalg::dense::{narrow, product, product_f64};
+use blockshift_linalg::{Gram, median};
+use faer::Mat;
+use rayon::prelude::*;
+
+use crate::Dependence;
+use crate::bursts::{self, Products};
+use crate::lanes::LANES;
+use crate::serial::spacing;
+
+/// A bin's variance is shrunk as if so many more of its features were typical. That caps a single feature at about
+/// 4.5 standard deviations.
+const PRIOR_FEATURES: f64 = 48.0;
+/// The rows that are looked at one by one. A change that a single row can show also makes it vary most.
+const MOST_ROWS: usize = 128;
+/// Many bins leave room for fewer rows.
+const MOST_PRODUCTS: usize = 1 << 21;
+
+/// Which dependence in time is removed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Prewhitening {
+    /// All that was found.
+    Full,
+    /// Lasting edges and wandering activity, but not the communities' own drift.
+    KeepDrift,
+}
+
+/// One component's residuals, with the weighted sums of bins that stand in for the bins.
+#[derive(Debug, Clone)]
+pub struct Standardised {
+    /// The residuals.
+    pub residuals: Residuals,
+    /// The weights, one sum in each column.
+    pub(crate) weights: Mat<f64>,
+    /// The inner products of the sums.
+    pub gram: Gram,
+    /// The same for each of the rows that vary most, once they are prewhitened.
+    pub(crate) rows: Vec<Gram>,
+}
+
+impl Standardised {
+    /// Gives the bins about equal norms, so that busy days count like quiet ones.
+    pub fn new(residuals: Residuals, segment: &BinnedSegment) -> Self {
+        Self::unweighted(residuals).equalised(segment)
+    }
+
+    fn unweighted(residuals: Residuals) -> Self {
+        let gram = residuals.gram.clone();
+        Self { weights: Mat::identity(gram.points(), gram.points()), gram, residuals, rows: Vec::new() }
+    }
+
+    /// What it measures.
+    pub fn component(&self) -> Component {
+        self.residuals.component
+    }
+
+    fn with_rows(self) -> Self {
+        let Residuals { table, row_squares, nodes, .. } = &self.residuals;
+        let mut rows: Vec<usize> = (0..nodes.len()).filter(|&row| row_squares[row] > 0.0).collect();
+        rows.sort_by(|&a, &b| row_squares[b].total_cmp(&row_squares[a]));
+        rows.truncate((MOST_PRODUCTS / self.gram.points().pow(2)).clamp(LANES, MOST_ROWS));
+        let weights = narrow(self.weights.as_ref());
+        let gram = |row: usize| match table.row(row) {
+            // The same either way, but quicker in this order.
+            own if own.nrows() <= 2 * own.ncols() => Gram::of(product(own, weights.as_ref()).as_ref()),
+            own => Gram::of(own).combined(self.weights.as_ref()),
+        };
+        Self { rows: rows.into_par_iter().map(gram).collect(), ..self }
+    }
+
+    fn combined(mut self, weights: &Mat<f64>) -> Self {
+        self.weights = product_f64(self.weights.as_ref(), weights.as_ref());
+        self.gram = self.gram.combined(weights.as_ref());
+        self
+    }
+
+    /// Each bin's variance is shrunk towards the typical one. A total is then left almost as it is, and only its
+    /// extremes are pulled in.
+    fn equalised(self, segment: &BinnedSegment) -> Self {
+        let own = self.gram.squared_norms();
+        let features = self.residuals.features() as f64;
+        let typical = median(own.iter().copied().filter(|&own| own > 0.0));
+        let prior = PRIOR_FEATURES / features * typical;
+        self.divided(&own.iter().map(|own| own + prior).collect::<Vec<_>>(), segment)
+    }
+
+    /// Divides each bin by its spread, after centring each stratum by precision. Quiet bins would otherwise share
+    /// the noisy bins' error in the mean, magnified, and a change of noise would look like a change of network.
+    fn divided(self, variances: &[f64], segment: &BinnedSegment) -> Self {
+        let typical = median(variances.iter().copied());
+        if variances.iter().any(|&variance| variance <= 0.0) {
+            return self;
+        }
+        let mut weights = Mat::zeros(variances.len(), variances.len());
+        for bins in segment.strata() {
+            let precision: f64 = bins.iter().map(|&bin| variances[bin].recip()).sum();
+            for (&s, &t) in bins.iter().flat_map(|t| bins.iter().map(move |s| (s, t))) {
+                weights[(s, t)] = (f64::from(s == t) - (variances[s] * precision).recip())
+                    * (typical / variances[t]).sqrt();
+            }
+        }
+        self.combined(&weights)
+    }
+
+    pub(crate) fn prewhitened(
+        self,
+        segment: &BinnedSegment,
+        dependence: &Dependence,
+        how: Prewhitening,
+    ) -> Self {
+        let autocorrelation = match (how, self.component()) {
+            (Prewhitening::KeepDrift, Component::Membership | Component::Connectivity) => {
+                dependence.of(Component::Ties)
+            }
+            (_, component) => dependence.of(component),
+        };
+        let white = match autocorrelation.is_white() {
+            true => self,
+            false => self.combined(&autocorrelation.prewhitener(spacing(segment))).equalised(segment),
+        };
+        white.combined(&segment.projector().0)
+    }
+}
+
+/// Features whose bins are exchangeable within strata if nothing changed.
+#[derive(Debug, Clone)]
+pub struct Features {
+    /// The components that were asked for.
+    pub components: Vec<Standardised>,
+    /// The dependence that was removed.
+    pub dependence: Dependence,
+}
+
+impl Features {
+    /// The features of some `components`.
+    pub fn new(counts: &Counts, components: &[Component], how: Prewhitening) -> Self {
+        let segment = counts.segment();
+        let mut all = standardise(counts);
+        let mut dependence = Dependence::default();
+        for own in all.iter().rev().filter(|_| segment.is_serial()) {
+            // Noise that lasts shows best where there are most features, and adds up to the coarser components'.
+            let finer = own.component().finer().map(|finer| &all[finer as usize]);
+            let is_few = !own.component().is_per_node();
+            let floor = finer.map_or_else(Floor::default, |finer| Floor {
+                autocorrelation: dependence.of(finer.component()).clone(),
+                share: is_few.then(|| finer.residuals.dispersion() / own.residuals.dispersion()),
+            });
+            // The entries of a block table may well move as one.
+            let features = if is_few { 1 } else { own.residuals.features() };
+            dependence.set(own.component(), estimate(&own.gram, spacing(segment), features, floor));
+        }
+        all.retain(|own| components.contains(&own.component()));
+        let plain: Vec<Gram> = all.iter().map(|own| own.gram.clone()).collect();
+        let components: Vec<Standardised> =
+            all.into_par_iter().map(|own| own.prewhitened(segment, &dependence, how).with_rows()).collect();
+        let per_node = components
+            .iter()
+            .zip(&plain)
+            .filter(|(own, _)| segment.is_serial() && own.component().is_per_node());
+        let products: Vec<_> = per_node.map(|(own, plain)| Products { plain, rows: &own.rows }).collect();
+        dependence.trim = bursts::reach(&products, segment.bins().len());
+        Self { components, dependence }
+    }
+}
+
+/// The dependence between the bins of a segment.
+pub fn dependence_between(model: &NullModel, segment: &BinnedSegment) -> Dependence {
+    match segment.is_serial() {
+        true => Features::new(&model.counts(segment), &[], Prewhitening::Full).dependence,
+        false => Dependence::default(),
+    }
+}
+
+/// Measurements have no variance that follows from their mean, so the noise of a bin's total and block table is read
+/// from its ties.
+fn standardise(counts: &Counts) -> Vec<Standardised> {
+    let segment = counts.segment();
+    let all: Vec<Residuals> =
+        Component::ALL.par_iter().map(|&component| counts.residuals(component)).collect();
+    let noise = all[Component::Ties as usize].gram.squared_norms();
+    let standardised = |residuals: Residuals| match counts.is_measured() && !residuals.component.is_per_node()
+    {
+        true => Standardised::unweighted(residuals).divided(&noise, segment).equalised(segment),
+        false => Standardised::new(residuals, segment),
+    };
+    all.into_par_iter().map(standardised).collect()
+}

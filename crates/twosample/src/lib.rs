@@ -1,0 +1,21 @@
+#![doc = include_str!("../README.md")]
+
+mod attribution;
+mod bursts;
+mod contrast;
+mod features;
+mod kernel;
+mod lanes;
+mod naming;
+mod serial;
+mod turnover;
+mod ustatistic;
+
+pub use attribution::{Attribution, KindTest, Samples, least_p_value};
+pub use bursts::outlasting;
+pub use contrast::{Contrast, ContrastClass, ContrastStatistic, MINOR_WEIGHT, Maxima};
+pub use features::{Features, Prewhitening, Standardised, dependence_between};
+pub use naming::NamedNode;
+pub use serial::Dependence;
+pub use turnover::Turnover;
+pub use ustatistic::{Norm, UStatistic, View};

@@ -1,0 +1,275 @@
+//! Two-sample U-statistics of the features: over all rows of a component, and over the rows that stand out.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use blockshift_embedding::{BinnedSegment, Component};
+use blockshift_linalg::Gram;
+use blockshift_resample::Scorer;
+use rayon::prelude::*;
+
+use crate::bursts::{THRESHOLD, outlasting};
+use crate::kernel::{Kernels, StretchSums, mean_square, stretch};
+use crate::lanes::{LANES, Lanes};
+use crate::{Contrast, ContrastStatistic, Features, Standardised};
+
+/// The weight of a row's own variance beside that of all rows.
+const OWN_SHARE: f64 = 0.25;
+/// So many rows beat two scattered orders by chance once in 3⁵ = 243 series.
+const LEAST_PLACES: usize = 5;
+
+/// How a component's rows are summed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Norm {
+    /// All of them, which sees many small changes.
+    Dense,
+    /// Those that stand out, which sees a few large ones.
+    Sparse,
+}
+
+/// One way to look at the features.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct View {
+    /// What is looked at.
+    pub component: Component,
+    /// How its rows are summed.
+    pub norm: Norm,
+}
+
+/// The rows of a component that vary most, each with its own kernel.
+struct SparseView {
+    component: usize,
+    kernels: Vec<Kernels>,
+}
+
+/// The standardised squared difference of means, without self-products, for each of some contrasts.
+pub struct UStatistic {
+    features: Features,
+    contrasts: Vec<Contrast>,
+    bins: usize,
+    longest: usize,
+    /// A lane for each component.
+    dense: Kernels,
+    sparse: Vec<SparseView>,
+    /// Each contrast's stretches and their weights.
+    terms: Vec<Vec<(usize, f32)>>,
+}
+
+impl UStatistic {
+    /// Prepares the `contrasts` on the features of a segment.
+    pub fn new(features: Features, segment: &BinnedSegment, contrasts: Vec<Contrast>) -> Self {
+        let bins = segment.bins().len();
+        let longest = contrasts
+            .iter()
+            .flat_map(|own| terms(own, bins))
+            .map(|(range, _)| range.len())
+            .max()
+            .unwrap_or(1);
+        let terms = contrasts.iter().map(|own| placed(own, bins, longest)).collect();
+
+        let trim = features.dependence.trim;
+        let whole: Vec<Gram> = features.components.iter().map(|own| outlasting(&own.gram, trim)).collect();
+        let dense = Kernels::new(bins, whole.iter().map(|products| (products, mean_square(products))));
+        let per_node =
+            features.components.iter().enumerate().filter(|(_, own)| own.component().is_per_node());
+        // One row's burst is too weak to be seen as such, and strong enough to mislead.
+        let trim = trim.max(usize::from(segment.is_serial()));
+        let mut sparse: Vec<SparseView> =
+            per_node.map(|(component, own)| SparseView::new(component, own, trim)).collect();
+        for view in sparse.iter_mut().filter(|view| segment.is_serial() && view.steps_everywhere(bins)) {
+            view.kernels.clear();
+        }
+        Self { features, contrasts, bins, longest, dense, sparse, terms }
+    }
+
+    /// The features that it compares.
+    pub fn features(&self) -> &Features {
+        &self.features
+    }
+
+    /// The views, in the order of the scores.
+    pub fn views(&self) -> Vec<View> {
+        let view = |own: &Standardised, norm| View { component: own.component(), norm };
+        let dense = self.features.components.iter().map(|own| view(own, Norm::Dense));
+        dense
+            .chain(self.sparse.iter().map(|own| view(&self.features.components[own.component], Norm::Sparse)))
+            .collect()
+    }
+
+    /// The component that a view looks at.
+    pub fn seen_in(&self, view: usize) -> &Standardised {
+        &self.features.components[self.sparse_view(view).map_or(view, |sparse| sparse.component)]
+    }
+
+    fn sparse_view(&self, view: usize) -> Option<&SparseView> {
+        view.checked_sub(self.features.components.len()).map(|at| &self.sparse[at])
+    }
+
+    /// The inner products of the bins as a view sees one of the contrasts. In the sparse norm, a row counts by how
+    /// far it stands out.
+    pub fn gram(&self, view: usize, contrast: &Contrast) -> Gram {
+        let own = self.seen_in(view);
+        let rows = self.sparse_view(view).map_or_else(Vec::new, |sparse| self.standing_out(sparse, contrast));
+        let weighted = rows.iter().map(|&(row, excess)| &own.rows[row].0 * excess);
+        weighted.reduce(|sum, next| sum + next).map_or_else(|| own.gram.clone(), Gram)
+    }
+
+    /// The rows whose observed scores pass the threshold, and by how much.
+    fn standing_out(&self, view: &SparseView, contrast: &Contrast) -> Vec<(usize, f64)> {
+        let terms =
+            self.contrasts.iter().position(|own| own == contrast).map_or(&[][..], |at| &self.terms[at]);
+        let mut sums = StretchSums::new(self.bins, self.longest);
+        sums.set_order(&Vec::from_iter(0..self.bins as u32));
+        let scores = view.kernels.iter().flat_map(|kernels| {
+            sums.compute(kernels);
+            sums.combine(terms).0
+        });
+        let excesses = scores.enumerate().map(|(row, score)| (row, f64::from(score - THRESHOLD)));
+        excesses.filter(|(_, excess)| *excess > 0.0).collect()
+    }
+}
+
+impl SparseView {
+    fn new(component: usize, features: &Standardised, trim: usize) -> Self {
+        let bins = features.gram.points();
+        let products: Vec<Gram> = features.rows.par_iter().map(|row| outlasting(row, trim)).collect();
+        // A row's own mean square includes its change, so it is shrunk towards the common one.
+        let common = products.iter().map(mean_square).sum::<f64>() / products.len() as f64;
+        let kernels = |rows: &[Gram]| {
+            Kernels::new(bins, rows.iter().map(|own| (own, common + OWN_SHARE * (mean_square(own) - common))))
+        };
+        Self { component, kernels: products.par_chunks(LANES).map(kernels).collect() }
+    }
+
+    /// Whether single rows take steps all through the series. That is steady turnover, in which no one step is
+    /// evidence of anything. A step counts if no row has as clear a one in two orders that scatter the bins evenly.
+    fn steps_everywhere(&self, bins: usize) -> bool {
+        let longest = bins / 2;
+        let splits: Vec<_> =
+            (0..bins).map(|at| placed(&Contrast::Split { start: 0, at, end: bins }, bins, longest)).collect();
+        let mut sums = StretchSums::new(bins, longest);
+        let mut steps = |rotation: f64| -> Vec<(f32, usize)> {
+            let mut order = Vec::from_iter(0..bins as u32);
+            order.sort_by(|&a, &b| {
+                (f64::from(a) * rotation).fract().total_cmp(&(f64::from(b) * rotation).fract())
+            });
+            sums.set_order(&order);
+            let clearest = |kernels| {
+                sums.compute(kernels);
+                let mut best = [(0.0, 0); LANES];
+                for (at, terms) in splits.iter().enumerate() {
+                    best.iter_mut()
+                        .zip(sums.combine(terms).0)
+                        .filter(|(best, score)| *score > best.0)
+                        .for_each(|(best, score)| *best = (score, at));
+                }
+                best
+            };
+            self.kernels.iter().flat_map(clearest).collect()
+        };
+        let scattered =
+            [std::f64::consts::SQRT_2, 5.0_f64.sqrt().midpoint(1.0)].into_iter().flat_map(&mut steps);
+        let by_chance = scattered.map(|(score, _)| score).fold(0.0, f32::max);
+        let places: BTreeSet<usize> =
+            steps(0.0).into_iter().filter(|step| step.0 > by_chance).map(|step| step.1).collect();
+        places.len() >= (bins / 4).max(LEAST_PLACES)
+    }
+}
+
+/// Those terms by their places among the sums of stretches of up to `longest`.
+fn placed(contrast: &Contrast, bins: usize, longest: usize) -> Vec<(usize, f32)> {
+    let place =
+        |(range, weight): (Range<usize>, f64)| (stretch(range.end, range.len(), longest), weight as f32);
+    terms(contrast, bins).into_iter().map(place).collect()
+}
+
+/// A contrast as a weighted sum of sums over stretches, with unit variance under permutation.
+fn terms(contrast: &Contrast, bins: usize) -> Vec<(Range<usize>, f64)> {
+    match *contrast {
+        // U-centred products sum to the same over a stretch as over the rest.
+        Contrast::Split { start: 0, at, end } if end == bins => {
+            terms(&Contrast::Episode(if 2 * at <= bins { 0..at } else { at..bins }), bins)
+        }
+        Contrast::Episode(ref inside) => {
+            let (m, n) = (inside.len() as f64, bins as f64);
+            // Mantel's variance of a sum of centred products.
+            let variance = m * (m - 1.0) * (n - m) * (n - m - 1.0) / (2.0 * (n - 2.0) * (n - 3.0));
+            if variance > 0.0 { vec![(inside.clone(), variance.sqrt().recip())] } else { Vec::new() }
+        }
+        Contrast::Split { start, at, end } => {
+            let (left, right) = ((at - start) as f64, (end - at) as f64);
+            let within = |side: f64| if side > 1.0 { 2.0 / (side * (side - 1.0)) } else { 0.0 };
+            let across = 2.0 / (left * right);
+            let spread = (within(left) + within(right) + 2.0 * across).sqrt();
+            let weights = [within(left) + across, within(right) + across, -across];
+            [start..at, at..end, start..end].into_iter().zip(weights.map(|weight| weight / spread)).collect()
+        }
+    }
+}
+
+impl ContrastStatistic for UStatistic {
+    /// The components count alike, however many views they have.
+    fn view_weights(&self) -> Vec<f64> {
+        self.views().iter().map(|view| if view.component.is_per_node() { 0.5 } else { 1.0 }).collect()
+    }
+
+    fn standard_views(&self) -> usize {
+        self.features.components.len()
+    }
+
+    fn scorer(&self) -> Scorer<'_, f32> {
+        let mut sums = StretchSums::new(self.bins, self.longest);
+        let mut totals = vec![Lanes::default(); self.terms.len()];
+        Box::new(move |order, scores| {
+            sums.set_order(order);
+            pulp::Arch::new().dispatch(Scoring {
+                statistic: self,
+                sums: &mut sums,
+                totals: &mut totals,
+                scores,
+            });
+        })
+    }
+}
+
+/// The inner loop of a permutation, compiled once for each width of vector.
+struct Scoring<'a> {
+    statistic: &'a UStatistic,
+    sums: &'a mut StretchSums,
+    totals: &'a mut [Lanes],
+    scores: &'a mut [f32],
+}
+
+impl pulp::WithSimd for Scoring<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, _: S) {
+        let Self { statistic: UStatistic { features, dense, sparse, terms, .. }, sums, totals, scores } =
+            self;
+        let mut views = scores.chunks_exact_mut(terms.len());
+        sums.compute(dense);
+        for (total, terms) in totals.iter_mut().zip(terms) {
+            *total = sums.combine(terms);
+        }
+        for (lane, scores) in (0..features.components.len()).zip(&mut views) {
+            scores.iter_mut().zip(&*totals).for_each(|(score, total)| *score = total.0[lane]);
+        }
+        for (view, scores) in sparse.iter().zip(views) {
+            totals.fill(Lanes::default());
+            for kernels in &view.kernels {
+                sums.compute(kernels);
+                for (total, terms) in totals.iter_mut().zip(terms) {
+                    *total = total.combine(sums.combine(terms), add_excess);
+                }
+            }
+            scores.iter_mut().zip(&*totals).for_each(|(score, total)| *score = total.sum().sqrt());
+        }
+    }
+}
+
+#[inline(always)]
+fn add_excess(total: f32, score: f32) -> f32 {
+    let excess = if score > THRESHOLD { score - THRESHOLD } else { 0.0 };
+    total + excess * excess
+}
