@@ -1,6 +1,7 @@
 //! The project's own chores: `cargo xtask --help`.
 
 mod bench;
+mod gate;
 mod simulate;
 
 use std::path::{Path, PathBuf};
@@ -11,6 +12,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    Gate(gate::Args),
     Simulate(simulate::Args),
     Bench(bench::Args),
     #[command(subcommand, hide = true)]
@@ -19,6 +21,7 @@ enum Task {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::Gate(args) => args.run(),
         Task::Simulate(args) => args.run(),
         Task::Bench(args) => args.run(),
         Task::Call(call) => call.run(),
