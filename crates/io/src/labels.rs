@@ -9,6 +9,8 @@ use crate::error::{ErrorKind, Result, quoted};
 
 /// Most node names are small whole numbers, for which a table of at most 16 MB beats hashing.
 const TABLED: usize = 1 << 22;
+/// The table has no more places than this for each text, so that a small file cannot make it large.
+const SPARSEST: usize = 64;
 const UNSEEN: u32 = u32::MAX;
 
 /// A list of texts in one allocation.
@@ -59,8 +61,10 @@ pub struct Index {
 impl Index {
     #[inline(always)]
     pub fn find(&self, text: &[u8]) -> Option<u32> {
-        if let Some(number) = small_number(text) {
-            return self.by_number.get(number).copied().filter(|&id| id != UNSEEN);
+        if let Some(&id) =
+            small_number(text).and_then(|number| self.by_number.get(number)).filter(|&&id| id != UNSEEN)
+        {
+            return Some(id);
         }
         match Short::new(text) {
             Some(short) => self.by_short_text.get(&short).copied(),
@@ -69,7 +73,9 @@ impl Index {
     }
 
     pub fn insert(&mut self, text: &[u8], id: u32) {
-        if let Some(number) = small_number(text) {
+        if let Some(number) =
+            small_number(text).filter(|&number| number <= SPARSEST * (id as usize + SPARSEST))
+        {
             self.by_number.resize(self.by_number.len().max(number + 1), UNSEEN);
             self.by_number[number] = id;
         } else if let Some(short) = Short::new(text) {

@@ -26,11 +26,12 @@ pub const SNAPSHOTS: Limit =
 /// Rows of edges in all files together.
 pub const EDGES: Limit = Limit { most: 2_000_000_000, what: "edges", hint: "split the input by time" };
 
-/// Ties that a file only implies: those that last, once for every bin, and those between lists in two cells.
+/// Ties that a file only implies: those that last, once for every bin, those between lists in two cells, and runs
+/// of equal rows in Parquet.
 pub const IMPLIED_EDGES: Limit = Limit {
     most: 100_000_000,
-    what: "ties implied by spells or lists",
-    hint: "widen `bin`, or narrow `from` and `to`",
+    what: "ties implied by spells, lists or runs",
+    hint: "widen `bin`, narrow `from` and `to`, or give repeated ties a weight",
 };
 
 /// Cells that a file only implies: those of transformed correlation matrices, and the blanks of a sheet.

@@ -126,7 +126,11 @@ pub fn table(columns: &[(&str, Column)], options: &ReadOptions, run: &Run) -> Re
     columns.iter().for_each(|(name, _)| text.cell(name.as_bytes()));
     text.end_row();
     for row in 0..rows {
-        columns.iter().for_each(|(_, column)| text.cell(column.spell(row, &mut buffer)));
+        for (_, column) in columns {
+            let cell = column.spell(row, &mut buffer);
+            // A row of empty cells would be skipped, but an observation without values keeps its place.
+            text.cell(if cell.is_empty() && options.samples { b"NaN" } else { cell });
+        }
         text.end_row();
     }
     let mut table = Table::typed(text.0.into())?;

@@ -89,9 +89,12 @@ impl<'a> Axis<'a> {
             axis.move_to(name).map_err(|error| (usize::MAX, error))?;
         }
         let mut sorted: Vec<(f64, u32)> = axis.moments.iter().map(|moment| moment.value).zip(0..).collect();
-        let finely =
-            |a: u32, b: u32| axis.moments[a as usize].order(&axis.moments[b as usize]).then(a.cmp(&b));
-        sorted.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then_with(|| finely(a.1, b.1)));
+        sorted.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        if axis.moments.iter().any(Moment::is_rounded) {
+            let moment = |(_, id): &(f64, u32)| &axis.moments[*id as usize];
+            let ties = sorted.chunk_by_mut(|a, b| a.0 == b.0);
+            ties.for_each(|tie| tie.sort_unstable_by(|a, b| moment(a).order(moment(b))));
+        }
         axis.kept = sorted.into_iter().map(|(_, id)| id).collect();
         let has_offsets = axis.moments.iter().any(|moment| moment.offset.is_some_and(|offset| offset != 0));
         let in_order = axis.kept.iter().map(|&id| axis.moments[id as usize]);

@@ -6,7 +6,8 @@ use self::reader::{Plan, Reader};
 use super::Context;
 use super::roles::{Preview, Roles, TIMES, TimeColumns, When, are_two_sets, first_named};
 use crate::collector::Collector;
-use crate::error::{ErrorKind, Result, some_of};
+use crate::design::SUBJECTS;
+use crate::error::{ErrorKind, Result, quoted, some_of};
 use crate::table::number::is_number;
 use crate::table::{Line, Table, plain};
 use crate::time::Grain;
@@ -14,6 +15,7 @@ use crate::{ReadOptions, Role};
 
 /// Rows from which the roles of columns without a header are guessed.
 const PREVIEW: usize = 50_000;
+const LAYERS: &str = "layer layerid network scan replicate";
 
 /// The header, if there is one, and the line after which the ties start.
 fn header(table: &Table, options: &ReadOptions) -> (Option<Line>, u64) {
@@ -69,6 +71,10 @@ pub fn collect(table: Table, context: &Context, into: &mut Collector) -> Result<
         if into.nodes.is_bipartite {
             into.account.note("Sources and targets were read as two sets of nodes: `bipartite`.");
         }
+    }
+    if let Some(header) = header.filter(|_| options.column(Role::Source).is_none() && roles.weight.is_some())
+    {
+        refuse_layers(header, &roles, &top)?;
     }
     describe(&roles, &when, header, &top[0], options, into);
     let times = when.columns();
@@ -128,6 +134,20 @@ fn columns(
         (known, _) => known,
     };
     Ok((roles, when))
+}
+
+/// A table may stack the weighted networks of several subjects or layers, which must not be added up unasked.
+fn refuse_layers(header: &Line, roles: &Roles, rows: &[Line]) -> Result<()> {
+    // The subject of a mail is prose.
+    let is_layer =
+        |&column: &usize| !roles.uses(column) && rows.iter().all(|row| !row.cell(column).contains(' '));
+    let layer = [SUBJECTS, LAYERS].into_iter().filter_map(|names| first_named(header, names)).find(is_layer);
+    layer.map_or(Ok(()), |column| {
+        Err(ErrorKind::Ambiguous.error(
+            format!("the column {} seems to tell apart several networks at each time", quoted(header.cell(column))),
+            "give each a file in a manifest, or add them up by naming the source, target, time and weight in `columns`",
+        ))
+    })
 }
 
 fn describe(

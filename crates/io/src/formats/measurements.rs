@@ -7,7 +7,7 @@ use super::geo::Characteristics;
 use super::grid::{Grid, name};
 use super::roles::{TIMES, TimeColumns, column_name, first_named, is_named};
 use crate::design::{Cast, SUBJECTS};
-use crate::error::{Result, some_of};
+use crate::error::{ErrorKind, Result, some_of};
 use crate::labels::{utf8, whole_number};
 use crate::samples::Samples;
 use crate::table::number::{is_missing, is_number};
@@ -25,8 +25,9 @@ const ANNOTATIONS: &str = "id index unnamed0 sample subject participant donor pa
     minute second chr chromosome start end strand length width entrez entrezgene";
 /// The rows in which HTSeq and STAR count the reads of no gene.
 const TALLIES: [&str; 5] = ["__", "N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"];
-/// So many values in even steps are a counter, and not a signal.
-const TELLING_STEPS: usize = 8;
+/// So many rows show whether a column is a measurement.
+const TELLING_ROWS: usize = 8;
+const MOST_CLASSES: usize = 12;
 
 /// What describes the observations: a table with a row for each.
 struct Facts {
@@ -141,7 +142,14 @@ fn by_columns(grid: &mut Grid, table: Table, context: &Context, account: &mut Ac
         rows.push(Line { number: row.line(), cells: cells.collect::<Result<_>>()? });
         Ok(true)
     })?;
-    drop_counters(grid, &mut values, account);
+    drop_unmeasured(grid, &mut values, account);
+    let counts_rows = context.options.aligned || context.options.conditions.is_some();
+    if let Some(pair) = rows.windows(2).find(|pair| counts_rows && pair[1].number > pair[0].number + 1) {
+        let found = "an empty row may stand for a time without values, or for none";
+        return Err(ErrorKind::Ambiguous
+            .error(found, "fill it with NaN, or remove it")
+            .at_line(pair[0].number + 1));
+    }
     let array = Array::new(&[rows.len(), grid.numeric.len()], Values::F64(values))?;
     let samples = Samples::new(array, context.names(grid.column_names(), None), context.options, account)?;
     let title = |&column: &usize| {
@@ -156,25 +164,38 @@ fn by_columns(grid: &mut Grid, table: Table, context: &Context, account: &mut Ac
     Ok((samples, Facts { header, rows, places }, labels))
 }
 
-/// Leaves out the columns that merely count the rows.
-fn drop_counters(grid: &mut Grid, values: &mut Vec<f64>, account: &mut Account) {
+/// Leaves out the columns whose values show them to be no measurements: those that count the rows and, at the margins
+/// of a table of fractions, whole numbers that only rise or that take a few values.
+fn drop_unmeasured(grid: &mut Grid, values: &mut Vec<f64>, account: &mut Account) {
     let width = grid.numeric.len();
-    if values.len() < TELLING_STEPS * width {
+    if width == 0 || values.len() < TELLING_ROWS * width {
         return;
     }
+    let cells = |column: usize| values[column..].iter().step_by(width).copied();
+    let steps = |column: usize| cells(column).skip(1).zip(cells(column)).map(|(next, value)| next - value);
     let is_counter = |column: usize| {
         let step = values[column + width] - values[column];
-        let mut steps =
-            (column + width..values.len()).step_by(width).map(|at| values[at] - values[at - width]);
-        step > 0.0 && steps.all(|other| (other - step).abs() < 1e-6 * step)
+        step > 0.0 && steps(column).all(|other| (other - step).abs() < 1e-6 * step)
     };
-    let counters: Vec<bool> = (0..width).map(is_counter).collect();
-    if counters.contains(&true) && counters.iter().filter(|&&counts| !counts).count() > 1 {
-        let mut flags = counters.iter().cycle();
+    let has_fractions = |column: usize| cells(column).any(|value| value.fract().abs() > 0.0);
+    let mut dropped: Vec<bool> = (0..width).map(is_counter).collect();
+    if 2 * (0..width).filter(|&column| has_fractions(column)).count() > width {
+        let is_whole = |column: &usize| !has_fractions(*column);
+        let margins = (0..width).take_while(is_whole).chain((0..width).rev().take_while(is_whole));
+        let is_index = |column: usize| steps(column).all(|step| step > 0.0);
+        let is_class = |column: usize| {
+            let levels: HashSet<i64> =
+                cells(column).filter(|value| !value.is_nan()).map(|value| value as i64).collect();
+            (2..=MOST_CLASSES.min(values.len() / width / 4)).contains(&levels.len())
+        };
+        margins.for_each(|column| dropped[column] |= is_index(column) || is_class(column));
+    }
+    if dropped.contains(&true) && dropped.iter().filter(|&&gone| !gone).count() > 1 {
+        let mut flags = dropped.iter().cycle();
         values.retain(|_| flags.next() == Some(&false));
-        let dropped = grid.numeric.extract_if(.., |_| flags.next() == Some(&true));
-        let names: Vec<String> = dropped.map(|column| column_name(column, grid.header.as_ref())).collect();
-        account.note(format!("Columns that only count the rows were left out: {}.", some_of(names)));
+        let columns = grid.numeric.extract_if(.., |_| flags.next() == Some(&true));
+        let names: Vec<String> = columns.map(|column| column_name(column, grid.header.as_ref())).collect();
+        account.note(format!("Columns that count or classify the rows were left out: {}.", some_of(names)));
     }
 }
 

@@ -20,11 +20,16 @@ use crate::{Account, limits};
 pub const MAGIC: &[u8] = b"PAR1\x15";
 /// Cells that are decoded at a time.
 const BATCH: usize = 1 << 16;
+/// A run of equal rows takes almost no room, so beyond this many the rows count as merely implied.
+const ROWS_PER_BYTE: i64 = 8;
 
 pub fn table(bytes: Vec<u8>, account: &mut Account) -> Result<Table> {
+    let plausible = ROWS_PER_BYTE * bytes.len() as i64;
     let file = guarded(|| SerializedFileReader::new(Bytes::from(bytes)))?;
     let about = file.metadata().file_metadata();
-    limits::EDGES.check(about.num_rows())?;
+    let rows =
+        file.metadata().row_groups().iter().fold(0i64, |rows, group| rows.saturating_add(group.num_rows()));
+    limits::IMPLIED_EDGES.check(rows.saturating_sub(plausible).max(0))?;
     let is_flat = |(_, column): &(usize, ColumnDescPtr)| column.max_rep_level() == 0;
     let (columns, nested): (Vec<_>, Vec<_>) =
         about.schema_descr().columns().iter().cloned().enumerate().partition(is_flat);

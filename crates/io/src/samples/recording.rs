@@ -9,7 +9,7 @@ use blockshift_network::{Layout, Sampling};
 use super::conditions::Schedule;
 use super::signals::{Signals, confounds};
 use super::{Cut, FEWEST_OBSERVATIONS, Samples, drop_unused_times, too_few};
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::time::Timeline;
 use crate::{Account, ReadOptions};
 
@@ -28,6 +28,9 @@ pub fn cut(
     let mut layout =
         Layout { times: timeline.times, time_unit: timeline.unit, sampling, ..Layout::default() };
     let units = if let Some((table, step)) = options.conditions.as_ref().zip(options.step) {
+        if !rows.is_sorted() {
+            return Err(ErrorKind::Options.error("`conditions` needs the rows in time order", "sort them"));
+        }
         let (units, group) = table
             .read("conditions", |lines| Schedule::new(lines, step, samples.len())?.units(&rows, account))?;
         layout.group = Some(group);

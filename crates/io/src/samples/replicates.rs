@@ -164,7 +164,11 @@ fn batches<'a>(samples: &[Sample<'a>], account: &mut Account) -> Result<Vec<Batc
     } else if has_subjects {
         account.note("Each batch holds the samples of one subject, and subjects are what is permuted.");
     }
-    let counts = batch_counts(&sets.iter().map(Vec::len).collect::<Vec<_>>());
+    let mut counts = batch_counts(&sets.iter().map(Vec::len).collect::<Vec<_>>());
+    // A subject's visits may be exchanged with each other, but the parts of one visit belong together.
+    if has_subjects && grouped(&sets, |set| set[0].subject).len() < sets.len() {
+        counts.iter_mut().for_each(|count| *count = (*count).min(1));
+    }
     Ok(sets.iter().zip(counts).flat_map(|(set, count)| split_evenly(set, count)).map(own_batch).collect())
 }
 

@@ -108,6 +108,8 @@ impl Date {
     }
 
     fn iso(text: &str) -> Option<Self> {
+        // An error costs more than this look does.
+        text.as_bytes().first_chunk::<4>().filter(|year| year.iter().all(u8::is_ascii_digit))?;
         let pieces = Pieces::parse(text).ok()?;
         let date =
             Self::new(pieces.date(), pieces.time(), pieces.to_numeric_offset().map(|own| own.seconds()));

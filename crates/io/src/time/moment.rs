@@ -41,12 +41,19 @@ impl Moment {
             let lost = (i128::from(whole) - whole as f64 as i128) as f64;
             (!text.contains(['e', 'E'])).then(|| Self::sum(whole as f64, lost + fraction))
         };
-        (value > COARSE).then(exactly).flatten().or(Some(Self::new(value)))
+        (value > COARSE && (text.len() > f64::DIGITS as usize || value.fract() != 0.0))
+            .then(exactly)
+            .flatten()
+            .or(Some(Self::new(value)))
     }
 
     /// The same reading of a clock that is so many seconds ahead of UTC.
     pub fn on_clock(self, offset: i32) -> Self {
         Self { offset: Some(offset), ..Self::sum(self.value - f64::from(offset), self.rest.into()) }
+    }
+
+    pub fn is_rounded(&self) -> bool {
+        self.rest != 0.0
     }
 
     pub fn order(&self, other: &Self) -> Ordering {

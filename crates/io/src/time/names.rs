@@ -3,9 +3,13 @@
 use foldhash::HashMap;
 
 use super::date::{MONTHS, WEEKDAYS, named};
+use super::moment::Moment;
 use super::{Clues, Fault};
 use crate::error::{ErrorKind, quoted, some_of};
 use crate::labels::Labels;
+
+/// No more words than this are looked for around a date.
+const MOST_WORDS: usize = 16;
 
 /// Each label's rank in the order in which they first appear.
 pub fn as_they_appear(labels: &Labels) -> Vec<usize> {
@@ -23,12 +27,39 @@ pub fn as_listed(labels: &Labels, order: &[String]) -> Result<Vec<usize>, Fault>
     labels.iter().enumerate().map(rank).collect()
 }
 
+/// Each moment's rank among the distinct ones.
+pub fn ranks(moments: &[Moment]) -> Vec<usize> {
+    let mut sorted = moments.to_vec();
+    sorted.sort_unstable_by(Moment::order);
+    sorted.dedup_by(|a, b| a.order(b).is_eq());
+    moments.iter().map(|moment| sorted.partition_point(|other| other.order(moment).is_lt())).collect()
+}
+
+/// The labels without the whole words that all of them begin or end with.
+pub fn without_common_words(labels: &Labels) -> Labels {
+    let first = labels.iter().next().unwrap_or_default();
+    let head = &first[..first.find(|c: char| c.is_ascii_digit()).unwrap_or(first.len())];
+    let tail = &first[first.rfind(|c: char| c.is_ascii_digit()).map_or(0, |last| last + 1)..];
+    let mut prefixes = head.rmatch_indices(['_', '-', ' ', '.']).map(|(at, _)| &head[..=at]).take(MOST_WORDS);
+    let mut suffixes = tail.match_indices(['_', '-', ' ', '.']).map(|(at, _)| &tail[at..]).take(MOST_WORDS);
+    let is_prefix = |prefix: &&str| labels.iter().all(|label| label.starts_with(prefix));
+    let prefix =
+        Some(head).filter(|head| *head != first).filter(is_prefix).or_else(|| prefixes.find(is_prefix));
+    let suffix = suffixes.find(|suffix| labels.iter().all(|label| label.ends_with(suffix)));
+    let core = |label| {
+        let rest = str::strip_prefix(label, prefix.unwrap_or_default()).unwrap_or(label);
+        rest.strip_suffix(suffix.unwrap_or_default()).unwrap_or(rest)
+    };
+    labels.iter().map(core).collect()
+}
+
 /// Each label's rank, if the labels themselves or the way they are laid out leave no doubt.
 pub fn in_certain_order(labels: &Labels, clues: &Clues) -> Result<Vec<usize>, Fault> {
     let (names, codes) = distinct(labels);
     let is_grouped = !clues.are_interleaved && codes.is_sorted();
-    let keys = cyclic(&names, &MONTHS, is_grouped)
-        .or_else(|| cyclic(&names, &WEEKDAYS, is_grouped))
+    let cores = without_common_words(&names.iter().collect());
+    let keys = cyclic(&cores, &MONTHS, is_grouped)
+        .or_else(|| cyclic(&cores, &WEEKDAYS, is_grouped))
         .or_else(|| counted(&names, is_grouped));
     if let Some(keys) = keys {
         let mut order: Vec<usize> = (0..names.len()).collect();
@@ -37,7 +68,12 @@ pub fn in_certain_order(labels: &Labels, clues: &Clues) -> Result<Vec<usize>, Fa
         order.into_iter().enumerate().for_each(|(rank, code)| ranks[code] = rank);
         return Ok(codes.into_iter().map(|code| ranks[code]).collect());
     }
-    let is_dated = |name: &&str| name.contains(':') || split(name).1.iter().any(|&number| is_year(number));
+    let is_dated = |name: &&str| {
+        let (words, numbers) = split(name);
+        let is_month =
+            |word: &&str| named(word.trim_matches(|c: char| !c.is_alphabetic()), &MONTHS).is_some();
+        name.contains(':') || numbers.iter().any(|&number| is_year(number)) || words.iter().any(is_month)
+    };
     let lowercase = || names.iter().map(|name| name.to_lowercase());
     let (doubt, remedy) = match () {
         // Two times have one boundary, whichever comes first.
@@ -69,7 +105,7 @@ fn distinct(labels: &Labels) -> (Vec<&str>, Vec<usize>) {
 }
 
 /// Months or weekdays. They start where the file does if it keeps to the calendar, and else after the longest gap.
-fn cyclic(names: &[&str], cycle: &[&str], is_grouped: bool) -> Option<Vec<f64>> {
+fn cyclic(names: &Labels, cycle: &[&str], is_grouped: bool) -> Option<Vec<f64>> {
     let places: Vec<usize> =
         names.iter().map(|name| named(name.trim_end_matches('.'), cycle)).collect::<Option<_>>()?;
     let length = cycle.len();

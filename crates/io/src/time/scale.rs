@@ -68,10 +68,18 @@ pub fn place(labels: &Labels, clues: &Clues, options: &ReadOptions) -> Result<(S
             let values = moments.iter().map(|moment| moment.value);
             Ok((unix_scale(values).map_or(Scale::Numbers, Scale::Unix), moments))
         }
-        (None, ..) if !is_mostly(|label| Date::parse(label).is_some()) => {
-            names::in_certain_order(labels, clues).map(ranked)
+        (format, ..) if is_mostly(|label| Date::parse(label).is_some()) => dates(labels, format, Date::parse),
+        (format, ..) => {
+            // Names such as `net_15-03-2021` are ordered by their dates.
+            let cores = names::without_common_words(labels);
+            if cores.iter().all(|core| Date::parse(core).is_some()) {
+                Ok(ranked(names::ranks(&dates(&cores, format, Date::parse)?.1)))
+            } else if format.is_some() {
+                dates(labels, format, Date::parse)
+            } else {
+                names::in_certain_order(labels, clues).map(ranked)
+            }
         }
-        (format, ..) => dates(labels, format, Date::parse),
     }
 }
 
@@ -102,8 +110,13 @@ fn each(
     read: impl Fn(&str) -> Option<Moment> + Sync,
 ) -> Result<Vec<Moment>, Fault> {
     let read = |id| read(labels.get(id)).unwrap_or(Moment::new(f64::NAN));
-    let moments: Vec<Moment> = (0..labels.len()).into_par_iter().with_min_len(SAMPLE).map(read).collect();
-    let Some(id) = moments.iter().position(|moment| moment.value.is_nan()) else { return Ok(moments) };
+    let fault = |moments: &[Moment]| moments.iter().position(|moment| moment.value.is_nan());
+    // A wrong reading nearly always fails early.
+    let mut moments: Vec<Moment> = (0..labels.len().min(SAMPLE)).map(read).collect();
+    if fault(&moments).is_none() {
+        moments.par_extend((moments.len()..labels.len()).into_par_iter().with_min_len(SAMPLE).map(read));
+    }
+    let Some(id) = fault(&moments) else { return Ok(moments) };
     let hint =
         "correct it, describe the times with `time_format`, or choose another column with `columns=time=…`";
     Err((id, ErrorKind::Malformed.error(format!("the time {} is not {kind}", quoted(labels.get(id))), hint)))

@@ -62,6 +62,12 @@ fn a_batch_holds_one_donor() {
 }
 
 #[test]
+fn a_visit_of_a_subject_who_comes_back_is_one_unit() {
+    let visits = series(&table("time,donor,", 48, |row| format!("{},m{},", row % 2, row / 24)), "");
+    assert_eq!(sizes(&visits), [12; 4]);
+}
+
+#[test]
 fn subjects_with_one_sample_per_time_stay_together_in_panels() {
     let followed = series(&table("time,subject,", 30, |row| format!("{},s{},", row / 10, row % 10)), "");
     let layout = followed.layout();
@@ -137,6 +143,8 @@ fn blocks_of_conditions_are_units_of_like_size() {
         (vec!["go", "rest", "rest", "go"], vec![10; 4])
     );
     assert_eq!(blocks.layout().time_of, [0, 10, 20, 35]);
+    let gappy = recording.replacen(&format!("{},{},{}", noise(3, 0), noise(3, 1), noise(3, 2)), ",,", 1);
+    check_refusal(gappy, &format!(r#""samples": true{}"#, events(&[(0, 20, "go")])), "5: an empty row");
     let implied = series(&recording, &events(&[(20, 20, "go"), (60, 20, "go")]));
     assert_eq!(labels(&implied.layout().group), ["(baseline)", "go", "(baseline)", "go", "(baseline)"]);
     check_refusal(

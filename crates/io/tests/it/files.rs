@@ -89,3 +89,12 @@ fn half_a_matrix_weighs_as_much_as_a_whole_one() {
     let folder = folder(&[("1.txt", "0 3\n3 0\n"), ("2.txt", "0 3\n0 0\n")]);
     assert_eq!(spelled(&read_path(folder.path(), "").unwrap().series), "1: 0-1 3 | 2: 0-1 3");
 }
+
+#[test]
+fn files_are_ordered_by_the_dates_in_their_names() {
+    for names in [["net_15-02-2021", "net_01-03-2021", "net_13-03-2021"], ["x_jan_y", "x_feb_y", "x_mar_y"]] {
+        let files = names.map(|name| format!("{name}.csv"));
+        let folder = folder(&files.each_ref().map(|file| (file.as_str(), "a,b\nb,c\n")));
+        assert_eq!(times(&read_path(folder.path(), "").unwrap()), names);
+    }
+}

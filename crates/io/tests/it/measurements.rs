@@ -109,8 +109,9 @@ fn names_and_times(text: &str, json: &str) -> (String, usize) {
 
 #[test]
 fn what_describes_a_sample_is_no_signal() {
-    let cases: [(&str, Cells, usize); 6] = [
+    let cases: [(&str, Cells, usize); 7] = [
         ("sample,age,", |row| format!("s{row},{},", row / 8 * 10), 3),
+        ("outcome,", |row| format!("{},", row % 3), 24),
         ("X,", |row| format!("{},", row + 1), 24),
         ("class,scan_id,", |row| format!("{},{},", row % 2, row * row), 24),
         ("class,", |row| format!("{},", ["x", "y"][row % 2]), 24),

@@ -188,3 +188,10 @@ fn threads_change_neither_the_series_nor_the_fault() {
     let damaged = damaged.replace("soon,a", "2021-03-01,,a");
     assert_eq!([1, 3].map(|threads| on(threads, &damaged, "").unwrap_err().line), [Some(80_000); 2]);
 }
+
+#[test]
+fn the_networks_of_several_subjects_are_added_up_only_if_asked() {
+    let text = "subject,time,i,j,r\ns1,1,a,b,0.5\ns2,1,a,b,0.25\n";
+    check_refusal(text, "", "several networks");
+    check(text, r#""columns": "time=time,source=i,target=j,weight=r""#, "1: a-b 0.75");
+}

@@ -13,6 +13,9 @@ use crate::table::number::Notation;
 use crate::table::rows::Rows;
 use crate::time::{Grain, Spell};
 
+/// A file of no more lines than this is read too quickly to report on.
+const QUICK_LINES: u64 = 1 << 18;
+
 /// How each row is read.
 pub struct Plan<'a> {
     pub roles: Roles,
@@ -59,7 +62,9 @@ impl Visitor for Reader<'_> {
     }
 
     fn pause(&mut self, line: u64) -> Result<()> {
-        self.plan.context.run.report("reading", line, line)?;
+        if line > QUICK_LINES {
+            self.plan.context.run.report("reading", line, line)?;
+        }
         self.into.seal()
     }
 }

@@ -146,7 +146,13 @@ impl<'a> Preview<'a> {
                 Err(either(roles.with(Some(only), None), roles.with(None, Some(only))))
             }
             [only] => Err(either(roles.with(Some(only), None), roles)),
-            [one, other, ..] => Err(either(roles.with(Some(one), None), roles.with(Some(other), None))),
+            _ => Err(ErrorKind::Ambiguous.error(
+                format!(
+                    "pairs repeat, but none of the columns {} is named as the time",
+                    some_of(&header.cells)
+                ),
+                "name it with `columns=time=…`, or name only the source and the target for one snapshot",
+            )),
         }
     }
 
