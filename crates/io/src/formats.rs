@@ -83,7 +83,7 @@ impl Content {
         } else if head.starts_with(store::MAGIC) {
             ("Blockshift store", Self::Store(store::decode(&stream.into_bytes()?)?))
         } else if head.starts_with(parquet::MAGIC) {
-            ("Parquet", Self::Table(parquet::table(stream.into_bytes()?, account)?))
+            ("Parquet", Self::Table(parquet::table(stream.into_bytes()?, options, account)?))
         } else if head.starts_with(archive::MAGIC) {
             Self::zipped(&stream.into_bytes()?, options, account)?
         } else if matlab::version(head) == Some(1) {

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use crate::error::{ErrorKind, Result, quoted, some_of};
 use crate::formats::roles::first_named;
-use crate::labels::{tidy, whole_number};
+use crate::labels::{alike, tidy, whole_number};
 use crate::table::Line;
 use crate::table::number::is_missing;
 use crate::{Account, ReadOptions, Reading};
@@ -17,13 +17,27 @@ const LABELS: &str = "label name";
 /// The group of the nodes that the table gives none.
 const UNGROUPED: &str = "(no group)";
 
-/// Gives the nodes the groups and labels that the options name.
+/// The last step of every reading: gives the nodes the groups and labels that the options name, and notes slips.
 pub fn annotate(mut reading: Reading, options: &ReadOptions) -> Result<Reading> {
-    let Some(table) = &options.groups else { return Ok(reading) };
-    let nodes =
-        table.read("groups", |lines| describe(reading.series.nodes(), lines, &mut reading.account))?;
-    reading.files.extend(table.path().cloned());
-    Ok(Reading { series: reading.series.with_nodes(nodes)?, ..reading })
+    if let Some(table) = &options.groups {
+        let nodes =
+            table.read("groups", |lines| describe(reading.series.nodes(), lines, &mut reading.account))?;
+        reading.files.extend(table.path().cloned());
+        reading.series = reading.series.with_nodes(nodes)?;
+    }
+    let (nodes, layout) = (reading.series.nodes(), reading.series.layout());
+    let factors = [
+        ("groups", nodes.groups().or(layout.group.as_ref())),
+        ("subjects", layout.subject.as_ref()),
+        ("strata", layout.stratum.as_ref()),
+    ];
+    let levels = factors.into_iter().filter_map(|(kind, factor)| Some((kind, &factor?.levels[..])));
+    for (kind, names) in [("nodes", nodes.names())].into_iter().chain(levels) {
+        if let Some((one, other)) = alike(names) {
+            reading.account.note(format!("{} and {} are taken as two {kind}.", quoted(one), quoted(other)));
+        }
+    }
+    Ok(reading)
 }
 
 fn describe(nodes: &Nodes, lines: &[Line], account: &mut Account) -> Result<Nodes> {

@@ -138,7 +138,8 @@ pub fn utf8(text: &[u8]) -> Result<&str> {
     })
 }
 
-/// One spelling for names that look the same: plain single spaces, no invisible marks, and composed accents.
+/// One spelling for names that look the same: plain single spaces, hyphens and apostrophes, no invisible marks, and
+/// composed accents.
 pub fn tidy(name: &str) -> String {
     if name.is_ascii() && !name.contains("  ") {
         return name.trim().to_owned();
@@ -150,7 +151,16 @@ pub fn tidy(name: &str) -> String {
                 ..='\u{202e}' | '\u{2060}' | '\u{feff}'
         )
     };
-    let visible: String = name.chars().filter(|c| !is_invisible(c)).nfc().collect();
+    let mut visible = String::new();
+    for letter in name.chars().filter(|c| !is_invisible(c)).nfc() {
+        match letter {
+            '‘' | '’' => visible.push('\''),
+            '\u{2010}' | '\u{2011}' => visible.push('-'),
+            // Ligatures and full-width letters. Other compatibility forms, such as ², mean something else.
+            '\u{fb00}'..='\u{fb06}' | '\u{ff01}'..='\u{ff5e}' => visible.extend(letter.nfkc()),
+            _ => visible.push(letter),
+        }
+    }
     let is_space = |c: char| c.is_whitespace() && !c.is_control();
     visible.trim().split(is_space).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
@@ -167,4 +177,14 @@ pub fn whole_number(name: &str) -> Option<&str> {
         _ => name,
     };
     bare.parse::<i64>().is_ok().then_some(bare)
+}
+
+/// Two names that differ only in their case, which may be a slip.
+pub fn alike(names: &[String]) -> Option<(&String, &String)> {
+    let mut seen = HashMap::default();
+    let has_capitals = names.iter().any(|name| name.contains(char::is_uppercase));
+    names
+        .iter()
+        .filter(|_| has_capitals)
+        .find_map(|name| Some((seen.insert(name.to_lowercase(), name)?, name)))
 }

@@ -14,7 +14,7 @@ use crate::error::{ErrorKind, ReadError, Result, some_of};
 use crate::file::Stream;
 use crate::formats::{Content, Context};
 use crate::groups::annotate;
-use crate::labels::utf8;
+use crate::labels::{tidy, utf8};
 use crate::{Account, Design, ReadOptions, Reading, Role, SideTable, limits, manifest, samples, side_table};
 
 /// Reads files, or the files of a folder, as one series. The path `-` is standard input.
@@ -67,10 +67,14 @@ pub fn read_bytes(bytes: Vec<u8>, options: &ReadOptions, run: &Run) -> Result<Re
     annotate(read.into(), options)
 }
 
-/// Every row of a small table in any dialect, its header included.
+/// Every row of a small table in any dialect, its header included, with names spelled as the nodes' are.
 pub fn read_table(path: &Path) -> Result<Vec<Vec<String>>> {
     let lines = side_table::lines(path);
-    Ok(lines.map_err(|error| error.in_file(path.display()))?.into_iter().map(|line| line.cells).collect())
+    Ok(lines
+        .map_err(|error| error.in_file(path.display()))?
+        .into_iter()
+        .map(|line| line.cells.iter().map(|cell| tidy(cell)).collect())
+        .collect())
 }
 
 fn single(stream: Stream, name: &str, context: &Context, mut account: Account) -> Result<(Series, Account)> {

@@ -5,21 +5,22 @@ mod conditions;
 mod recording;
 mod replicates;
 mod signals;
+mod units;
 
 use blockshift_network::binning::Bin;
 use blockshift_network::correlation::{Spread, factor};
-use blockshift_network::{Factor, Layout, Nodes, Series, Snapshot};
+use blockshift_network::{Factor, Series};
 use faer::Mat;
 use foldhash::HashSet;
-use rayon::prelude::*;
 
 pub use self::aligned::aligned;
-use self::signals::Signals;
+pub use self::signals::{most_variable, variance};
+pub use self::units::correlation_series;
 use crate::error::{ErrorKind, Result, quoted, some_of};
 use crate::labels::{Labels, numbered, tidy};
 use crate::table::number::is_missing;
 use crate::time::{Axis, Clues, Timeline};
-use crate::{Account, Array, Design, Names, ReadOptions, Role, TimeFormat, limits};
+use crate::{Account, Array, Design, Names, ReadOptions, Role, TimeFormat};
 
 /// Two observations always correlate perfectly.
 const FEWEST_OBSERVATIONS: usize = 3;
@@ -220,92 +221,6 @@ impl Samples {
         }
         Ok((timeline, rows))
     }
-}
-
-/// Observations that have been cut into units.
-struct Cut {
-    nodes: Nodes,
-    /// Each node's, before anything was removed from it.
-    variances: Vec<f64>,
-    layout: Layout,
-    factors: Vec<Mat<f32>>,
-}
-
-impl Cut {
-    /// The networks of units that follow each other in the signals, and have these sizes.
-    fn new(
-        signals: Signals,
-        sizes: impl IntoIterator<Item = usize>,
-        layout: Layout,
-        options: &ReadOptions,
-    ) -> Self {
-        let mut rows = signals.values.chunks(signals.nodes.len());
-        let units: Vec<Vec<&[f64]>> =
-            sizes.into_iter().map(|size| rows.by_ref().take(size).collect()).collect();
-        let factors = units.par_iter().map(|unit| factor(unit, options.weights.correlation)).collect();
-        Self { nodes: signals.nodes, variances: signals.variances, layout, factors }
-    }
-}
-
-fn too_few(observations: usize, times: usize) -> crate::ReadError {
-    ErrorKind::Malformed.error(
-        format!("{observations} observations at {times} times are too few for a network"),
-        "widen `bin`, `from` and `to`, or add `transpose` if nodes are in rows",
-    )
-}
-
-fn drop_unused_times(layout: &mut Layout, account: &mut Account) {
-    let mut used = layout.time_of.clone();
-    used.dedup();
-    let times = (0..).zip(std::mem::take(&mut layout.times));
-    let (kept, dropped): (Vec<_>, Vec<_>) = times.partition(|(index, _)| used.binary_search(index).is_ok());
-    if !dropped.is_empty() {
-        let labels = some_of(dropped.iter().map(|(_, time)| &time.label));
-        account.note(format!("Times with too few observations were left out: {labels}."));
-    }
-    layout.times = kept.into_iter().map(|(_, time)| time).collect();
-    layout.time_of.iter_mut().for_each(|time| *time = used.partition_point(|other| other < time) as u32);
-}
-
-pub fn variance(spread: &Spread) -> f64 {
-    spread.squares / (spread.count - 1.0).max(1.0)
-}
-
-/// The nodes that `top` keeps, and where each stands among the distinct `names`.
-pub fn most_variable(
-    names: &[String],
-    variance: impl Fn(usize) -> f64,
-    options: &ReadOptions,
-) -> (Nodes, Vec<usize>) {
-    let mut kept: Vec<usize> = (0..names.len()).collect();
-    if let Some(top) = options.top {
-        kept.sort_by(|&a, &b| variance(b).total_cmp(&variance(a)).then_with(|| names[a].cmp(&names[b])));
-        kept.truncate(top);
-    }
-    let (nodes, places) = Nodes::from_names(kept.iter().map(|&column| names[column].clone()).collect());
-    let mut columns = vec![0; nodes.len()];
-    kept.into_iter().zip(places).for_each(|(column, place)| columns[place as usize] = column);
-    (nodes, columns)
-}
-
-/// The series of these factors, with its weights transformed as the options ask.
-pub fn correlation_series(
-    nodes: Nodes,
-    factors: Vec<Mat<f32>>,
-    layout: Layout,
-    options: &ReadOptions,
-) -> Result<Series> {
-    if options.weights.changes_weights() {
-        limits::IMPLIED_CELLS.product(&[factors.len(), nodes.len(), nodes.len()])?;
-    }
-    let unit = |factor| match options.weights.snapshot(factor) {
-        Snapshot::Dense(weights) if options.binary => {
-            Snapshot::Dense(Mat::from_fn(nodes.len(), nodes.len(), |i, j| f32::from(weights[(i, j)] != 0.0)))
-        }
-        other => other,
-    };
-    let units = factors.into_par_iter().map(unit).collect();
-    Ok(Series::new(nodes, units, layout, false)?)
 }
 
 /// Gives a repeated name a number, since two probes of one gene are two signals.

@@ -1,5 +1,6 @@
 //! From the labels in a time column to the times of a series.
 
+mod clock;
 mod date;
 mod events;
 mod grain;
@@ -40,7 +41,7 @@ pub fn is_day(text: &str) -> bool {
 
 /// The seconds since midnight that a clock shows.
 pub fn clock(text: &str) -> Option<f64> {
-    date::time_of_day(text).map(|(clock, _)| clock.after(0.0).value)
+    clock::time_of_day(text).map(|(clock, _)| clock.after(0.0).value)
 }
 
 /// Where a number or an ISO date lies, without regard to the other times of its file.

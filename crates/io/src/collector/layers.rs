@@ -6,9 +6,9 @@ use std::sync::Arc;
 use blockshift_network::{Edge, Layout, Nodes, Series, Snapshot};
 use rayon::prelude::*;
 
-use super::roster::{DROPPED, alike};
+use super::roster::DROPPED;
 use super::{Block, Collector};
-use crate::error::{ErrorKind, Result, quoted};
+use crate::error::{ErrorKind, Result};
 use crate::fold::{Tally, fold, fold_matrix, snapshot};
 use crate::{Account, ReadOptions};
 
@@ -74,9 +74,6 @@ impl Collector {
     ) -> Result<(Series, Account)> {
         let layers = self.deal(unit_of, ranges, layout.time_of.len());
         let (nodes, place_of) = self.choose_nodes(&layers, options)?;
-        if let Some((one, other)) = alike(&nodes) {
-            self.account.note(format!("{} and {} are taken as two nodes.", quoted(one), quoted(other)));
-        }
         let (folded, tallies): (Vec<_>, Vec<_>) = layers
             .into_par_iter()
             .map(|layer| layer.folded(&place_of, nodes.len(), options.directed))

@@ -1,7 +1,7 @@
 //! Who the nodes are. A node is one thing throughout, and a missing value or a list is none.
 
 use blockshift_network::{Factor, Nodes, Side};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use crate::error::{ErrorKind, Result, quoted};
 use crate::labels::{Index, Labels, tidy, utf8, whole_number};
@@ -154,7 +154,8 @@ impl Roster {
         };
         let is_list = |name: &str, mark: char| {
             let is_bracketed =
-                ["['", "[\"", "{'", "{\"", "('", "c(\""].iter().any(|opening| name.starts_with(opening));
+                ["['", "[\"", "{'", "{\"", "c(\""].iter().any(|opening| name.starts_with(opening))
+                    || name.contains(',') && name.starts_with(['[', '{']) && name.ends_with([']', '}']);
             let mut pieces = name.split(mark).map(str::trim).filter(|piece| !piece.is_empty());
             (mark == ',' && is_bracketed)
                 || pieces.clone().count() > 1
@@ -207,15 +208,4 @@ impl Roster {
             None => nodes,
         }
     }
-}
-
-/// Two names that differ only in their case, which may be a slip.
-pub fn alike(nodes: &Nodes) -> Option<(&String, &String)> {
-    let has_capitals = |name: &&String| name.contains(char::is_uppercase);
-    let mut seen = HashMap::default();
-    nodes.names().iter().filter(has_capitals).find_map(|name| {
-        let lowercase = name.to_lowercase();
-        let plain = nodes.find(&lowercase).map(|node| &nodes.names()[node]).filter(|&plain| plain != name);
-        Some((name, plain.or(seen.insert(lowercase, name))?))
-    })
 }

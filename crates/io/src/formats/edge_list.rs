@@ -67,7 +67,7 @@ pub fn collect(table: Table, context: &Context, into: &mut Collector) -> Result<
     if !options.bipartite {
         let are_given = options.column(Role::Source).is_some();
         into.nodes.is_bipartite = konect_kind(&table).is_some_and(|kind| kind == "bip")
-            || header.map_or(Ok(false), |header| are_two_sets(header, &roles, &top[0], are_given))?;
+            || header.map_or(Ok(false), |header| are_two_sets(header, &roles, &top, are_given))?;
         if into.nodes.is_bipartite {
             into.account.note("Sources and targets were read as two sets of nodes: `bipartite`.");
         }

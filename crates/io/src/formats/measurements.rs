@@ -18,11 +18,14 @@ use crate::{Account, Array, ReadOptions, Values};
 const SURE_TIMES: &str = "time date timestamp datetime timepoint";
 /// Names that mean it if no other does, and their values vary.
 const STAGES: &str = "age stage year month week day hour";
-/// Names of whole numbers that describe a sample or a gene, and measure nothing.
+/// Names of whole numbers that describe a sample, and measure nothing.
 const ANNOTATIONS: &str = "id index unnamed0 sample subject participant donor patient individual mouse animal group \
     stratum sex gender class label target condition treatment genotype diagnosis status cluster celltype tissue batch \
     plate site cohort run session visit replicate trial volume frame subbrick stage year quarter month week day hour \
-    minute second chr chromosome start end strand length width entrez entrezgene";
+    minute second";
+/// Last words of those that describe a gene.
+const GENE_ANNOTATIONS: &str =
+    "id index chr chromosome start end strand length width entrez entrezid entrezgene geneid";
 /// The rows in which HTSeq and STAR count the reads of no gene.
 const TALLIES: [&str; 5] = ["__", "N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"];
 /// So many rows show whether a column is a measurement.
@@ -99,8 +102,13 @@ fn set_facts_aside(grid: &mut Grid, table: &Table, options: &ReadOptions) -> Res
     let first = grid.label.into_iter().chain(grid.numeric.first().copied()).min();
     let is_fact = |column: &mut usize| {
         let name = header.map_or("", |header| header.cell(*column));
-        let leads_as_time = !options.transpose && first == Some(*column) && is_time_of_first_column(name);
-        named.contains(column) || leads_as_time || is_annotation(name, body().map(|row| row.cell(*column)))
+        let leads_as_time = first == Some(*column) && is_time_of_first_column(name);
+        let cells = body().map(|row| row.cell(*column));
+        if options.transpose {
+            let is_bare = !name.contains(|c: char| c.is_ascii_digit());
+            return is_bare && words(name).last().is_some_and(|last| is_named(last, GENE_ANNOTATIONS));
+        }
+        named.contains(column) || leads_as_time || is_annotation(name, cells)
     };
     let facts: Vec<usize> = grid.numeric.extract_if(.., is_fact).collect();
     grid.unused.extend(facts);
@@ -179,7 +187,7 @@ fn drop_unmeasured(grid: &mut Grid, values: &mut Vec<f64>, account: &mut Account
     };
     let has_fractions = |column: usize| cells(column).any(|value| value.fract().abs() > 0.0);
     let mut dropped: Vec<bool> = (0..width).map(is_counter).collect();
-    if 2 * (0..width).filter(|&column| has_fractions(column)).count() > width {
+    if 2 * (0..width).filter(|&column| has_fractions(column)).count() >= width {
         let is_whole = |column: &usize| !has_fractions(*column);
         let margins = (0..width).take_while(is_whole).chain((0..width).rev().take_while(is_whole));
         let is_index = |column: usize| steps(column).all(|step| step > 0.0);

@@ -15,7 +15,7 @@ use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 use crate::error::{ErrorKind, ReadError, Result, quoted, some_of};
 use crate::file::{Limited, Stream};
 use crate::table::{Table, Text};
-use crate::{Account, limits};
+use crate::{Account, ReadOptions, limits};
 
 pub const MAGIC: &[u8] = b"PAR1\x15";
 /// Cells that are decoded at a time.
@@ -23,7 +23,7 @@ const BATCH: usize = 1 << 16;
 /// A run of equal rows takes almost no room, so beyond this many the rows count as merely implied.
 const ROWS_PER_BYTE: i64 = 8;
 
-pub fn table(bytes: Vec<u8>, account: &mut Account) -> Result<Table> {
+pub fn table(bytes: Vec<u8>, options: &ReadOptions, account: &mut Account) -> Result<Table> {
     let plausible = ROWS_PER_BYTE * bytes.len() as i64;
     let file = guarded(|| SerializedFileReader::new(Bytes::from(bytes)))?;
     let about = file.metadata().file_metadata();
@@ -36,6 +36,13 @@ pub fn table(bytes: Vec<u8>, account: &mut Account) -> Result<Table> {
     if !nested.is_empty() {
         let names = some_of(nested.iter().filter_map(|(_, column)| column.path().parts().first()));
         account.note(format!("Columns of lists were left out: {names}."));
+    }
+    if options.time_zone.is_none()
+        && columns.iter().any(|(_, own)| matches!(Kind::of(own), Kind::Instant(_, true)))
+    {
+        account.note(
+            "Times with a zone are read in UTC; `time_zone` chooses the clock that days are counted on.",
+        );
     }
     let mut header = Text::default();
     for (_, column) in &columns {

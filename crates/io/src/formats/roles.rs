@@ -27,7 +27,7 @@ const ENDS: &str = "source/target src/dst src/tgt src/dest source/destination so
 /// Those that need no stem, and take none.
 const BARE_ENDS: &str = "i/j u/v";
 /// Those that need one, as in `node1` and `start_station`.
-const MARKS: &str = "start/end pickup/dropoff departure/arrival dep/arr 1/2 a/b i/j";
+const MARKS: &str = "start/end pickup/dropoff pu/do departure/arrival dep/arr 1/2 a/b i/j";
 /// Stems that describe an end, and do not name it.
 const DESCRIPTIONS: &str = "at edat ing lat lng lon long latitude longitude goals points delay";
 

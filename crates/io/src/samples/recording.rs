@@ -8,7 +8,8 @@ use blockshift_network::{Layout, Sampling};
 
 use super::conditions::Schedule;
 use super::signals::{Signals, confounds};
-use super::{Cut, FEWEST_OBSERVATIONS, Samples, drop_unused_times, too_few};
+use super::units::{Cut, drop_unused_times, too_few};
+use super::{FEWEST_OBSERVATIONS, Samples};
 use crate::error::{ErrorKind, Result};
 use crate::time::Timeline;
 use crate::{Account, ReadOptions};

@@ -11,7 +11,8 @@ use blockshift_network::{Covariate, Factor, Layout, Sampling, Time};
 use foldhash::{HashMap, HashSet};
 
 use super::signals::{Signals, confounds};
-use super::{Cut, FEWEST_OBSERVATIONS, Samples, drop_unused_times, too_few};
+use super::units::{Cut, drop_unused_times, too_few};
+use super::{FEWEST_OBSERVATIONS, Samples};
 use crate::error::{ErrorKind, Result};
 use crate::table::number::is_missing;
 use crate::{Account, ReadOptions};

@@ -4,7 +4,7 @@ use blockshift_network::correlation::{Confounds, Spread};
 use blockshift_network::{Covariate, Nodes};
 use rayon::prelude::*;
 
-use super::{Samples, most_variable, variance};
+use super::Samples;
 use crate::error::some_of;
 use crate::{Account, ReadOptions};
 
@@ -74,4 +74,25 @@ pub fn transformed(mut values: Vec<f64>, width: usize, transform: impl Fn(&mut [
         cells.iter_mut().zip(&signals).for_each(|(cell, signal)| *cell = signal[row]);
     }
     values
+}
+
+pub fn variance(spread: &Spread) -> f64 {
+    spread.squares / (spread.count - 1.0).max(1.0)
+}
+
+/// The nodes that `top` keeps, and where each stands among the distinct `names`.
+pub fn most_variable(
+    names: &[String],
+    variance: impl Fn(usize) -> f64,
+    options: &ReadOptions,
+) -> (Nodes, Vec<usize>) {
+    let mut kept: Vec<usize> = (0..names.len()).collect();
+    if let Some(top) = options.top {
+        kept.sort_by(|&a, &b| variance(b).total_cmp(&variance(a)).then_with(|| names[a].cmp(&names[b])));
+        kept.truncate(top);
+    }
+    let (nodes, places) = Nodes::from_names(kept.iter().map(|&column| names[column].clone()).collect());
+    let mut columns = vec![0; nodes.len()];
+    kept.into_iter().zip(places).for_each(|(column, place)| columns[place as usize] = column);
+    (nodes, columns)
 }

@@ -5,6 +5,7 @@ use jiff::civil::{self, ISOWeekDate, Time, Weekday};
 use jiff::fmt::temporal::Pieces;
 use jiff::fmt::{rfc2822, strtime};
 
+use super::clock::{Clock, time_of_day};
 use super::moment::Moment;
 use crate::TimeFormat;
 use crate::labels::whole_number;
@@ -41,29 +42,6 @@ pub struct Date {
     clock: Clock,
     /// The stretch of time that it names: a minute, a day, a quarter.
     pub period: Bin,
-}
-
-/// A time of day as it is written.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Clock {
-    seconds: i32,
-    nanoseconds: i32,
-    offset: Option<i32>,
-}
-
-impl Clock {
-    fn new(time: Time, offset: Option<i32>) -> Self {
-        let seconds = time.duration_since(Time::midnight()).as_secs() as i32;
-        Self { seconds, nanoseconds: time.subsec_nanosecond(), offset }
-    }
-
-    /// The moment at which it is shown on the day that starts at `midnight`.
-    pub fn after(self, midnight: f64) -> Moment {
-        let seconds = midnight + f64::from(self.seconds - self.offset.unwrap_or(0));
-        let mut moment = Moment::sum(seconds, f64::from(self.nanoseconds) / 1e9);
-        moment.offset = self.offset;
-        moment
-    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -127,16 +105,24 @@ impl Date {
         Some(Self { parts, clock, period: Bin::Calendar(1, unit) })
     }
 
-    /// `2021-W03`, `2021-W03-5`, `2021Q1` or `Q1 2021`.
+    /// `2021-W03`, `2021-W03-5`, `2021Q1`, `Q1 2021` or `1Q21`.
     fn week_or_quarter(text: &str) -> Option<Self> {
+        // `Q100` counts something else.
+        if text.len() == 4 && text.starts_with(['Q', 'q']) {
+            return None;
+        }
         let bare = text.to_ascii_uppercase().replace(['-', ' ', '_', '/', '.'], "");
         let (before, after) = bare.split_once(['W', 'Q'])?;
-        let (year, number) = match before.len() {
-            0 => after.split_at_checked(after.len().checked_sub(4)?).map(|(number, year)| (year, number))?,
-            4 => (before, after),
+        let (year, number) = match (before.len(), bare.contains('Q')) {
+            (0, true) => after.split_at_checked(1).map(|(number, year)| (year, number))?,
+            (0, false) => {
+                after.split_at_checked(after.len().checked_sub(4)?).map(|(week, year)| (year, week))?
+            }
+            (1, true) => (after, before),
+            (4, _) => (before, after),
             _ => return None,
         };
-        let year = year.parse().ok().filter(|year| (1000..3000).contains(year))?;
+        let year = full_year(year.parse().ok().filter(|_| [2, 4].contains(&year.len()))?);
         let (date, period) = if bare.contains('Q') {
             let quarter: i8 = number.parse().ok().filter(|quarter| (1..=4).contains(quarter))?;
             (civil::Date::new(year, 3 * quarter - 2, 1).ok()?, Bin::Calendar(3, Unit::Month))
@@ -224,11 +210,14 @@ impl Date {
             | (Parts::Open([month, day, year], _), TimeFormat::MonthFirst) => [year, month, day],
             _ => return None,
         };
-        let century = [(CENTURY_PIVOT, 2000), (100, 1900)].into_iter().find(|&(end, _)| year < end);
-        let date =
-            civil::Date::new(year + century.map_or(0, |(_, start)| start), month as i8, day as i8).ok()?;
+        let date = civil::Date::new(full_year(year), month as i8, day as i8).ok()?;
         Some(self.clock.after(seconds_of(date.into())))
     }
+}
+
+fn full_year(year: i16) -> i16 {
+    let century = [(CENTURY_PIVOT, 2000), (100, 1900)].into_iter().find(|&(end, _)| year < end);
+    year + century.map_or(0, |(_, start)| start)
 }
 
 fn parts(text: &str) -> Option<(Parts, Unit)> {
@@ -276,38 +265,4 @@ pub fn named(word: &str, names: &[&str]) -> Option<usize> {
         return None;
     }
     names.iter().position(|name| name.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word)))
-}
-
-/// `9:30`, `09:30:15.5`, `9:30 PM` or `09:30:00+01:00`, and the finest unit that is written.
-pub fn time_of_day(text: &str) -> Option<(Clock, Unit)> {
-    let (digits, suffix) =
-        text.split_at(text.find(|c: char| !matches!(c, '0'..='9' | ':' | '.')).unwrap_or(text.len()));
-    let mut fields = digits.splitn(3, ':');
-    let mut hour = fields.next()?.parse::<u8>().ok().filter(|&hour| hour <= 24)?;
-    let minute = fields.next()?.parse::<u8>().ok().filter(|&minute| minute < 60)?;
-    let (second, precision) = match fields.next() {
-        Some(second) => (second.parse::<f64>().ok().filter(|&second| second < 61.0)?, Unit::Second),
-        None => (0.0, Unit::Minute),
-    };
-    let mut offset = None;
-    for word in suffix.split_whitespace() {
-        match word {
-            "AM" | "am" | "a.m." if hour <= 12 => hour %= 12,
-            "PM" | "pm" | "p.m." if hour <= 12 => hour = hour % 12 + 12,
-            "Z" | "z" | "UTC" | "GMT" => offset = offset.or(Some(0)),
-            _ => offset = Some(utc_offset(word.trim_start_matches("UTC").trim_start_matches("GMT"))?),
-        }
-    }
-    let seconds = i32::from(hour) * 3600 + i32::from(minute) * 60 + second as i32;
-    Some((Clock { seconds, nanoseconds: (second.fract() * 1e9).round() as i32, offset }, precision))
-}
-
-fn utc_offset(text: &str) -> Option<i32> {
-    Some(
-        strtime::parse("%z", text.replace(':', ""))
-            .or_else(|_| strtime::parse("%:::z", text))
-            .ok()?
-            .offset()?
-            .seconds(),
-    )
 }

@@ -1,6 +1,6 @@
 //! Times that are names, such as `week 2`, `March` or `larva`, and what settles their order.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::date::{MONTHS, WEEKDAYS, named};
 use super::moment::Moment;
@@ -82,6 +82,9 @@ pub fn in_certain_order(labels: &Labels, clues: &Clues) -> Result<Vec<usize>, Fa
             ("look like dates in a form that is not known", "give `time_format`")
         }
         () if !is_grouped => ("are names, and the rows are not grouped by them", "list them in `time_order`"),
+        () if !do_numbers_rise(&names) => {
+            ("are names, and their numbers are out of order", "list them in `time_order`")
+        }
         () if names.is_sorted() || lowercase().is_sorted() => {
             ("are names, and may merely be sorted by the alphabet", "list them in `time_order`")
         }
@@ -145,6 +148,13 @@ fn counted(names: &[&str], is_grouped: bool) -> Option<Vec<f64>> {
         }
         _ => None,
     }
+}
+
+/// Whether names with the same words, such as `E12` and `E18`, follow each other and count up.
+fn do_numbers_rise(names: &[&str]) -> bool {
+    let parts: Vec<_> = names.iter().map(|name| split(name)).collect();
+    let mut seen = HashSet::default();
+    parts.chunk_by(|a, b| a.0 == b.0).all(|run| seen.insert(&run[0].0) && run.is_sorted_by(|a, b| a.1 <= b.1))
 }
 
 fn is_year(number: f64) -> bool {

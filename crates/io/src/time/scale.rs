@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::date::{Date, time_of_day};
+use super::clock::time_of_day;
+use super::date::Date;
 use super::moment::Moment;
 use super::{Clues, Fault, names};
 use crate::ReadOptions;

@@ -130,6 +130,7 @@ fn what_describes_a_sample_is_no_signal() {
 #[test]
 fn a_header_survives_a_few_odd_names() {
     let text = table("7,a,b,c\n", 0..24, |row| format!("{},", value(row, 5)));
+    assert_eq!(names_and_times(&recording("44256,a,inf\n"), ""), ("44256 a inf".to_owned(), 23));
     assert_eq!(names_and_times(&text, ""), ("7 a b c".to_owned(), 24));
 }
 
@@ -150,6 +151,8 @@ fn what_describes_a_gene_is_no_sample() {
         read(format!("gene{samples}\n{}__no_feature{}\n", genes(""), counts(4))),
         ("g0 g1 g2".to_owned(), 10)
     );
+    let lengths = format!("gene\tgene_length\ttreatment{samples}\n{}", genes("\t900\t7"));
+    assert_eq!(read(lengths), ("g0 g1 g2".to_owned(), 11));
     let ages: String = (0..10).map(|sample| format!("\t\"age: {} weeks\"", 12 - sample / 5 * 8)).collect();
     let geo = format!(
         "!Series_title\t\"x\"\n!Sample_characteristics_ch1{ages}\n!series_matrix_table_begin\n\"ID_REF\"{samples}\n{}!series_matrix_table_end\n",

@@ -7,6 +7,7 @@ use crate::{check, check_refusal, options, read, read_path, spelled};
 
 #[test]
 fn names_that_look_the_same_are_one_node() {
+    check("from,to\nO’Brien,ｂｏｂ\nO'Brien,bob\nm²,m2\n", "", "0: O'Brien-bob 2, m2-m² 1");
     check(
         "from,to\nJos\u{e9},Ann Lee\nJose\u{301},Ann\u{a0}Lee\n\u{200b}Jos\u{e9},Ann  Lee\n",
         "",
@@ -29,6 +30,7 @@ fn a_list_in_a_cell_is_split_only_when_asked() {
     let listed = "from,to\nann,\"['bob', 'cy']\"\n";
     check_refusal(listed, "", "`split=,`");
     check(listed, r#""split": ",""#, "0: ann-bob 1, ann-cy 1");
+    check_refusal("from,to\n3,\"[1, 2]\"\n", "", "several nodes");
     check_refusal("from,to\na@x,\"b@x, c@x\"\n", "", "several nodes");
     check("from,to\n\"Lee, Ann\",Lee\n", "", "0: Lee-Lee, Ann 1");
 }
@@ -41,6 +43,7 @@ fn two_numbered_sets_are_never_merged() {
     check("source,target\n1,1\n1,2\n2,1\n", r#""bipartite": true"#, TWO);
     check(",1,2\n1,1,1\n2,1,0\n", r#""bipartite": true"#, TWO);
     check_refusal("shop_id,guest_id\n1,1\n1,2\n2,1\n", "", "`bipartite`");
+    check_refusal("customer,store\n1,2\n2,3\n3,1\n", "", "`bipartite`");
     let notes = read("source,target\n1,1\n1,2\n2,1\n", "").unwrap().account.notes;
     assert!(notes[0].starts_with("1 of 3 rows join a node to itself"), "{notes:?}");
 }

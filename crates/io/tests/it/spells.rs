@@ -27,6 +27,7 @@ fn gephi_lists_spells_or_times() {
 fn a_trip_is_one_event_and_a_doubt_is_put_to_the_user() {
     let rows = |header: &str| format!("{header}\na,b,2021-03-01 09:30,2021-03-01 11:00\n");
     check(rows("start_station,end_station,started_at,ended_at"), r#""bin": "1h""#, "2021-03-01 09:00: a-b 1");
+    check("from,to,start_time\na,b,2021-03-01 09:30\n", "", "2021-03-01 09:30: a-b 1");
     let unclear = rows("source,target,start,end");
     check(&unclear, r#""bin": "1d""#, "2021-03-01: a-b 1");
     check_refusal(&unclear, r#""bin": "1h""#, "`columns=time=start,source=source,target=target`");

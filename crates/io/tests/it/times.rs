@@ -66,7 +66,7 @@ fn names_are_ordered_by_what_they_say() {
         &["D-14", "D-7", "D-1", "D7"],
         &["E9.5", "E10", "E10.5"],
         &["2020-W52", "2021-W03", "2021-W10"],
-        &["Q4 2020", "Q1 2021", "Q2 2021"],
+        &["Q4 2020", "Q1-21", "2Q21"],
         &["wave 2 of 2020", "wave 1 of 2021", "wave 2 of 2021"],
         &["Jan", "February", "Apr"],
         &["Nov", "Dec", "Feb"],
@@ -82,6 +82,7 @@ fn other_names_keep_the_order_of_the_file_only_if_that_is_certain() {
     check(&["E40", "E40", "E120", "0M"], "", &["E40", "E120", "0M"]);
     check_refusal(list(&["E40", "E120", "0M", "E40"]), "", "not grouped");
     check_refusal(list(&["Spring 2021", "Autumn 2020", "Summer 2020"]), "", "`time_format`");
+    check_refusal(list(&["P7", "E12", "P0"]), "", "out of order");
     let sorted = ["adult", "embryo", "larva"];
     check_refusal(list(&sorted), "", "alphabet");
     check(&sorted, r#""times": "labels""#, &sorted);

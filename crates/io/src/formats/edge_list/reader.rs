@@ -134,7 +134,8 @@ impl<'a> Reader<'a> {
     /// The nodes in a cell such as `ann; bob` or `['ann', 'bob']`.
     fn listed(&mut self, side: Side, cell: &[u8], mark: &str) -> Result<Vec<u32>> {
         let cell = utf8(cell)?;
-        let inside = cell.strip_prefix('[').and_then(|open| open.strip_suffix(']')).unwrap_or(cell);
+        let inside =
+            cell.strip_prefix(['[', '{']).and_then(|open| open.strip_suffix([']', '}'])).unwrap_or(cell);
         let names = inside
             .split(mark)
             .map(|name| name.trim().trim_matches(['\'', '"']))

@@ -26,10 +26,16 @@ pub fn is_header(table: &Table) -> bool {
     let has_named_corner = corner.len() > 1 && (is_named(corner, ROW_NAMES) || is_named(corner, TIMES));
     // A few odd names, such as genes that a spreadsheet turned into dates, do not make a row of words data.
     let is_word = |cell: &&String| !is_number(cell) && !is_missing(cell.as_bytes());
-    let tops_numbers =
-        first.cells.iter().zip(&second.cells).filter(|(name, value)| is_word(name) && is_number(value));
+    let words = first
+        .cells
+        .iter()
+        .zip(&second.cells)
+        .filter(|(name, value)| is_word(name) && is_number(value))
+        .count();
+    let has_fractions = |numbers: &[f64]| numbers.iter().any(|number| number.fract().abs() > 0.0);
     table.is_typed
-        || 2 * tops_numbers.count() > values.len().max(2)
+        || 2 * words > values.len().max(2)
+        || words > 0 && has_fractions(&values) && !has_fractions(&names)
         || first.is_words()
         || corner.starts_with('#')
         || first.cells.len() + 1 == table.width

@@ -149,7 +149,7 @@ impl<'a> Preview<'a> {
             _ => Err(ErrorKind::Ambiguous.error(
                 format!(
                     "pairs repeat, but none of the columns {} is named as the time",
-                    some_of(&header.cells)
+                    some_of(header.cells.iter().filter(|name| !name.is_empty()))
                 ),
                 "name it with `columns=time=…`, or name only the source and the target for one snapshot",
             )),
@@ -247,8 +247,10 @@ fn likeliest_pair(header: &Line, columns: &[&Column]) -> Result<Roles> {
         [(_, only)] if names.len() == 2 => Ok(only),
         [(shared, best), ..] if shared > CLEAR_LEAD * pairs.get(1).map_or(0.0, |rival| rival.0) => Ok(best),
         _ => {
-            let found =
-                format!("it is not clear which of the columns {} are the two nodes", some_of(&header.cells));
+            let found = format!(
+                "it is not clear which of the columns {} are the two nodes",
+                some_of(header.cells.iter().filter(|name| !name.is_empty()))
+            );
             Err(ErrorKind::Ambiguous.error(found, format!("{NAME_THEM}, or add `samples` for measurements")))
         }
     }

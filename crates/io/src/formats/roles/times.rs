@@ -6,7 +6,7 @@ use super::{Roles, TIMES, first_named, is_named};
 use crate::error::{ErrorKind, Result, quoted};
 use crate::labels::whole_number;
 use crate::table::{Line, find_column, plain, words};
-use crate::time::{clock, is_date, is_day, lone_value, unix_scale};
+use crate::time::{Spell, clock, is_date, is_day, lone_value, unix_scale};
 use crate::{ReadOptions, Role};
 
 /// The names of a date's parts, and the mark that goes before each.
@@ -213,9 +213,10 @@ impl When {
         let marked =
             |marks: &'static str| columns().filter(move |&column| is_marked(header.cell(column), marks));
         let are_times = |&(start, end): &(usize, usize)| {
-            let cells = || rows.iter().flat_map(|row| [row.cell(start), row.cell(end)]);
             let is_mostly = |test: &dyn Fn(&str) -> bool| {
-                3 * cells().filter(|&cell| test(cell)).count() > cells().count()
+                let count = |holds: &dyn Fn(&Line) -> bool| rows.iter().filter(|&row| holds(row)).count();
+                let is_end = |cell: &str| test(cell) || Spell::between(cell, cell).end.is_none();
+                2 * count(&|row| test(row.cell(start)) && is_end(row.cell(end))) > rows.len()
             };
             let others = without(header, &[start, end]);
             let is_year = |cell: &str| cell.parse().is_ok_and(|year| (1800.0..2200.0).contains(&year));
