@@ -10,7 +10,7 @@ use crate::refused;
 
 type Labels = Option<Vec<String>>;
 
-pub fn copied<T: Element>(buffer: &Bound<'_, PyAny>) -> PyResult<Vec<T>> {
+fn copied<T: Element>(buffer: &Bound<'_, PyAny>) -> PyResult<Vec<T>> {
     PyBuffer::get(buffer)?.to_vec(buffer.py())
 }
 
@@ -31,13 +31,32 @@ impl Named<'_> {
     }
 }
 
-/// A column, as each row's place among some labels.
-#[derive(FromPyObject)]
-pub struct Coded(#[pyo3(from_py_with = copied)] Vec<u32>, Vec<String>);
+/// A column of a table: numbers, or each row's place among some labels, perhaps ordered.
+pub enum Cells {
+    Numbers(Vec<f64>),
+    Coded { codes: Vec<u32>, labels: Vec<String>, is_ordered: bool },
+}
 
-impl Coded {
+#[derive(FromPyObject)]
+pub struct NamedColumn<'py>(String, Bound<'py, PyAny>, Labels, bool);
+
+impl NamedColumn<'_> {
+    pub fn into_cells(self) -> PyResult<(String, Cells)> {
+        let Self(name, cells, labels, is_ordered) = self;
+        Ok(match labels {
+            Some(labels) => (name, Cells::Coded { codes: copied(&cells)?, labels, is_ordered }),
+            None => (name, Cells::Numbers(copied(&cells)?)),
+        })
+    }
+}
+
+impl Cells {
     pub fn column(&self) -> Column<'_> {
-        Column::Coded(&self.0, &self.1)
+        match self {
+            Self::Numbers(numbers) => Column::Numbers(numbers),
+            Self::Coded { codes, labels, is_ordered: true } => Column::Ordered(codes, labels),
+            Self::Coded { codes, labels, .. } => Column::Coded(codes, labels),
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The jobs that start from an input.
 
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -7,6 +8,7 @@ use anyhow::Result;
 use blockshift::changepoint::Scores;
 use blockshift::communities::{self, Known};
 use blockshift::input::{self, Input};
+use blockshift::io::SideTable;
 use blockshift::{Detector, Run, analyze, compare, detect, outliers, trend};
 use blockshift_report::Report;
 use clap::Args;
@@ -22,15 +24,18 @@ use crate::{refused, simulation, worker};
 pub struct Request<'py> {
     source: Bound<'py, Source>,
     keywords: Keywords,
+    /// The rows of tables that stand in for files, by the option's name.
+    tables: BTreeMap<String, Vec<Vec<String>>>,
     show: Bound<'py, PyAny>,
 }
 
 impl Request<'_> {
     fn answer<O: Args + Send + 'static, T: Send + 'static>(
-        self,
+        mut self,
         job: impl FnOnce(Arc<Input>, &O, &Run) -> Result<T> + Send + 'static,
     ) -> PyResult<T> {
-        let Call { options, running, reading } = parse(&self.keywords)?;
+        let Call { options, running, mut reading } = parse(&self.keywords)?;
+        reading.groups = self.tables.remove("groups").map(SideTable::Rows).or(reading.groups);
         let read = Source::reader(self.source.try_borrow_mut()?)?;
         worker::wait_for(running, &self.show, move |run| job(read(&reading, run)?, &options, run))
     }
@@ -44,7 +49,7 @@ impl Request<'_> {
         job: fn(&Input, &O, &Run) -> Result<R, E>,
     ) -> PyResult<Outcome> {
         self.answer(move |input, options, run| {
-            Outcome::new(job(&input, options, run).map_err(Into::into)?, &input.files)
+            Outcome::new(job(&input, options, run).map_err(Into::into)?, &input)
         })
     }
 }
@@ -79,25 +84,39 @@ fn scored_communities(
     truth: Option<Truth>,
     run: &Run,
 ) -> Result<Outcome> {
-    let mut files = input.files.clone();
+    let mut input = input.clone();
     let known = match truth {
         Some(Truth::File(path)) => {
-            files.push(path.clone());
+            input.files.push(path.clone());
             Some(Known::from_rows(&blockshift::io::read_table(&path)?)?)
         }
-        Some(Truth::Rows(rows)) => Some(Known::from_rows(&rows)?),
+        Some(Truth::Rows(rows)) => Some(Known::from_rows(&with_own_times(rows, &input))?),
         None => None,
     };
-    let mut outcome = communities::communities(input, options, run)?;
+    let mut outcome = communities::communities(&input, options, run)?;
     known.iter().try_for_each(|known| outcome.findings.score(known))?;
-    Outcome::new(outcome, &files)
+    Outcome::new(outcome, &input)
+}
+
+/// Pandas spells a date in full, where the series may have "2024-03" for that month.
+fn with_own_times(mut rows: Vec<Vec<String>>, input: &Input) -> Vec<Vec<String>> {
+    const IN_FULL: &str = "0000-01-01 00:00:00";
+    let labels = input.series.layout().times.iter().map(|time| &time.label);
+    let in_full = |label: &str| label.replace('T', " ") + IN_FULL.get(label.len()..).unwrap_or_default();
+    let own: HashMap<String, &String> = labels.map(|label| (in_full(label), label)).collect();
+    let column =
+        rows.first().and_then(|header| header.iter().position(|name| name.eq_ignore_ascii_case("time")));
+    for cell in rows.iter_mut().filter_map(|row| row.get_mut(column?)) {
+        own.get(cell).into_iter().for_each(|label| cell.clone_from(label));
+    }
+    rows
 }
 
 /// Reads an input, and describes it as `inspect` does.
 #[pyfunction]
 pub fn read(request: Request<'_>) -> PyResult<(Outcome, Networks)> {
     request.answer(|input, (): &(), run| {
-        Ok((Outcome::new(input::inspect(&input, run), &input.files)?, Networks(input)))
+        Ok((Outcome::new(input::inspect(&input, run), &input)?, Networks(input)))
     })
 }
 

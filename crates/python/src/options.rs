@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use blockshift::ReadOptions;
 use blockshift_cli::Running;
 use blockshift_cli::mentions::{Mention, respell};
+use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, Args, Command};
 use pyo3::prelude::*;
 
@@ -53,7 +54,7 @@ pub fn with_keywords(message: &str) -> String {
 }
 
 pub fn parse<A: Args>(keywords: &Keywords) -> PyResult<A> {
-    let command = command::<A>();
+    let mut command = command::<A>();
     let word = |(key, value): (&String, &Option<String>)| {
         let Some(arg) = command.get_arguments().find(|arg| name(arg) == *key) else {
             // The parser refuses it, and suggests a similar one.
@@ -67,12 +68,26 @@ pub fn parse<A: Args>(keywords: &Keywords) -> PyResult<A> {
         }
     };
     let words: Vec<String> = keywords.iter().filter_map(word).collect();
-    let parsed = command.try_get_matches_from(words).and_then(|matches| A::from_arg_matches(&matches));
-    parsed.map_err(|error| {
-        let message = error.to_string();
-        let without_usage = message.split("\n\nUsage:").next().unwrap_or_default();
-        refused(without_usage.trim_start_matches("error: ").trim_end())
-    })
+    let parsed = command.try_get_matches_from_mut(words).and_then(|matches| A::from_arg_matches(&matches));
+    parsed.map_err(|error| refused(reworded(&error, &command)))
+}
+
+/// The parser's message without its advice on usage, and with flags turned into mentions.
+fn reworded(error: &clap::Error, command: &Command) -> String {
+    let message = error.to_string();
+    let message = message.split("\n\nUsage:").flat_map(|start| start.split("\n\nFor more")).next();
+    let message = message.unwrap_or_default().trim_start_matches("error: ").trim_end().to_owned();
+    let message = command.get_arguments().fold(message, |message, arg| {
+        let mention = format!("`{}`", arg.get_id());
+        message.replace(&format!("'{arg}'"), &mention).replace(&format!("'--{}'", name(arg)), &mention)
+    });
+    match error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument) {
+        Some(flag) => {
+            let flag = flag.to_string();
+            message.replace(&flag, &flag.trim_start_matches('-').replace('-', "_"))
+        }
+        None => message,
+    }
 }
 
 /// Each option's name, and its help with its choices and default.

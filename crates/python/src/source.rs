@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use blockshift::input::Input;
-use blockshift::io::memory::{self, Events, Graph};
+use blockshift::io::memory::{self, Graph};
 use blockshift::io::{self, ReadError, Reading};
 use blockshift::{ReadOptions, Run};
 use pyo3::prelude::*;
 
-use crate::arrays::{Coded, Edges, Facts, Named, copied};
+use crate::arrays::{Edges, Facts, Named, NamedColumn};
 use crate::refused;
 
 /// Reads an input, once the options are known.
@@ -84,19 +84,12 @@ impl Source {
     }
 
     #[staticmethod]
-    fn events(
-        time: Coded,
-        source: Coded,
-        target: Coded,
-        weight: Option<&Bound<'_, PyAny>>,
-    ) -> PyResult<Self> {
-        let weight = weight.map(copied::<f64>).transpose()?;
-        Ok(Self::in_memory(move |options, _| {
-            let (time, weight) = (Some(time.column()), weight.as_deref());
-            memory::events(
-                &Events { time, source: source.column(), target: target.column(), weight },
-                options,
-            )
+    fn table(columns: Vec<NamedColumn<'_>>) -> PyResult<Self> {
+        let columns = columns.into_iter().map(NamedColumn::into_cells).collect::<PyResult<Vec<_>>>()?;
+        Ok(Self::in_memory(move |options, run| {
+            let columns: Vec<_> =
+                columns.iter().map(|(name, cells)| (name.as_str(), cells.column())).collect();
+            memory::table(&columns, options, run)
         }))
     }
 }

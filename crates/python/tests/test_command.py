@@ -1,12 +1,16 @@
 """Python and the command give the same answers, and the same refusals."""
 
+import inspect
 import json
+import re
+import typing
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pytest
 
 import blockshift
+from blockshift._calls import python_name
 
 CALLS = [
     ("analyze contacts.csv --seed 3", {"seed": 3}),
@@ -61,23 +65,54 @@ def test_simulations_are_the_same(command: Any, tmp_path: Path) -> None:
 
 
 @pytest.mark.parametrize(
-    ("line", "options"),
+    ("line", "options", "message"),
     [
-        ("absent.csv", {}),
-        ("contacts.csv --level 2", {"level": 2}),
-        ("contacts.csv -k 500", {"k": 500}),
-        ("contacts.csv --method best", {"method": "best"}),
-        ("contacts.csv --levle", {"levle": None}),
-        ("contacts.csv --directed=2", {"directed": 2}),
-        ("contacts.csv --search seeded --window 3", {"search": "seeded", "window": 3}),
+        ("absent.csv", {}, "absent.csv: No such file"),
+        ("contacts.csv --level 2", {"level": 2}, "level"),
+        ("contacts.csv -k 500", {"k": 500}, "500"),
+        ("contacts.csv --method best", {"method": "best"}, "invalid value 'best' for `method`"),
+        ("contacts.csv --min-segmnt", {"min_segmnt": None}, "'min_segmnt' found[^$]*`min_segment`"),
+        ("contacts.csv --directed=2", {"directed": 2}, "'2' for directed"),
+        ("contacts.csv --search seeded --window 3", {"search": "seeded", "window": 3}, "window"),
     ],
 )
-def test_refusals_are_in_the_commands_words(command: Any, line: str, options: Any) -> None:
-    with pytest.raises(ValueError) as refusal:
+def test_both_refuse_in_their_own_words(command: Any, line: str, options: Any, message: str) -> None:
+    with pytest.raises(ValueError, match=message) as refusal:
         blockshift.detect(line.split()[0], **options)
+    assert "--" not in str(refusal.value)
     printed = command(f"detect {line}")
-    assert printed.returncode in (1, 2)
-    assert f"error: {refusal.value}" in printed.stderr
+    assert printed.returncode in (1, 2) and not re.search("`(?!blockshift )[a-z]", printed.stderr)
+
+
+JOBS = [
+    "read",
+    "analyze",
+    "detect",
+    "outliers",
+    "trend",
+    "communities",
+    "compare",
+    "simulate",
+    "score_permutations",
+]
+
+
+def choices(declared: Any) -> set[str]:
+    if typing.get_origin(declared) is Literal:
+        return set(typing.get_args(declared))
+    return {choice for part in typing.get_args(declared) for choice in choices(part)}
+
+
+@pytest.mark.parametrize("job", JOBS)
+def test_the_typed_keywords_are_the_commands_options(job: str) -> None:
+    function = getattr(blockshift, job)
+    typed = typing.get_type_hints(typing.get_args(function.__annotations__["options"])[0])
+    defined = {python_name(name): text for name, text in blockshift._core.describe_options(job)}
+    assert set(typed) - set(blockshift.options.Design.__annotations__) == set(defined)
+    for name, text in defined.items():
+        if values := re.search(r"\[values: (.*?)\]", text):
+            assert choices(typed[name]) == set(values[1].split(", ")), name
+    assert set(typed) < set(inspect.signature(function).parameters)
 
 
 def test_docstrings_list_the_options_with_their_defaults() -> None:

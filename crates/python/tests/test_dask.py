@@ -24,7 +24,7 @@ def test_recordings_are_analysed_as_on_one_machine(client: Client) -> None:
 
 
 @pytest.mark.parametrize("method", ["lrt", "scan"])
-def test_shared_permutations_give_one_machines_p_value(client: Client, stack: Any, method: str) -> None:
+def test_shared_permutations_give_one_machines_p_value(client: Client, stack: Any, method: Any) -> None:
     unchanged = stack[:7]
     alone = blockshift.detect(unchanged, method=method, permutations=299, no_early_stop=True, seed=5).p_value
     assert 0.01 < alone < 0.99

@@ -7,6 +7,8 @@ from typing import Any
 import networkx as nx
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from scipy import sparse
 
@@ -37,6 +39,13 @@ FORMS: dict[str, Callable[[Any], object]] = {
     "weighted edges": lambda stack: edges(stack).assign(weight=1),
     "edges by time": lambda stack: edges(stack).set_index("time"),
     "edges by other names": lambda stack: edges(stack).set_axis(["week", "sender", "receiver"], axis=1),
+    "edges without a header": lambda stack: edges(stack).set_axis(range(3), axis=1),
+    "polars": lambda stack: pl.from_pandas(edges(stack).astype({"source": str})),
+    "lazy polars": lambda stack: pl.from_pandas(edges(stack)).lazy(),
+    "arrow": lambda stack: pa.Table.from_pandas(edges(stack)),
+    "multigraph": lambda stack: nx.from_pandas_edgelist(
+        edges(stack), edge_attr="time", create_using=nx.MultiGraph
+    ),
 }
 
 
@@ -61,6 +70,44 @@ def test_durations_are_ordered_by_length(stack: Any) -> None:
     by_duration = {pd.Timedelta(minutes=t): stack[t] for t in reversed(range(len(stack)))}
     for data in (table, table.rename(columns={"time": "step"}), by_duration):
         assert np.array_equal(blockshift.read(data).to_numpy(), stack)
+
+
+def test_ordered_categories_keep_their_order(stack: Any) -> None:
+    stages = pd.CategoricalDtype(["egg", "larva", "pupa", "adult"], ordered=True)
+    table = edges(stack[:4]).sample(frac=1, random_state=0)
+    table["time"] = pd.Categorical.from_codes(table["time"], dtype=stages)
+    in_polars = pl.from_pandas(table.astype({"time": str})).cast({"time": pl.Enum(stages.categories)})
+    for data in (table, in_polars, pa.Table.from_pandas(table)):
+        series = blockshift.read(data)
+        assert np.array_equal(series.to_numpy(), stack[:4])
+        assert series.to_frame()["time"].dtype == stages
+
+
+def test_days_follow_the_zone_of_a_column() -> None:
+    stamps = pd.date_range("2024-03-30", periods=72, freq="h", tz="Europe/Paris")[:-1]
+    table = pd.DataFrame({"time": stamps, "source": "a", "target": "b"})
+    for data in (table, pl.from_pandas(table)):
+        assert blockshift.read(data, bin="1d").to_numpy()[:, 0, 1].tolist() == [24, 23, 24]
+
+
+def test_a_column_of_times_is_no_node(tmp_path: Path) -> None:
+    table = pd.read_csv("recording.csv").drop(columns="time").add_prefix("r")
+    table.insert(3, "timestamp", 2 * np.arange(300))
+    table.to_csv(tmp_path / "recording.csv", index=False)
+    expected = blockshift.read(tmp_path / "recording.csv", samples=True)
+    assert expected.input.nodes == 32
+    for data in (table, table.set_index("timestamp"), pl.from_pandas(table)):
+        assert findings(blockshift.read(data, samples=True)) == findings(expected)
+    assert blockshift.read([table, table], samples=True).names == expected.names
+
+
+def test_groups_may_be_a_dictionary_or_a_table(stack: Any, tmp_path: Path) -> None:
+    halves = {node: "ab"[node // 20] for node in range(40)}
+    table = pd.DataFrame({"node": halves.keys(), "group": halves.values()})
+    table.to_csv(tmp_path / "groups.csv", index=False)
+    expected = findings(blockshift.analyze(stack, groups=tmp_path / "groups.csv"))
+    for groups in (halves, table, table.set_index("node"), pl.from_pandas(table)):
+        assert findings(blockshift.analyze(stack, groups=groups)) == expected
 
 
 def test_directions_and_weights_are_kept() -> None:
@@ -100,7 +147,7 @@ def test_a_list_of_scans_gives_its_manifests_result() -> None:
 
 
 @pytest.mark.parametrize("kind", ["networks", "recording", "replicates", "cohort"])
-def test_a_simulations_planted_change_is_found(kind: str) -> None:
+def test_a_simulations_planted_change_is_found(kind: Any) -> None:
     simulation = blockshift.simulate(kind=kind, nodes=30, k=2, snapshots=8, within=0.6, moves={4: 10})
     (planted,) = simulation.change_points
     found = blockshift.detect(simulation.data, **simulation.design).change_points

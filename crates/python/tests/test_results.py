@@ -8,6 +8,7 @@ from pathlib import Path
 from types import UnionType
 from typing import Any, Literal
 
+import pandas as pd
 import pytest
 
 import blockshift
@@ -73,6 +74,27 @@ def test_tables_agree_with_attributes(stack: Any) -> None:
     assert list(result.to_frame("nodes")["node"]) == [node.name for node in change.nodes]
     with pytest.raises(ValueError, match="choose among changes"):
         result.to_frame("edges")
+
+
+@pytest.mark.parametrize(
+    ("spelling", "first"),
+    [("%Y-%m-%d", None), ("%d/%m/%Y", None), ("%Y%m%d", None), ("%j", 64)],
+)
+def test_tables_have_dates_and_numbers(spelling: str, first: int | None) -> None:
+    log = pd.read_csv("contacts.csv", parse_dates=["time"])
+    result = blockshift.analyze(log.assign(time=log["time"].dt.strftime(spelling)))
+    change = result.to_frame().iloc[0]
+    assert change["time"] == (first or pd.Timestamp("2024-03-04"))
+    assert change["time"] in change["95%_interval"]
+    assert result.to_frame("segments")["first"][1] == change["time"]
+    assert result.to_frame("segments").select_dtypes(["object", "string"]).columns.empty
+
+
+def test_a_table_of_communities_serves_as_their_truth() -> None:
+    table = blockshift.communities("contacts.csv", bin="1mo").to_frame()
+    assert table["time"][0] == pd.Timestamp("2024-01-01")
+    agreement = blockshift.communities("contacts.csv", bin="1mo", truth=table).truth
+    assert agreement and agreement.ari == 1
 
 
 def test_saving_spares_the_input(tmp_path: Path) -> None:

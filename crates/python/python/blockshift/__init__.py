@@ -9,7 +9,7 @@ Every function takes the command line's options as keywords, with `_` for `-`, a
 input. `read` lists the kinds of input.
 """
 
-from blockshift import _core, records
+from blockshift import _core, options, records
 from blockshift._jobs import (
     InputNote,
     Scores,
@@ -45,6 +45,7 @@ __all__ = [
     "communities",
     "compare",
     "detect",
+    "options",
     "outliers",
     "p_value",
     "read",

@@ -1,9 +1,11 @@
 """What every call needs: its options as the command line spells them, and a way to show progress."""
 
+import inspect
 import keyword
 import sys
 import textwrap
 import time
+import typing
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple, TypeAlias, TypeVar
@@ -21,6 +23,7 @@ PATIENCE_SECONDS = 0.5
 class Request(NamedTuple):
     source: _core.Source
     keywords: dict[str, str | None]
+    tables: dict[str, list[list[str]]]
     show: Show
 
 
@@ -54,12 +57,17 @@ def showing(progress: Progress) -> Iterator[Show]:
         return
     if progress is None:
         progress = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-    start, width = time.monotonic(), 0
+    start, width, forecast, has_warned = time.monotonic(), 0, _core.Forecast(), False
 
     def show(stage: str, done: int, total: int) -> None:
-        nonlocal width
-        if progress and time.monotonic() - start > PATIENCE_SECONDS:
-            line = f"{stage} {done}/{total}".ljust(width)
+        nonlocal width, has_warned
+        seconds = time.monotonic() - start
+        left, warning = forecast.update(seconds, stage, done, total)
+        if progress and warning and not has_warned:
+            has_warned = True
+            print(f"\r{'':{width}}\rnote: {warning}", file=sys.stderr)
+        if progress and seconds > PATIENCE_SECONDS:
+            line = f"{stage} {done}/{total} {left}".ljust(width)
             width = len(line)
             print(f"\r{line}", end="", file=sys.stderr, flush=True)
 
@@ -71,7 +79,13 @@ def showing(progress: Progress) -> Iterator[Show]:
 
 
 def lists_options(function: Function) -> Function:
-    """Appends the command line's help on each option to the docstring."""
+    """Appends the command line's help on each option to the docstring, and lists the options in the
+    signature, where a notebook looks to complete them."""
+    signature = inspect.signature(function)
+    *plain, options = signature.parameters.values()
+    keywords = typing.get_type_hints(typing.get_args(options.annotation)[0])
+    plain += [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None) for name in keywords]
+    vars(function)["__signature__"] = signature.replace(parameters=plain)
     entries = [
         ("progress", "True, False, or a function of (stage, done, total) [default: if anyone watches]")
     ]

@@ -3,10 +3,9 @@ from os import PathLike
 from typing import Any, TypeAlias
 
 from blockshift._calls import Request, Show
-from blockshift._memory import Edges, Facts, Named
+from blockshift._memory import Column, Edges, Facts, Named
 
 _Path: TypeAlias = str | PathLike[str]
-_Coded: TypeAlias = tuple[object, list[str]]
 
 VERSION: str
 
@@ -24,10 +23,13 @@ class Source:
     @staticmethod
     def graphs(graphs: Sequence[Edges], facts: Facts) -> Source: ...
     @staticmethod
-    def events(time: _Coded, source: _Coded, target: _Coded, weight: object | None) -> Source: ...
+    def table(columns: Sequence[Column]) -> Source: ...
 
 class Networks:
     def write(self, path: _Path) -> None: ...
+
+class Forecast:
+    def update(self, seconds: float, stage: str, done: int, total: int) -> tuple[str, str | None]: ...
 
 class Outcome:
     json: str
@@ -36,6 +38,7 @@ class Outcome:
 class Rendering:
     text: str
     tables: str
+    times: str
     files: dict[str, bytes]
     def save(self, folder: _Path) -> None: ...
 

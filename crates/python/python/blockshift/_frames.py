@@ -1,5 +1,7 @@
-"""The three things that a pandas table can be: edges, measurements or a matrix."""
+"""The things that a table can be: edges, measurements, a matrix, or facts about nodes and times."""
 
+import re
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -7,32 +9,82 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from blockshift._core import Source
-from blockshift._memory import labels, refusal
+from blockshift._foreign import to_pandas
+from blockshift._memory import Column, Facts, labels, refusal
 
-ENDS = ("time", "source", "target")
 
-
-def edge_table(frame: pd.DataFrame, options: dict[str, Any]) -> Source:
-    """The plainest tables are handed over as they are. Others go as CSV, to have their columns guessed."""
+def edge_table(frame: pd.DataFrame) -> Source:
+    """Its columns get their roles as those of a file do."""
     if any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex):
         frame = frame.rename_axis([name or "time" for name in frame.index.names]).reset_index()
-    for name in frame.select_dtypes("timedelta"):
-        frame = frame.copy(deep=False)
-        frame[name] = frame[name].dt.total_seconds()
-    is_plain = sorted(map(str, frame)) in (sorted(ENDS), sorted([*ENDS, "weight"]))
-    has_words = "weight" in frame and not pd.api.types.is_numeric_dtype(frame["weight"])
-    if not is_plain or has_words or options.get("columns") is not None:
-        has_header = not pd.api.types.is_integer_dtype(frame.columns)
-        return Source.file(frame.to_csv(index=False, header=has_header).encode())
-    time, source, target = (_coded(frame[role]) for role in ENDS)
-    weight = np.ascontiguousarray(_values(frame["weight"])) if "weight" in frame else None
-    return Source.events(time, source, target, weight)
+    if pd.api.types.is_integer_dtype(frame.columns):
+        return Source.file(frame.apply(_in_seconds).to_csv(index=False, header=False).encode())
+    return Source.table(_columns(frame))
 
 
-def _coded(column: "pd.Series[Any]") -> tuple[NDArray[np.uint32], list[str]]:
-    """A missing cell has the code -1, which is past every label."""
-    codes, distinct = pd.factorize(column)
-    return codes.astype(np.uint32), labels(str(column.name), distinct) or []
+def sample_table(frame: pd.DataFrame, options: dict[str, Any]) -> Source:
+    """Its columns get their roles as those of a file do. An index that says something is one of them."""
+    index, columns = frame.index, _columns(frame)
+    if index.nlevels > 1:
+        return Source.table(_columns(index.to_frame(index=False)) + columns)
+    if index.name is None and (_times(index) is None or index.equals(pd.RangeIndex(len(index)))):
+        return Source.table(columns)
+    has_times = any(re.search("^(time|date)", column.name.lower()) for column in columns)
+    is_time = not (has_times or options.get("transpose") or options.get("columns"))
+    if is_time and not pd.api.types.is_string_dtype(index):
+        options["columns"] = {"time": 1}
+    name = ("time" if is_time else "") if index.name is None else str(index.name)
+    return Source.table([_column(name, index.to_series()), *columns])
+
+
+def described_samples(
+    values: NDArray[Any], nodes: list[str] | None, facts: Facts, options: dict[str, Any]
+) -> Source:
+    """Samples in rows, with lists that say whose they are."""
+    values = values.T if options.pop("transpose", None) else values
+    lists = {role: cells for role, cells in facts._asdict().items() if cells and role != "covariates"}
+    for name, cells in [*lists.items(), *facts.covariates]:
+        if len(cells) != len(values):
+            raise refusal(f"{name} has {len(cells)} entries for {len(values)} samples", "give one for each")
+    if nodes is not None and len(nodes) != values.shape[1]:
+        raise refusal(f"there are {len(nodes)} names for {values.shape[1]} nodes", "give one for each")
+    options["columns"] = {role: place for place, role in enumerate(lists, 1)}
+    options["adjust"] = [name for name, _ in facts.covariates]
+    known = pd.DataFrame(lists | dict(facts.covariates))
+    return Source.table(_columns(known) + _columns(pd.DataFrame(values, columns=nodes)))
+
+
+def _columns(frame: pd.DataFrame) -> list[Column]:
+    names = labels("the columns", frame.columns) or []
+    return [_column(name, cells) for name, (_, cells) in zip(names, frame.items(), strict=True)]
+
+
+def _in_seconds(cells: "pd.Series[Any]") -> "pd.Series[Any]":
+    return cells.dt.total_seconds() if cells.dtype.kind == "m" else cells
+
+
+def _column(name: str, cells: "pd.Series[Any]") -> Column:
+    """A missing cell is NaN, or has the code -1, which is past every label."""
+    cells = _in_seconds(cells)
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        levels = labels(name, cells.cat.categories)
+        return Column(name, cells.cat.codes.to_numpy().astype(np.uint32), levels, bool(cells.cat.ordered))
+    if cells.dtype.kind in "fb":
+        return Column(name, np.ascontiguousarray(cells.to_numpy(float, na_value=np.nan)), None)
+    codes, distinct = pd.factorize(cells)
+    return Column(name, codes.astype(np.uint32), labels(name, distinct))
+
+
+def rows(table: Any, value: str, complete: bool = False) -> list[list[str]]:
+    """The header and the cells of a table, or of a dictionary or series from each node to its `value`."""
+    table = to_pandas(table)
+    if isinstance(table, Mapping | pd.Series):
+        table = pd.DataFrame(table.items(), columns=["node", value])
+    if not isinstance(table, pd.DataFrame):
+        raise refusal(f"this {type(table).__name__} is no table", "give a file, a table or a dictionary")
+    table = table.reset_index() if any(table.index.names) else table
+    cells = (table.dropna() if complete else table).astype(object).to_numpy()
+    return [list(map(str, table)), *(["" if pd.isna(cell) else str(cell) for cell in row] for row in cells)]
 
 
 def _values(table: "pd.DataFrame | pd.Series[Any]") -> NDArray[Any]:
@@ -43,12 +95,14 @@ def _values(table: "pd.DataFrame | pd.Series[Any]") -> NDArray[Any]:
 
 
 def measurements(frame: pd.DataFrame, options: dict[str, Any]) -> tuple[Any, Any, Any]:
-    """The values, the nodes and the times. A `time` or `date` column gives the times, or else the index."""
+    """The values, nodes and times of a scan. A column of times gives those, or else the index."""
     if options.get("columns") is not None:
-        raise refusal("a table of measurements takes no columns option", "make the times its index")
+        raise refusal("this table takes no columns option", "make the times its index")
     if options.get("transpose"):
         return _values(frame), frame.index, _times(frame.columns)
-    column = next((name for name in frame if str(name).lower() in ("time", "date")), None)
+    column = next(
+        (name for name in frame if str(name).lower() in ("time", "timestamp", "date", "datetime")), None
+    )
     if column is not None:
         frame = frame.set_index(column)
     return _values(frame), frame.columns, _times(frame.index)

@@ -4,19 +4,26 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from os import PathLike
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, Unpack
 
 from blockshift import _core
 from blockshift._calls import Progress, Request, lists_options, showing, spell
 from blockshift._results import Analysis, Communities, Comparison, Detection, Outliers, Result, Trend
 from blockshift._series import Series, Simulation
-from blockshift._sources import source
+from blockshift._sources import is_file, side_tables, source
+from blockshift.options import (
+    CommunityOptions,
+    CompareOptions,
+    DetectOptions,
+    File,
+    OutlierOptions,
+    ReadOptions,
+    SimulateOptions,
+    Table,
+    TrendOptions,
+)
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-Truth: TypeAlias = "str | PathLike[str] | Mapping[Any, Any] | pd.DataFrame | None"
+Truth: TypeAlias = File | Mapping[Any, Any] | Table | None
 AnyResult = TypeVar("AnyResult", bound=Result)
 
 
@@ -25,9 +32,11 @@ class InputNote(UserWarning):
 
 
 @contextmanager
-def _request(data: object, progress: Progress, options: dict[str, Any]) -> Iterator[Request]:
+def _request(data: object, progress: Progress, given: Mapping[str, Any]) -> Iterator[Request]:
+    options = dict(given)
+    tables, networks = side_tables(options), source(data, options)
     with showing(progress) as show:
-        yield Request(source(data, options), spell(options), show)
+        yield Request(networks, spell(options), tables, show)
 
 
 def _noted(result: AnyResult) -> AnyResult:
@@ -37,14 +46,15 @@ def _noted(result: AnyResult) -> AnyResult:
 
 
 @lists_options
-def read(data: object, *, progress: Progress = None, **options: Any) -> Series:
+def read(data: object, *, progress: Progress = None, **options: Unpack[ReadOptions]) -> Series:
     """Reads an input once, to look at it or to give it to several jobs.
 
     Here and in every job, `data` is any of:
         a path, or a list of paths;
         a NumPy stack of matrices, or with samples=True an array of observations by nodes;
         a list of arrays, SciPy sparse matrices or NetworkX graphs, or a dictionary of them by time;
-        a pandas table of edges, or with samples=True of observations by nodes;
+        a NetworkX graph whose edges have times;
+        a pandas, Polars or Arrow table of edges, or with samples=True of observations by nodes;
         a `Series`.
 
     Data in memory is described by lists: `names` for the nodes, and `time`, `subject`, `group` and
@@ -55,7 +65,7 @@ def read(data: object, *, progress: Progress = None, **options: Any) -> Series:
 
 
 @lists_options
-def analyze(data: object, *, progress: Progress = None, **options: Any) -> Analysis:
+def analyze(data: object, *, progress: Progress = None, **options: Unpack[DetectOptions]) -> Analysis:
     """Finds outliers and changes, and says what changed and who. Start here.
 
     `read` lists the kinds of `data`.
@@ -65,7 +75,7 @@ def analyze(data: object, *, progress: Progress = None, **options: Any) -> Analy
 
 
 @lists_options
-def detect(data: object, *, progress: Progress = None, **options: Any) -> Detection:
+def detect(data: object, *, progress: Progress = None, **options: Unpack[DetectOptions]) -> Detection:
     """Finds the change points.
 
     `read` lists the kinds of `data`.
@@ -75,7 +85,7 @@ def detect(data: object, *, progress: Progress = None, **options: Any) -> Detect
 
 
 @lists_options
-def outliers(data: object, *, progress: Progress = None, **options: Any) -> Outliers:
+def outliers(data: object, *, progress: Progress = None, **options: Unpack[OutlierOptions]) -> Outliers:
     """Finds the snapshots that are unlike their neighbours.
 
     `read` lists the kinds of `data`.
@@ -85,7 +95,7 @@ def outliers(data: object, *, progress: Progress = None, **options: Any) -> Outl
 
 
 @lists_options
-def trend(data: object, *, progress: Progress = None, **options: Any) -> Trend:
+def trend(data: object, *, progress: Progress = None, **options: Unpack[TrendOptions]) -> Trend:
     """Tests for gradual drift, and whether its speed changes.
 
     `read` lists the kinds of `data`.
@@ -96,30 +106,27 @@ def trend(data: object, *, progress: Progress = None, **options: Any) -> Trend:
 
 @lists_options
 def communities(
-    data: object, *, truth: Truth = None, progress: Progress = None, **options: Any
+    data: object, *, truth: Truth = None, progress: Progress = None, **options: Unpack[CommunityOptions]
 ) -> Communities:
     """Finds the communities at each time, and how they split, merge and trade members.
 
     `read` lists the kinds of `data`. The result is scored against `truth`: a dictionary from node to
-    community, or a file or pandas table with the columns node, community and perhaps time.
+    community, or a file or table with the columns node, community and perhaps time.
     """
     with _request(data, progress, options) as request:
         return _noted(Communities(_core.perform("communities", request, _known(truth))))
 
 
-def _known(truth: Truth) -> str | PathLike[str] | list[list[str]] | None:
-    if truth is None or isinstance(truth, str | PathLike):
+def _known(truth: Any) -> Any:
+    if truth is None or is_file(truth):
         return truth
-    import pandas as pd
+    from blockshift import _frames
 
-    table = (
-        truth if isinstance(truth, pd.DataFrame) else pd.DataFrame(truth.items(), None, ["node", "community"])
-    )
-    return [list(map(str, table)), *table.dropna().astype(str).to_numpy().tolist()]
+    return _frames.rows(truth, "community", complete=True)
 
 
 @lists_options
-def compare(data: object, *, progress: Progress = None, **options: Any) -> Comparison:
+def compare(data: object, *, progress: Progress = None, **options: Unpack[CompareOptions]) -> Comparison:
     """Tests whether groups of networks differ, and where.
 
     `data` is a manifest, with manifest=True, or networks in memory with a `group` for each; see `read`.
@@ -129,7 +136,7 @@ def compare(data: object, *, progress: Progress = None, **options: Any) -> Compa
 
 
 @lists_options
-def simulate(*, progress: Progress = None, **options: Any) -> Simulation:
+def simulate(*, progress: Progress = None, **options: Unpack[SimulateOptions]) -> Simulation:
     """Makes networks or measurements in which the changes are known.
 
     Options that plant something at a time take a dictionary: moves={10: 15} moves 15 nodes at snapshot 10.
@@ -147,7 +154,9 @@ class Scores:
 
 
 @lists_options
-def score_permutations(data: object, part: range, *, progress: Progress = None, **options: Any) -> Scores:
+def score_permutations(
+    data: object, part: range, *, progress: Progress = None, **options: Unpack[DetectOptions]
+) -> Scores:
     """Scores a range of the permutations with which `detect` tests for any change at all.
 
     They count from 0, and each depends on the seed and its number alone, so machines can share them.

@@ -1,6 +1,5 @@
 """Arrays, sparse matrices and graphs, as the core takes them."""
 
-import sys
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from typing import Any, NamedTuple
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from blockshift._core import Source
+from blockshift._foreign import is_instance, timed_edges, to_pandas
 
 MISSING = {"None", "nan", "NaT", "<NA>"}
 
@@ -25,6 +25,15 @@ class Edges(NamedTuple):
     targets: NDArray[np.uint32]
     weights: NDArray[np.float64]
     directed: bool
+
+
+class Column(NamedTuple):
+    """Numbers, or each row's place among the labels."""
+
+    name: str
+    cells: NDArray[Any]
+    labels: list[str] | None
+    is_ordered: bool = False
 
 
 class Facts(NamedTuple):
@@ -47,25 +56,42 @@ def source(data: Any, options: dict[str, Any]) -> Source:
         if options.get("time") is not None:
             raise refusal("the keys of a dictionary are its times", "leave out time, or give a list")
         options["time"], data = list(data), list(data.values())
+    data = to_pandas(data)
+    if _is_graph(data) and (edges := timed_edges(data, options)) is not None:
+        data = edges
+    if _is_frame(data) and not _is_described(options) and not _is_matrix(data, options):
+        from blockshift import _frames
+
+        return _frames.sample_table(data, options) if options.get("samples") else _frames.edge_table(data)
     names, facts = labels("names", options.pop("names", None)), _facts(options)
     if _is_sparse(data) or _is_graph(data):
         return _several([data], names, facts, options)
     if isinstance(data, list | tuple):
-        return _several(list(data), names, facts, options)
+        return _several(list(map(to_pandas, data)), names, facts, options)
     if _is_frame(data) and not _has_nodes_in_columns(data, options):
-        from blockshift import _frames
-
-        if names is not None or facts != Facts():
-            raise refusal("a table of edges has its own names and times", "choose its columns with columns=")
-        return _frames.edge_table(data, options)
+        raise refusal("a table of edges has its own names and times", "choose its columns with columns=")
     array = _named(data, names, options)
     repeats = facts.time is not None and len(set(facts.time)) < len(facts.time)
     if array.values.ndim == 3 and (repeats or options.get("samples") or not facts.are_only_times()):
         is_last = not options.get("samples") and array.values.shape[1] != array.values.shape[2]
         return _several(list(np.moveaxis(array.values, -1 if is_last else 0, 0)), names, facts, options)
+    facts = facts._replace(time=array.times if facts.time is None else facts.time)
+    if not facts.are_only_times() and options.get("samples") and array.values.ndim == 2:
+        from blockshift import _frames
+
+        return _frames.described_samples(array.values, array.nodes, facts, options)
     if not facts.are_only_times():
         raise refusal("subject, group, stratum and adjust describe several scans", "give a list of them")
-    return Source.array(array._replace(times=array.times if facts.time is None else facts.time))
+    return Source.array(array._replace(times=facts.time))
+
+
+def _is_described(options: dict[str, Any]) -> bool:
+    """Whether lists describe the data. An `adjust` that is no mapping names a table's own columns."""
+    for role in ("names", *Facts._fields[:4]):
+        if options.get(role) is not None:
+            return True
+        options.pop(role, None)
+    return hasattr(to_pandas(options.get("adjust")), "items")
 
 
 def labels(what: str, values: Any) -> list[str] | None:
@@ -74,6 +100,7 @@ def labels(what: str, values: Any) -> list[str] | None:
         return None
     if isinstance(values, str) or not isinstance(values, Iterable):
         raise refusal(f"{what} is {values!r}", "with data in memory, give a list")
+    values = to_pandas(values)
     values = values if hasattr(values, "astype") else list(values)
     for place, value in enumerate(values):
         if not isinstance(value, str) and str(value) in MISSING:
@@ -84,7 +111,9 @@ def labels(what: str, values: Any) -> list[str] | None:
 
 
 def _facts(options: dict[str, Any]) -> Facts:
-    adjust = options.pop("adjust", None)
+    adjust, times = to_pandas(options.pop("adjust", None)), to_pandas(options.get("time"))
+    if getattr(getattr(times, "dtype", None), "ordered", False) and options.get("time_order") is None:
+        options["time_order"] = labels("time", times.dtype.categories)
     if adjust is not None and not hasattr(adjust, "items"):
         raise refusal(f"adjust is {adjust!r}", 'with data in memory, give {"motion": [one number per scan]}')
     columns = () if adjust is None else adjust.items()
@@ -117,28 +146,25 @@ def _several(items: list[Any], names: list[str] | None, facts: Facts, options: d
     return Source.graphs([_sparse_edges(matrix, nodes) for matrix in items], facts)
 
 
-def _is_instance(value: object, module: str, *classes: str) -> bool:
-    """Imports nothing: a library that is not loaded has no instances."""
-    return module in sys.modules and any(
-        isinstance(value, getattr(sys.modules[module], name)) for name in classes
-    )
-
-
 def _is_sparse(value: object) -> bool:
-    return _is_instance(value, "scipy.sparse", "sparray", "spmatrix")
+    return is_instance(value, "scipy.sparse", "sparray", "spmatrix")
 
 
 def _is_graph(value: object) -> bool:
-    return _is_instance(value, "networkx", "Graph")
+    return is_instance(value, "networkx", "Graph")
 
 
 def _is_frame(value: object) -> bool:
-    return _is_instance(value, "pandas", "DataFrame")
+    return is_instance(value, "pandas", "DataFrame")
+
+
+def _is_matrix(frame: Any, options: dict[str, Any]) -> bool:
+    is_square = len(frame.index) == len(frame.columns)
+    return not options.get("samples") and is_square and set(map(str, frame.index)) == set(map(str, frame))
 
 
 def _has_nodes_in_columns(frame: Any, options: dict[str, Any]) -> bool:
-    is_square = len(frame.index) == len(frame.columns)
-    return bool(options.get("samples")) or is_square and set(map(str, frame.index)) == set(map(str, frame))
+    return bool(options.get("samples")) or _is_matrix(frame, options)
 
 
 def _named(data: Any, names: list[str] | None, options: dict[str, Any]) -> Named:
@@ -159,7 +185,7 @@ def _numbers(data: Any) -> NDArray[Any]:
     if array.dtype.kind not in "buif" or array.ndim == 0:
         raise refusal(
             f"this {type(data).__name__} is no array of real numbers",
-            "give paths, an array, a list of matrices or graphs, a pandas table, or a simulation's data",
+            "give paths, an array, a list of matrices or graphs, a table, or a simulation's data",
         )
     if np.ma.is_masked(array):
         array = np.ma.filled(array.astype(float), np.nan)

@@ -50,15 +50,21 @@ class Result(Document):
         return list(self._tables())
 
     def to_frame(self, name: str | None = None) -> "pd.DataFrame":
-        """The main table, or the one that is named. Columns have `_` for spaces and hyphens."""
+        """The main table, or the one that is named. Columns have `_` for spaces and hyphens.
+
+        Times are dates, numbers or ordered categories, and a range of them is a `pandas.Interval`.
+        """
         import pandas as pd
+
+        from blockshift import _tables
 
         tables = self._tables()
         table = tables.get(next(iter(tables)) if name is None else name)
         if table is None:
             raise ValueError(f"there is no table called {name!r}\nhint: choose among {', '.join(tables)}")
         columns = [column.replace("-", "_").replace(" ", "_") for column in table["columns"]]
-        return pd.DataFrame(table["rows"], columns=columns)
+        times = _tables.Times(*json.loads(self._rendered().times))
+        return _tables.typed(pd.DataFrame(table["rows"], columns=columns, dtype=object), times)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes the report, the JSON, the tables and the figures into a folder, as --out does."""

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def _read(source: _core.Source) -> tuple[_core.Outcome, _core.Networks]:
     with showing(False) as show:
-        return _core.read(Request(source, {}, show))
+        return _core.read(Request(source, {}, {}, show))
 
 
 class Series(Result):
@@ -111,9 +111,12 @@ class Simulation(Document):
         """The planted community of each node at each time, as `communities` takes it for `truth`."""
         import pandas as pd
 
+        from blockshift import _tables
+
         partitions = self._simulated.communities()
         rows = [(time, str(node), label) for time, labels in partitions for node, label in enumerate(labels)]
-        return pd.DataFrame(rows, columns=["time", "node", "community"])
+        table = pd.DataFrame(rows, columns=["time", "node", "community"])
+        return _tables.typed(table, _tables.Times([time for time, _ in partitions], [], None))
 
     def save(self, path: str | PathLike[str], truth: str | PathLike[str] | None = None) -> None:
         """Writes the data, and the planted communities, as --out and --truth do."""
