@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod commands;
+pub mod forecast;
 pub mod mentions;
 mod progress;
 mod running;

@@ -28,6 +28,8 @@ pub struct Shared {
     /// Files that the command reads beside its source.
     #[arg(skip)]
     other_inputs: Vec<PathBuf>,
+    #[arg(skip)]
+    shortcut: Option<&'static str>,
 }
 
 impl Shared {
@@ -36,13 +38,18 @@ impl Shared {
         Self { other_inputs: files.into_iter().collect(), ..self }
     }
 
+    /// What to suggest first if the run would take hours.
+    pub fn quicker_by(self, shortcut: Option<&'static str>) -> Self {
+        Self { shortcut, ..self }
+    }
+
     /// Reads the input, does the job, and shows and saves its result.
     pub fn perform<R: Report + Send>(
         &self,
         source: &Source,
         job: impl FnOnce(&Input, &Run) -> Result<R> + Send,
     ) -> Result<()> {
-        let (report, files) = self.running.perform(progress::bar(), |run| {
+        let (report, files) = self.running.perform(progress::bar(self.shortcut), |run| {
             let (input, files) = source.read(run)?;
             Ok((job(&input, run)?, files))
         })?;

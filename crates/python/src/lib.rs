@@ -32,6 +32,8 @@ mod _core {
     use crate::simulation::{Simulated, simulate};
     #[pymodule_export]
     use crate::source::{Networks, Source};
+    #[pymodule_export]
+    use crate::worker::Forecast;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

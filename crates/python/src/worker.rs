@@ -8,10 +8,11 @@ use std::time::Duration;
 
 use blockshift::Run;
 use blockshift::resample::Progress;
-use blockshift_cli::Running;
+use blockshift_cli::{Running, forecast};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
+use crate::options::with_keywords;
 use crate::refused;
 
 /// How often signals and progress are looked at.
@@ -49,5 +50,26 @@ pub fn wait_for<T: Send + 'static>(
         if let Some(progress) = latest.lock().ok().and_then(|mut latest| latest.take()) {
             show.call1(progress)?;
         }
+    }
+}
+
+/// The time left, for the line of progress.
+#[pyclass(module = "blockshift._core")]
+#[derive(Default)]
+pub struct Forecast(forecast::Forecast);
+
+#[pymethods]
+impl Forecast {
+    #[new]
+    fn new() -> Self {
+        Self::default()
+    }
+
+    /// The time left in words, and a warning if that is hours.
+    fn update(&mut self, seconds: f64, stage: &str, done: u64, total: u64) -> (String, Option<String>) {
+        let outlook = self.0.update(Duration::from_secs_f64(seconds), Progress { stage, done, total });
+        let warning =
+            outlook.and_then(|outlook| outlook.warning(None)).map(|warning| with_keywords(&warning));
+        (outlook.map(|outlook| outlook.describe()).unwrap_or_default(), warning)
     }
 }

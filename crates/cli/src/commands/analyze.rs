@@ -18,6 +18,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         self.shared
+            .quicker_by(super::detect::shortcut(&self.options))
             .perform(&self.source, |input, run| Ok(blockshift::analyze::analyze(input, &self.options, run)?))
     }
 }

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use blockshift::communities::{Known, Options, communities};
+use blockshift::communities::{Known, Method, Options, communities};
 
 use crate::shared::Shared;
 use crate::source::Source;
@@ -27,7 +27,8 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let known = self.truth.as_deref().map(read_known).transpose()?;
-        self.shared.also_reading(self.truth).perform(&self.source, |input, run| {
+        let shortcut = (self.options.method != Method::Spectral).then_some("use `method=spectral`");
+        self.shared.quicker_by(shortcut).also_reading(self.truth).perform(&self.source, |input, run| {
             let mut outcome = communities(input, &self.options, run)?;
             known.iter().try_for_each(|known| outcome.findings.score(known))?;
             Ok(outcome)

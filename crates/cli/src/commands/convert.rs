@@ -25,7 +25,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let run = Run::default().on_progress(progress::bar());
+        let run = Run::default().on_progress(progress::bar(None));
         let (input, files) = self.source.read(&run)?;
         blockshift::io::write::series(&input.series, &self.out, &files)?;
         let text = if self.json {

@@ -32,7 +32,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let simulated = simulate(&self.options, &Run::seeded(self.seed).on_progress(progress::bar()))?;
+        let simulated = simulate(&self.options, &Run::seeded(self.seed).on_progress(progress::bar(None)))?;
         simulated.save(&self.out, self.truth.as_deref())?;
         if self.json {
             return Ok(print(&serde_json::to_string(&simulated)?)?);
