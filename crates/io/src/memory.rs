@@ -14,7 +14,7 @@ use crate::groups::annotate;
 use crate::labels::numbered;
 use crate::samples::Samples;
 use crate::table::{Table, Text};
-use crate::{Account, Array, Design, Names, ReadOptions, Reading};
+use crate::{Account, Array, Design, Names, ReadOptions, Reading, Role};
 
 /// A column of a table.
 #[derive(Debug, Clone, Copy)]
@@ -118,6 +118,27 @@ fn check(options: &ReadOptions, uses: &[&str]) -> Result<()> {
 /// `options.samples`, measurements. Dates are given as text, and a missing cell is NaN, empty, or an unlisted code.
 pub fn table(columns: &[(&str, Column)], options: &ReadOptions, run: &Run) -> Result<Reading> {
     check(options, &["columns", "adjust", "split", "transpose"])?;
+    let context = Context { options, run, label: "0", nodes: None };
+    let read = crate::read::series(content(columns)?, "the table", &context, account("table"))?;
+    annotate(read.into(), options)
+}
+
+/// A table of measurements for each scan, placed and described by the `design`.
+pub fn tables(
+    tables: Vec<Vec<(&str, Column)>>,
+    design: &Design,
+    options: &ReadOptions,
+    run: &Run,
+) -> Result<Reading> {
+    let options = &ReadOptions { samples: true, ..options.clone() };
+    check(options, &["columns", "transpose"])?;
+    options.check_roles("a scan", &[Role::Time])?;
+    let context = Context { options, run, label: "0", nodes: None };
+    let read = |columns: Vec<_>, account: &mut Account| content(&columns)?.samples(&context, account);
+    recordings(tables, read, design, options, account("tables"))
+}
+
+fn content(columns: &[(&str, Column)]) -> Result<Content> {
     let rows = columns.first().map_or(0, |(_, column)| column.len());
     if columns.iter().any(|(_, column)| column.len() != rows) {
         return Err(ErrorKind::Options.error("the columns differ in length", "give each one cell per row"));
@@ -139,9 +160,7 @@ pub fn table(columns: &[(&str, Column)], options: &ReadOptions, run: &Run) -> Re
             table.orders.push((place, levels.to_vec()));
         }
     }
-    let context = Context { options, run, label: "0", nodes: None };
-    let read = crate::read::series(Content::Table(table), "the table", &context, account("table"))?;
-    annotate(read.into(), options)
+    Ok(Content::Table(table))
 }
 
 /// An edge list.
@@ -197,7 +216,7 @@ pub fn graphs(graphs: &[Graph], design: &Design, options: &ReadOptions) -> Resul
 /// A unit per array, placed and described by the `design`: matrices or, with `options.samples`, scans.
 pub fn scans(scans: Vec<(Array, Names)>, design: &Design, options: &ReadOptions) -> Result<Reading> {
     check(options, &["transpose"])?;
-    let mut account = account("arrays");
+    let account = account("arrays");
     if !options.samples {
         let collect = |(array, names): &(Array, Names)| {
             let mut into = Collector::new(Account::default(), options);
@@ -205,16 +224,25 @@ pub fn scans(scans: Vec<(Array, Names)>, design: &Design, options: &ReadOptions)
         };
         return units(&scans, collect, design, options, account);
     }
+    let read = |(array, names), account: &mut Account| Samples::new(array, names, options, account);
+    recordings(scans, read, design, options, account)
+}
+
+fn recordings<T: Send>(
+    scans: Vec<T>,
+    read: impl Fn(T, &mut Account) -> Result<Samples> + Sync,
+    design: &Design,
+    options: &ReadOptions,
+    mut account: Account,
+) -> Result<Reading> {
     let names = item_names(scans.len());
     if options.aligned {
         if *design != (Design { subject: design.subject.clone(), ..Design::default() }) {
             let found = "`aligned` averages over the subjects, so what differs between them has no role";
             return Err(ErrorKind::Options.error(found, "give no time, group, stratum or covariate"));
         }
-        let recording = |(name, (array, own)): (String, _)| {
-            Samples::new(array, own, options, &mut account)
-                .map_err(|error| error.in_file(&name))
-                .map(|own| (name, own))
+        let recording = |(name, scan): (String, _)| {
+            read(scan, &mut account).map_err(|error| error.in_file(&name)).map(|own| (name, own))
         };
         let recordings = names.into_iter().zip(scans).map(recording).collect::<Result<_>>()?;
         return annotate(crate::samples::aligned(recordings, options, account)?.into(), options);
@@ -223,10 +251,9 @@ pub fn scans(scans: Vec<(Array, Names)>, design: &Design, options: &ReadOptions)
     let mut scans: Vec<_> = scans.into_iter().map(Some).collect();
     let ordered: Vec<_> =
         order.into_iter().filter_map(|index| Some((&names[index], scans[index].take()?))).collect();
-    let reduce = |(name, (array, names)): (&String, _)| {
+    let reduce = |(name, scan): (&String, _)| {
         let mut account = Account::default();
-        let samples =
-            Samples::new(array, names, options, &mut account).map_err(|error| error.in_file(name))?;
+        let samples = read(scan, &mut account).map_err(|error| error.in_file(name))?;
         Ok(Scan::new(name.clone(), samples, account, options))
     };
     let reduced: Vec<Result<Scan>> = ordered.into_par_iter().map(reduce).collect();

@@ -31,31 +31,32 @@ impl Named<'_> {
     }
 }
 
-/// A column of a table: numbers, or each row's place among some labels, perhaps ordered.
-pub enum Cells {
-    Numbers(Vec<f64>),
-    Coded { codes: Vec<u32>, labels: Vec<String>, is_ordered: bool },
-}
+/// A table's columns.
+#[derive(FromPyObject)]
+pub struct Table(Vec<NamedColumn>);
 
 #[derive(FromPyObject)]
-pub struct NamedColumn<'py>(String, Bound<'py, PyAny>, Labels, bool);
+struct NamedColumn(String, Cells);
 
-impl NamedColumn<'_> {
-    pub fn into_cells(self) -> PyResult<(String, Cells)> {
-        let Self(name, cells, labels, is_ordered) = self;
-        Ok(match labels {
-            Some(labels) => (name, Cells::Coded { codes: copied(&cells)?, labels, is_ordered }),
-            None => (name, Cells::Numbers(copied(&cells)?)),
-        })
+/// Each row's place among some labels, which may be ordered; or numbers.
+#[derive(FromPyObject)]
+enum Cells {
+    Coded(#[pyo3(from_py_with = copied)] Vec<u32>, Vec<String>, bool),
+    Numbers(#[pyo3(from_py_with = copied)] Vec<f64>),
+}
+
+impl Table {
+    pub fn columns(&self) -> Vec<(&str, Column<'_>)> {
+        self.0.iter().map(|NamedColumn(name, cells)| (name.as_str(), cells.column())).collect()
     }
 }
 
 impl Cells {
-    pub fn column(&self) -> Column<'_> {
+    fn column(&self) -> Column<'_> {
         match self {
+            Self::Coded(codes, labels, true) => Column::Ordered(codes, labels),
+            Self::Coded(codes, labels, false) => Column::Coded(codes, labels),
             Self::Numbers(numbers) => Column::Numbers(numbers),
-            Self::Coded { codes, labels, is_ordered: true } => Column::Ordered(codes, labels),
-            Self::Coded { codes, labels, .. } => Column::Coded(codes, labels),
         }
     }
 }

@@ -36,6 +36,7 @@ impl Request<'_> {
     ) -> PyResult<T> {
         let Call { options, running, mut reading } = parse(&self.keywords)?;
         reading.groups = self.tables.remove("groups").map(SideTable::Rows).or(reading.groups);
+        reading.conditions = self.tables.remove("conditions").map(SideTable::Rows).or(reading.conditions);
         let read = Source::reader(self.source.try_borrow_mut()?)?;
         worker::wait_for(running, &self.show, move |run| job(read(&reading, run)?, &options, run))
     }

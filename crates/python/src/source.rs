@@ -10,7 +10,7 @@ use blockshift::io::{self, ReadError, Reading};
 use blockshift::{ReadOptions, Run};
 use pyo3::prelude::*;
 
-use crate::arrays::{Edges, Facts, Named, NamedColumn};
+use crate::arrays::{Edges, Facts, Named, Table};
 use crate::refused;
 
 /// Reads an input, once the options are known.
@@ -26,8 +26,8 @@ impl Source {
     ) -> Self {
         Self(Some(Box::new(|options, run| {
             ensure!(
-                !options.manifest && options.variable.is_none(),
-                "manifest and variable are options of files\nhint: for data in memory, give time, subject or group"
+                !options.manifest,
+                "`manifest` is an option of files\nhint: for data in memory, give time, subject or group"
             );
             Ok(Arc::new(Input::new(read(options, run)?, options)))
         })))
@@ -84,14 +84,30 @@ impl Source {
     }
 
     #[staticmethod]
-    fn table(columns: Vec<NamedColumn<'_>>) -> PyResult<Self> {
-        let columns = columns.into_iter().map(NamedColumn::into_cells).collect::<PyResult<Vec<_>>>()?;
-        Ok(Self::in_memory(move |options, run| {
-            let columns: Vec<_> =
-                columns.iter().map(|(name, cells)| (name.as_str(), cells.column())).collect();
-            memory::table(&columns, options, run)
-        }))
+    fn samples(array: Named<'_>, facts: Facts) -> PyResult<Self> {
+        let (array, names) = array.into_array()?;
+        Ok(Self::in_memory(|options, _| memory::samples(array, names, facts.into(), options)))
     }
+
+    #[staticmethod]
+    fn table(table: Table) -> Self {
+        Self::in_memory(move |options, run| {
+            memory::table(&table.columns(), options, run).map_err(without_header)
+        })
+    }
+
+    #[staticmethod]
+    fn tables(tables: Vec<Table>, facts: Facts) -> Self {
+        Self::in_memory(move |options, run| {
+            memory::tables(tables.iter().map(Table::columns).collect(), &facts.into(), options, run)
+                .map_err(without_header)
+        })
+    }
+}
+
+/// The reader counts the header as a line.
+fn without_header(error: ReadError) -> ReadError {
+    ReadError { line: error.line.map(|line| line.saturating_sub(1)).filter(|&row| row > 0), ..error }
 }
 
 /// An input that has been read.

@@ -81,6 +81,8 @@ def test_ordered_categories_keep_their_order(stack: Any) -> None:
         series = blockshift.read(data)
         assert np.array_equal(series.to_numpy(), stack[:4])
         assert series.to_frame()["time"].dtype == stages
+    backwards = pd.Categorical(stages.categories[::-1], dtype=stages)
+    assert np.array_equal(blockshift.read(list(stack[3::-1]), time=backwards).to_numpy(), stack[:4])
 
 
 def test_days_follow_the_zone_of_a_column() -> None:
@@ -99,6 +101,55 @@ def test_a_column_of_times_is_no_node(tmp_path: Path) -> None:
     for data in (table, table.set_index("timestamp"), pl.from_pandas(table)):
         assert findings(blockshift.read(data, samples=True)) == findings(expected)
     assert blockshift.read([table, table], samples=True).names == expected.names
+
+
+def test_samples_have_one_design_in_a_file_a_table_and_lists(tmp_path: Path) -> None:
+    rng = np.random.default_rng(0)
+    values = rng.standard_normal((160, 10)).round(2)
+    facts = pd.DataFrame(
+        {"sex": ["f", "m"] * 80, "site": np.repeat(["a", "b"], 80), "depth": rng.random(160).round(2)}
+    )
+    genes = pd.DataFrame(values).add_prefix("g")
+    table = pd.concat([facts, genes], axis=1)
+    table.to_csv(tmp_path / "samples.csv", index=False)
+    named: Any = {"samples": True, "columns": {"group": "sex", "stratum": "site"}, "adjust": "depth"}
+    expected = findings(blockshift.compare(tmp_path / "samples.csv", **named))
+    assert findings(blockshift.compare(table, **named)) == expected
+    listed: Any = {
+        "samples": True,
+        "group": facts["sex"],
+        "stratum": facts["site"],
+        "adjust": facts[["depth"]],
+    }
+    assert findings(blockshift.compare(genes, **listed)) == expected
+    assert findings(blockshift.compare(values, names=list(genes), **listed)) == expected
+
+
+def test_conditions_may_be_a_table(tmp_path: Path) -> None:
+    events = pd.DataFrame(
+        {"onset": np.arange(0, 600, 50), "duration": 50, "trial_type": ["rest", "task"] * 6}
+    )
+    events.to_csv(tmp_path / "events.tsv", sep="\t", index=False)
+    expected = blockshift.compare("recording.csv", samples=True, conditions=tmp_path / "events.tsv", step=2)
+    recording = pd.read_csv("recording.csv").drop(columns="time").to_numpy()
+    assert findings(blockshift.compare(recording, samples=True, conditions=events, step=2)) == findings(
+        expected
+    )
+
+
+def test_aligned_recordings_show_the_change_that_they_share() -> None:
+    rng = np.random.default_rng(0)
+    recordings = rng.standard_normal((8, 120, 12))
+    recordings[:, 60:, :6] += rng.standard_normal((8, 60, 1))
+    for data in (recordings, list(recordings), [pd.DataFrame(one).add_prefix("r") for one in recordings]):
+        assert [
+            change.index for change in blockshift.detect(data, samples=True, aligned=True).change_points
+        ] == [60]
+
+
+def test_two_sets_of_nodes_stay_apart() -> None:
+    table = pd.DataFrame({"time": 1, "source": [1, 2, 2], "target": [1, 1, 3]})
+    assert blockshift.read(table, bipartite=True).input.nodes == 4
 
 
 def test_groups_may_be_a_dictionary_or_a_table(stack: Any, tmp_path: Path) -> None:
@@ -182,7 +233,7 @@ SQUARES = np.ones((4, 3, 3))
         (SQUARES, {"group": "sex"}, "give a list"),
         (SQUARES, {"group": ["a", "b", None, "a"]}, "entry 2 is missing"),
         (SQUARES, {"adjust": {"age": [1, 2, np.nan, 4]}}, "finite"),
-        (SQUARES, {"manifest": True}, "options of files"),
+        (SQUARES, {"manifest": True}, "manifest"),
         (list(SQUARES), {"bin": 2}, "not added up"),
         ([sparse.eye(3), sparse.eye(4)], {}, "one shape"),
         ([sparse.eye(3), nx.path_graph(3)], {}, "mixes"),
@@ -192,7 +243,11 @@ SQUARES = np.ones((4, 3, 3))
             {},
             "row 2: a node has no",
         ),
-        (pd.DataFrame({"id": list("abcde"), "x": 1.0, "y": 2.0}), {"samples": True}, "more than numbers"),
+        (
+            pd.DataFrame({"id": list("abcde"), "x": 1.0, "y": 2.0}),
+            {"samples": True, "time": range(5)},
+            "more than numbers",
+        ),
     ],
 )
 def test_bad_data_is_refused(data: object, options: Any, message: str) -> None:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from blockshift._core import Source
 from blockshift._foreign import to_pandas
-from blockshift._memory import Column, Facts, labels, refusal
+from blockshift._memory import Column, labels, refusal
 
 
 def edge_table(frame: pd.DataFrame) -> Source:
@@ -22,36 +22,18 @@ def edge_table(frame: pd.DataFrame) -> Source:
     return Source.table(_columns(frame))
 
 
-def sample_table(frame: pd.DataFrame, options: dict[str, Any]) -> Source:
-    """Its columns get their roles as those of a file do. An index that says something is one of them."""
+def sample_columns(frame: pd.DataFrame, options: dict[str, Any]) -> list[Column]:
+    """An index that says something is the first column. Unless another has times, its numbers are those."""
     index, columns = frame.index, _columns(frame)
     if index.nlevels > 1:
-        return Source.table(_columns(index.to_frame(index=False)) + columns)
-    if index.name is None and (_times(index) is None or index.equals(pd.RangeIndex(len(index)))):
-        return Source.table(columns)
+        return _columns(index.to_frame(index=False)) + columns
+    if index.name is None and _times(index) is None:
+        return columns
     has_times = any(re.search("^(time|date)", column.name.lower()) for column in columns)
-    is_time = not (has_times or options.get("transpose") or options.get("columns"))
-    if is_time and not pd.api.types.is_string_dtype(index):
-        options["columns"] = {"time": 1}
-    name = ("time" if is_time else "") if index.name is None else str(index.name)
-    return Source.table([_column(name, index.to_series()), *columns])
-
-
-def described_samples(
-    values: NDArray[Any], nodes: list[str] | None, facts: Facts, options: dict[str, Any]
-) -> Source:
-    """Samples in rows, with lists that say whose they are."""
-    values = values.T if options.pop("transpose", None) else values
-    lists = {role: cells for role, cells in facts._asdict().items() if cells and role != "covariates"}
-    for name, cells in [*lists.items(), *facts.covariates]:
-        if len(cells) != len(values):
-            raise refusal(f"{name} has {len(cells)} entries for {len(values)} samples", "give one for each")
-    if nodes is not None and len(nodes) != values.shape[1]:
-        raise refusal(f"there are {len(nodes)} names for {values.shape[1]} nodes", "give one for each")
-    options["columns"] = {role: place for place, role in enumerate(lists, 1)}
-    options["adjust"] = [name for name, _ in facts.covariates]
-    known = pd.DataFrame(lists | dict(facts.covariates))
-    return Source.table(_columns(known) + _columns(pd.DataFrame(values, columns=nodes)))
+    is_time = not (has_times or options.get("transpose") or pd.api.types.is_string_dtype(index))
+    is_named = index.name is not None and (options.get("columns") is not None or not is_time)
+    name = str(index.name) if is_named else "time" if is_time and options.get("columns") is None else ""
+    return [_column(name, index.to_series()), *columns]
 
 
 def _columns(frame: pd.DataFrame) -> list[Column]:
@@ -68,11 +50,11 @@ def _column(name: str, cells: "pd.Series[Any]") -> Column:
     cells = _in_seconds(cells)
     if isinstance(cells.dtype, pd.CategoricalDtype):
         levels = labels(name, cells.cat.categories)
-        return Column(name, cells.cat.codes.to_numpy().astype(np.uint32), levels, bool(cells.cat.ordered))
+        return Column(name, (cells.cat.codes.to_numpy().astype(np.uint32), levels, bool(cells.cat.ordered)))
     if cells.dtype.kind in "fb":
-        return Column(name, np.ascontiguousarray(cells.to_numpy(float, na_value=np.nan)), None)
+        return Column(name, np.ascontiguousarray(cells.to_numpy(float, na_value=np.nan)))
     codes, distinct = pd.factorize(cells)
-    return Column(name, codes.astype(np.uint32), labels(name, distinct))
+    return Column(name, (codes.astype(np.uint32), labels(name, distinct), False))
 
 
 def rows(table: Any, value: str, complete: bool = False) -> list[list[str]]:
@@ -95,7 +77,7 @@ def _values(table: "pd.DataFrame | pd.Series[Any]") -> NDArray[Any]:
 
 
 def measurements(frame: pd.DataFrame, options: dict[str, Any]) -> tuple[Any, Any, Any]:
-    """The values, nodes and times of a scan. A column of times gives those, or else the index."""
+    """The values, the nodes and the times, which are those of a column or else the index."""
     if options.get("columns") is not None:
         raise refusal("this table takes no columns option", "make the times its index")
     if options.get("transpose"):
@@ -109,9 +91,10 @@ def measurements(frame: pd.DataFrame, options: dict[str, Any]) -> tuple[Any, Any
 
 
 def _times(index: "pd.Index[Any]") -> Any:
-    """Row numbers that start again, as after `concat`, would look like replicates."""
+    """Row numbers say nothing. If they start again, as after `concat`, they would look like replicates."""
     is_row_number = index.name is None and pd.api.types.is_integer_dtype(index)
-    return None if is_row_number and not index.is_monotonic_increasing else index
+    is_plain = index.equals(pd.RangeIndex(len(index))) or not index.is_monotonic_increasing
+    return None if is_row_number and is_plain else index
 
 
 def matrix(frame: pd.DataFrame) -> tuple[Any, Any, None]:

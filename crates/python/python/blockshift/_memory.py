@@ -28,12 +28,10 @@ class Edges(NamedTuple):
 
 
 class Column(NamedTuple):
-    """Numbers, or each row's place among the labels."""
+    """Numbers; or each row's place among some labels, those, and whether they are ordered."""
 
     name: str
-    cells: NDArray[Any]
-    labels: list[str] | None
-    is_ordered: bool = False
+    cells: NDArray[np.float64] | tuple[NDArray[np.uint32], list[str] | None, bool]
 
 
 class Facts(NamedTuple):
@@ -62,7 +60,9 @@ def source(data: Any, options: dict[str, Any]) -> Source:
     if _is_frame(data) and not _is_described(options) and not _is_matrix(data, options):
         from blockshift import _frames
 
-        return _frames.sample_table(data, options) if options.get("samples") else _frames.edge_table(data)
+        if options.get("samples"):
+            return Source.table(_frames.sample_columns(data, options))
+        return _frames.edge_table(data)
     names, facts = labels("names", options.pop("names", None)), _facts(options)
     if _is_sparse(data) or _is_graph(data):
         return _several([data], names, facts, options)
@@ -77,9 +77,7 @@ def source(data: Any, options: dict[str, Any]) -> Source:
         return _several(list(np.moveaxis(array.values, -1 if is_last else 0, 0)), names, facts, options)
     facts = facts._replace(time=array.times if facts.time is None else facts.time)
     if not facts.are_only_times() and options.get("samples") and array.values.ndim == 2:
-        from blockshift import _frames
-
-        return _frames.described_samples(array.values, array.nodes, facts, options)
+        return Source.samples(array._replace(times=facts.time), facts._replace(time=None))
     if not facts.are_only_times():
         raise refusal("subject, group, stratum and adjust describe several scans", "give a list of them")
     return Source.array(array._replace(times=facts.time))
@@ -130,6 +128,10 @@ def _several(items: list[Any], names: list[str] | None, facts: Facts, options: d
         raise refusal("the list is empty", "give at least one network")
     if options.get("bin") is not None and not options.get("samples") and facts.are_only_times():
         raise refusal("the networks of a list are not added up", "give bin a stack, or a table of edges")
+    if options.get("samples") and names is None and all(map(_is_frame, items)):
+        from blockshift import _frames
+
+        return Source.tables([_frames.sample_columns(item, options) for item in items], facts)
     if not any(_is_sparse(item) or _is_graph(item) for item in items):
         return Source.arrays([_named(item, names, options) for item in items], facts)
     if options.get("samples"):

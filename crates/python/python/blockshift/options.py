@@ -11,7 +11,7 @@ File: TypeAlias = str | PathLike[str]
 Time: TypeAlias = str | float | date
 # A pandas, Polars or Arrow table. None of them is imported until it is used.
 Table: TypeAlias = Any
-TimeForm: TypeAlias = Literal["day-first", "month-first", "year-first", "numbers", "labels"]
+TimeForm: TypeAlias = Literal["day-first", "month-first", "year-first", "numbers", "serial", "labels"]
 
 
 class RunOptions(TypedDict, total=False):
@@ -34,8 +34,13 @@ class ReadOptions(RunOptions, Design, total=False):
     from_: Time | None
     to: Time | None
     times: TimeForm | None
+    time_format: str | None
+    time_zone: str | None
+    time_order: str | Iterable[str] | None
     decimal: Literal["point", "comma"] | None
     directed: bool | None
+    bipartite: bool | None
+    split: str | None
     binary: bool | None
     variable: str | None
     names: File | Iterable[Any] | None
@@ -46,6 +51,9 @@ class ReadOptions(RunOptions, Design, total=False):
     manifest: bool | None
     pattern: str | None
     adjust: str | Iterable[str] | Mapping[str, Iterable[float]] | Table | None
+    conditions: File | Table | None
+    step: float | None
+    aligned: bool | None
     correlation: Literal["pearson", "spearman"] | None
     threshold: float | None
     fisher: bool | None
@@ -95,7 +103,7 @@ class CompareOptions(ReadOptions, _Testing, total=False):
 
 
 class CommunityOptions(ReadOptions, _Smoothing, total=False):
-    method: Literal["pisces", "spectral", "mfm"] | None
+    method: Literal["auto", "dynamic", "pisces", "spectral", "mfm"] | None
     shared: bool | None
     k: int | None
     sweeps: int | None
