@@ -119,7 +119,7 @@ fn check(options: &ReadOptions, uses: &[&str]) -> Result<()> {
 pub fn table(columns: &[(&str, Column)], options: &ReadOptions, run: &Run) -> Result<Reading> {
     check(options, &["columns", "adjust", "split", "transpose"])?;
     let context = Context { options, run, label: "0", nodes: None };
-    let read = crate::read::series(content(columns)?, "the table", &context, account("table"))?;
+    let read = crate::read::series(content(columns, options)?, "the table", &context, account("table"))?;
     annotate(read.into(), options)
 }
 
@@ -134,11 +134,12 @@ pub fn tables(
     check(options, &["columns", "transpose"])?;
     options.check_roles("a scan", &[Role::Time])?;
     let context = Context { options, run, label: "0", nodes: None };
-    let read = |columns: Vec<_>, account: &mut Account| content(&columns)?.samples(&context, account);
+    let read =
+        |columns: Vec<_>, account: &mut Account| content(&columns, options)?.samples(&context, account);
     recordings(tables, read, design, options, account("tables"))
 }
 
-fn content(columns: &[(&str, Column)]) -> Result<Content> {
+fn content(columns: &[(&str, Column)], options: &ReadOptions) -> Result<Content> {
     let rows = columns.first().map_or(0, |(_, column)| column.len());
     if columns.iter().any(|(_, column)| column.len() != rows) {
         return Err(ErrorKind::Options.error("the columns differ in length", "give each one cell per row"));

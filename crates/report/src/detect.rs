@@ -68,6 +68,6 @@ pub(crate) fn cycle_note(overview: &Overview, options: &Detector) -> Option<Stri
         Period::Steps(period) if period.is_multiple_of(cycle) => {
             format!("Activity repeats every {cycle} time steps, so only like phases were compared.")
         }
-        _ => format!("Activity repeats every {cycle} time steps; --period {cycle} compares like with like."),
+        _ => format!("Activity repeats every {cycle} time steps; `period={cycle}` compares like with like."),
     })
 }

@@ -27,7 +27,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let known = self.truth.as_deref().map(read_known).transpose()?;
-        let shortcut = (self.options.method != Method::Spectral).then_some("use `method=spectral`");
+        let shortcut = (self.options.method == Method::Mfm).then_some("use `method=auto`");
         self.shared.quicker_by(shortcut).also_reading(self.truth).perform(&self.source, |input, run| {
             let mut outcome = communities(input, &self.options, run)?;
             known.iter().try_for_each(|known| outcome.findings.score(known))?;

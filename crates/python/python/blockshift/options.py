@@ -65,6 +65,7 @@ class _Testing(TypedDict, total=False):
     level: float | None
     permutations: int | None
     no_early_stop: bool | None
+    independent: bool | None
 
 
 class _Smoothing(TypedDict, total=False):
@@ -74,12 +75,13 @@ class _Smoothing(TypedDict, total=False):
 
 class _Pooling(TypedDict, total=False):
     k: int | None
-    period: int | None
+    period: int | Literal["auto", "none"] | None
 
 
 class DetectOptions(ReadOptions, _Testing, _Smoothing, _Pooling, total=False):
     method: Literal["scan", "et", "lrt", "ncpd"] | None
     min_segment: int | None
+    at: Time | Iterable[Time] | None
     max_changes: int | None
     search: Literal["bisection", "seeded"] | None
     window: int | Literal["auto"] | None

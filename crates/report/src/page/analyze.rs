@@ -9,7 +9,7 @@ use blockshift::{Detector, Outcome};
 use super::lookup::{Lookup, Stretch};
 use super::methods::{self, Methods};
 use super::parts::{Figure, Part};
-use super::{Illustrated, Page, Section, change, communities, detect, outliers, tables, timeline, trend};
+use super::{Illustrated, Page, Section, change, communities, outliers, tables, timeline, trend};
 use crate::analyze::sentences;
 use crate::figure::{Chart, Colours, Sankey, Stage, Style, Trace, colour, shortened};
 use crate::words::counted;
@@ -159,7 +159,7 @@ fn describe(outcome: &Outcome<Detector, Analysis>) -> Methods {
             }
         ));
     }
-    detect::describe(&mut methods, &outcome.input, &analysis.detection, options);
+    methods.search(&outcome.input, &analysis.detection, options);
     if !analysis.detection.change_points.is_empty() {
         methods.say(format!(
             "At each change, differences in {} were tested by permutation with Bonferroni's correction, and \

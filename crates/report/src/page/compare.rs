@@ -126,7 +126,7 @@ fn rates(found: &GroupComparison, directed: bool) -> Figure<'static> {
 fn describe(outcome: &Outcome<Options, GroupComparison>) -> Methods {
     let (found, options, mut methods) = (&outcome.findings, &outcome.settings.options, Methods::default());
     methods.say(format!(
-        "Groups were compared in {} by their residuals from {}.",
+        "Groups were compared in {} by two-sample U-statistics of their Pearson residuals from {}.",
         methods::kinds(&options.kinds),
         methods::pooled_model(options.k)
     ));
@@ -137,8 +137,8 @@ fn describe(outcome: &Outcome<Options, GroupComparison>) -> Methods {
         false => "among networks",
     };
     methods.say(format!(
-        "Group labels were permuted {permuted}, within any strata, and all comparisons were calibrated \
-         together (Westfall and Young, 1993)."
+        "Group labels were permuted {permuted}, within any strata, and the statistics were {}.",
+        methods::COMBINATION
     ));
     methods.resamples(found.resamples, &options.test);
     if !found.tests.is_empty() {

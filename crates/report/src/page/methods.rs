@@ -1,10 +1,12 @@
 //! The methods paragraph. It says what was run, from the settings and the result.
 
+mod search;
+
 use blockshift::Outcome;
 use blockshift::embedding::{Kind, Period};
 use blockshift::input::Summary;
 use blockshift::network::Sampling;
-use blockshift::network::correlation::{Coefficient, CorrelationOptions};
+use blockshift::network::correlation::{Coefficient, CorrelationOptions, RECORDING_UNIT};
 use blockshift::pisces::Smoothing;
 use blockshift::resample::TestOptions;
 use maud::{Markup, html};
@@ -14,6 +16,10 @@ use crate::words::{counted, listed, printable};
 
 /// A line for each source: as the text cites it, and after a colon in full.
 const REFERENCES: &str = include_str!("../../assets/references.txt");
+
+/// How several statistics give one p-value.
+pub const COMBINATION: &str = "joined into one test by nonparametric combination (Pesarin and Salmaso, 2010), \
+                               with a weighted harmonic mean of their tail probabilities";
 
 /// The sentences on one job, which follow those on the data.
 #[derive(Default)]
@@ -102,7 +108,13 @@ fn data(input: &Summary) -> Vec<String> {
         options.to.as_ref().map(|time| format!("times after {time} were left out")),
         input.account.bin.map(|bin| format!("records were pooled into bins of {bin}")),
         options.top.map(|top| format!("only the top {top} nodes were kept")),
-        options.samples.then(|| format!("networks were formed from {coefficient} correlations")),
+        options.bipartite.then(|| "sources and targets were kept as two sets of nodes".to_owned()),
+        options.aligned.then(|| "the recordings were put on one clock".to_owned()),
+        (input.sampling == Sampling::Recording)
+            .then(|| "each signal was prewhitened by an autoregression (Burg's method)".to_owned()),
+        options
+            .samples
+            .then(|| format!("a network of {coefficient} correlations was formed from {}", unit(input))),
         threshold.map(|size| format!("weights smaller than {size} in size were dropped")),
         fisher.then(|| "weights were replaced by Fisher's z".to_owned()),
         absolute.then(|| "signs were dropped".to_owned()),
@@ -116,4 +128,17 @@ fn data(input: &Summary) -> Vec<String> {
         .into_iter()
         .chain((!steps.is_empty()).then(|| format!("Beforehand, {}.", listed(&steps))))
         .collect()
+}
+
+/// The observations that make one network.
+fn unit(input: &Summary) -> String {
+    match input.sampling {
+        Sampling::Recording if input.options.conditions.is_some() => "each stretch of a condition".to_owned(),
+        Sampling::Recording => format!("each stretch of {RECORDING_UNIT} rows"),
+        Sampling::Snapshots => "each window".to_owned(),
+        Sampling::Replicates => {
+            format!("each of {} of the samples within a time", counted(input.units, "batch", "batches"))
+        }
+        Sampling::Cohort => "each scan".to_owned(),
+    }
 }

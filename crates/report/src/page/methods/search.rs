@@ -1,0 +1,125 @@
+//! The methods of the search for change points.
+
+use blockshift::Detector;
+use blockshift::changepoint::{Calibration, Detection, Method, Resampling, Search, Window};
+use blockshift::input::Summary;
+use blockshift::network::Sampling;
+
+use super::{COMBINATION, Methods, kinds, pooled_model, with_communities};
+use crate::words::{counted, rounded};
+
+impl Methods {
+    pub fn search<C>(&mut self, input: &Summary, detection: &Detection<C>, options: &Detector) {
+        let calibration = &detection.calibration;
+        self.say(statistic(options, detection.pooled_k));
+        self.smoothing(options.smoothing);
+        self.period(options.period);
+        self.adjustment(input);
+        self.dependence(input, calibration, options);
+        let (compared, scheme) = (candidates(detection, options), scheme(input, calibration));
+        let is_combined = options.method == Method::Scan
+            || options.window == Some(Window::Auto)
+            || options.search == Search::Seeded;
+        self.say(if is_combined {
+            format!("Each statistic was maximised over {compared}, and the maxima were {COMBINATION}, under {scheme}.")
+        } else {
+            format!("The statistic was maximised over {compared}, and the maximum was calibrated (Westfall and Young, 1993) by {scheme}.")
+        });
+        if calibration.jumps {
+            self.say("A test for a jump amid the usual turnover of ties, calibrated by flipping the signs of nodes' contributions, joined the combination.");
+        }
+        if calibration.finer_tests > 0 {
+            self.say("The most unusual window at each shorter scale was tested in finer bins, as part of the same combination.");
+        }
+        self.resamples(detection.resamples, &options.test);
+        if detection.given.len() > 1 {
+            self.say("Each given time was tested between the ones beside it, with Bonferroni's correction.");
+        } else if detection.given.is_empty() && !detection.change_points.is_empty() {
+            self.segmentation(options);
+        }
+    }
+
+    fn dependence(&mut self, input: &Summary, calibration: &Calibration, options: &Detector) {
+        match calibration.dependence.values().copied().fold(0.0, f64::max) {
+            _ if options.test.independent => self.say("The networks were taken to be independent, so the test is exact."),
+            0.0 if input.sampling == Sampling::Snapshots => self.say("No autocorrelation between snapshots was found."),
+            0.0 => {}
+            most => self.say(format!(
+                "Autocorrelation in time (up to {} at lag 1) was estimated from the data and {}, so the test is approximate.",
+                rounded(most),
+                if calibration.scheme == Resampling::Permutation { "removed by prewhitening" } else { "allowed for" }
+            )),
+        }
+        if calibration.trim > 0 {
+            let apart = counted(calibration.trim, "bin", "bins");
+            self.say(format!("The series has bursts, so products of networks up to {apart} apart were left out of the statistics."));
+        }
+    }
+
+    fn segmentation(&mut self, options: &Detector) {
+        let least = options
+            .min_segment
+            .map(|least| format!(" of at least {}", counted(least, "time point", "time points")));
+        let most = options.max_changes.map(|most| format!(", up to {}", counted(most, "change", "changes")));
+        self.say(format!(
+            "Since it rejected, the series was split by binary segmentation into segments{}{}. Each was tested at \
+             the level times its share of the series, which controls the family-wise error rate (Meinshausen, 2008). \
+             The 95% intervals of abrupt changes come from the likelihood ratio for the place of a step (Siegmund, 1988).",
+            least.unwrap_or_default(),
+            most.unwrap_or_default()
+        ));
+    }
+}
+
+fn statistic(options: &Detector, pooled_k: usize) -> String {
+    let test = match options.method {
+        Method::Scan => {
+            return format!(
+                "Each network was reduced to its Pearson residuals from {}. Changes in {} were sought with two-sample \
+                 U-statistics of these, summed over all nodes and over only those that stand out.",
+                pooled_model(Some(pooled_k)),
+                kinds(&options.kinds),
+            );
+        }
+        Method::Et => "the eigen test (Liu, 2018), weighted by the sizes of the two sides,",
+        Method::Lrt if options.degree_corrected => {
+            "the likelihood ratio test (Liu, 2018) of a degree-corrected block model (Karrer and Newman, 2011)"
+        }
+        Method::Lrt => "the likelihood ratio test (Liu, 2018) of a block model",
+        Method::Ncpd => {
+            "a comparison of spectral clusters (Cribben and Yu, 2017), weighted by the sizes of the two sides,"
+        }
+    };
+    let sentence = format!("Changes were sought by {test}{}", with_communities(options.k));
+    format!("{}.", sentence.trim_end_matches(','))
+}
+
+fn candidates<C>(detection: &Detection<C>, options: &Detector) -> String {
+    match (options.window, options.search) {
+        _ if !detection.given.is_empty() => "no splits but those that were fixed in advance".to_owned(),
+        (Some(Window::Width(width)), _) => format!("moving windows of {width} snapshots on each side"),
+        (Some(Window::Auto), _) => "moving windows of several widths".to_owned(),
+        (None, Search::Seeded) => "the splits of overlapping intervals of every length".to_owned(),
+        (None, Search::Bisection) if options.method == Method::Scan => {
+            "all splits and short episodes".to_owned()
+        }
+        (None, Search::Bisection) => "all splits".to_owned(),
+    }
+}
+
+fn scheme(input: &Summary, Calibration { scheme, cell_width, block_length, .. }: &Calibration) -> String {
+    let units = match input.sampling {
+        Sampling::Snapshots => "the snapshots",
+        Sampling::Recording => "the stretches",
+        Sampling::Replicates => "the batches (keeping to any subjects and strata)",
+        Sampling::Cohort => "the scans (keeping to any subjects and strata)",
+    };
+    let pooled = if *cell_width > 1 { format!(", pooled in bins of {cell_width}") } else { String::new() };
+    match scheme {
+        Resampling::Permutation => format!("permutation of {units}{pooled}"),
+        Resampling::Blocks => format!("permutation of {units}{pooled}, in blocks of {block_length}"),
+        Resampling::Bootstrap => format!(
+            "a stationary bootstrap (Politis and Romano, 1994) of {units}{pooled}, with a mean block length of {block_length}"
+        ),
+    }
+}
