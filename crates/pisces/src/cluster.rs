@@ -66,7 +66,7 @@ pub fn cluster_frames(
 
     let pooled = pooled(series, &frames)?;
     // Neighbours that share their ties would confirm each other's noise. A given α keeps its published meaning.
-    let discounted = (given.is_none() && !signed).then(|| lasting::discounted(&pooled).0);
+    let discounted = (given.is_none() && !signed).then(|| lasting::discounted(&pooled).0).flatten();
     let series = discounted.as_ref().unwrap_or(&pooled);
     let laplacians: Vec<Normalised> =
         (0..frames.len()).into_par_iter().map(|t| laplacian(series, t)).collect();

@@ -63,9 +63,11 @@ pub fn communities(series: &Series, k: Option<usize>, run: &Run) -> Result<Dynam
     let blocks = Blocks::given_or_at_least(k.map(|k| k.min(MOST_GIVEN)), 1);
     let all: Vec<usize> = (0..series.unit_count()).collect();
     run.report("fitting the pooled network", 0, 1)?;
-    let (series, persistence) = lasting::discounted(series);
-    let series = &series;
-    let (pooled, networks) = rayon::join(|| fit(series, &all, blocks, &[]), || Networks::new(series, &all));
+    let (discounted, persistence) = lasting::discounted(series);
+    let evidence = discounted.as_ref().unwrap_or(series);
+    let order = || node_order(evidence, &all, &[]);
+    let (pooled, networks) =
+        rayon::join(|| fit(evidence, &all, blocks, &[]), || Networks::new(evidence, order()));
     let mut model = Markov::new(&networks.graphs, &networks.ranked(&pooled.labels));
     let (mut sweeps, mut settled) = settle(&mut model, run)?;
     for stretches in scales(all.len()) {
@@ -74,26 +76,18 @@ pub fn communities(series: &Series, k: Option<usize>, run: &Run) -> Result<Dynam
             (sweeps, settled) = settle(&mut model, run).map(|(more, settled)| (sweeps + more, settled))?;
         }
     }
-    let members = |time: usize| {
-        let names = if k.is_some() {
-            (0..model.k).collect()
-        } else {
-            joined(&model.mixings[time], model.dispersions[time])
-        };
-        let member = |(&rank, &block): (&u32, &Block)| {
-            (networks.order[rank as usize] as u32, names[usize::from(block)] as u32)
-        };
-        let mut members: Members =
-            networks.graphs[time].nodes.iter().zip(&model.labels[time]).map(member).collect();
-        members.sort_unstable_by_key(|&(node, _)| node);
-        members
-    };
     let steps = model.chances.iter().skip(1).filter(|_| model.k > 1);
     let redraw = steps.fold(0.0, |sum, chance| sum + chance / (all.len() - 1) as f64);
-    Ok(Dynamic {
-        members: (0..all.len()).into_par_iter().map(members).collect(),
-        estimates: Estimates { persistence, redraw, sweeps, settled },
-    })
+    let estimates = Estimates { persistence, redraw, sweeps, settled };
+    // Whether two blocks are one community is a matter of all their ties, new or not.
+    let plain = discounted.is_some().then(|| Networks::new(series, networks.order.clone()));
+    if let Some(plain) = &plain {
+        model.graphs = &plain.graphs;
+        model.restart();
+    }
+    let members =
+        (0..all.len()).into_par_iter().map(|time| networks.members(&model, time, k.is_none())).collect();
+    Ok(Dynamic { members, estimates })
 }
 
 /// The units as graphs on the nodes' ranks in their canonical order.
@@ -104,12 +98,11 @@ struct Networks<'a> {
 }
 
 impl<'a> Networks<'a> {
-    fn new(series: &'a Series, all: &[usize]) -> Self {
-        let order = node_order(series, all, &[]);
+    fn new(series: &'a Series, order: Vec<usize>) -> Self {
         let mut ranks = vec![0; series.node_count()];
         (0..).zip(&order).for_each(|(rank, &node)| ranks[node] = rank);
         let sides: Vec<Side> = order.iter().filter_map(|&node| Some(series.nodes().sides()?[node])).collect();
-        let graph = |room: &mut Vec<u32>, &time: &usize| {
+        let graph = |room: &mut Vec<u32>, time: usize| {
             let rank = |edge: &Edge| Edge {
                 source: ranks[edge.source as usize],
                 target: ranks[edge.target as usize],
@@ -117,8 +110,25 @@ impl<'a> Networks<'a> {
             };
             Graph::new(lasting::listed(series.unit(time)).iter().map(rank), &sides, room)
         };
-        let graphs = all.par_iter().map_init(|| vec![0; order.len()], graph).collect();
+        let graphs =
+            (0..series.unit_count()).into_par_iter().map_init(|| vec![0; order.len()], graph).collect();
         Self { series, order, graphs }
+    }
+
+    /// The nodes at a time with their blocks, which may be joined into communities.
+    fn members(&self, model: &Markov, time: usize, joins: bool) -> Members {
+        let names = if joins {
+            joined(&model.mixings[time], model.dispersions[time])
+        } else {
+            (0..model.k).collect()
+        };
+        let member = |(&rank, &block): (&u32, &Block)| {
+            (self.order[rank as usize] as u32, names[usize::from(block)] as u32)
+        };
+        let mut members: Members =
+            self.graphs[time].nodes.iter().zip(&model.labels[time]).map(member).collect();
+        members.sort_unstable_by_key(|&(node, _)| node);
+        members
     }
 
     /// Each node's last block at these times.

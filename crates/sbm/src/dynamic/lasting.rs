@@ -7,6 +7,8 @@ use rayon::prelude::*;
 
 /// Chance passes this many standard errors once in 700 times.
 const DEVIATIONS: f64 = 3.0;
+/// Up to this ρ, repeats overstate the evidence by a tenth at most, `(1 + ρ) / (1 − ρ)`, and are left as they are.
+const HARMLESS: f64 = 0.05;
 
 /// The chance ρ that a tie is simply kept, and the share `c` of ties that recur half a series away, by chance.
 /// A share `ρ + (1 − ρ) c` recur in the next snapshot.
@@ -31,11 +33,12 @@ fn recurrence(series: &Series) -> (f64, f64) {
 }
 
 /// The series in which a tie that was there the time before counts only for the chance that it was drawn anew,
-/// `(1 − ρ) c / (ρ + (1 − ρ) c)`; and ρ. Units must be undirected, and weights positive.
-pub fn discounted(series: &Series) -> (Series, f64) {
+/// `(1 − ρ) c / (ρ + (1 − ρ) c)`, or none if ties hardly last; and ρ.
+/// Units must be undirected, and weights positive.
+pub fn discounted(series: &Series) -> (Option<Series>, f64) {
     let (persistence, chance) = recurrence(series);
-    if persistence == 0.0 {
-        return (series.clone(), 0.0);
+    if persistence <= HARMLESS {
+        return (None, persistence);
     }
     let anew = (1.0 - persistence) * chance;
     // Even if no tie ever changed, one snapshot's worth of evidence would be spread over the series.
@@ -54,7 +57,7 @@ pub fn discounted(series: &Series) -> (Series, f64) {
     let units = (0..series.unit_count()).into_par_iter().map(discount).collect();
     // Only the weights differ from those of a valid series, and they are still positive.
     let discounted = Series::new(series.nodes().clone(), units, series.layout().clone(), false);
-    (discounted.unwrap_or_else(|_| series.clone()), persistence)
+    (discounted.ok(), persistence)
 }
 
 /// Walks two sorted lists. Each place of `edges` that is also in `before` is visited once with `true`.
