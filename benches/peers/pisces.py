@@ -103,7 +103,7 @@ def main() -> None:
         np.save(path, stack)
         told = ("-k", str(K), "--smoothing", str(args.alpha))
         results["Blockshift, told K and alpha"] = blockshift(args.binary, path, *told)
-        results["Blockshift, choosing both"] = blockshift(args.binary, path)
+        results["Blockshift, choosing both"] = blockshift(args.binary, path, "--method", "pisces")
 
     for name, (labels, seconds) in results.items():
         ari = np.mean([adjusted_rand_score(a, b) for a, b in zip(truth, labels, strict=True)])

@@ -130,7 +130,7 @@ pub fn refit(series: &Series, units: &[usize], labels: &[u32]) -> Partition {
 
 /// The mean weight of a pair in one unit, from each block (rows) to each block; 0 where there is no pair.
 pub fn block_rates(series: &Series, units: &[usize], labels: &[u32]) -> Mat<f64> {
-    Tally::of(series, units.iter().copied(), labels).rates()
+    Tally::of_blocks(series, units.iter().copied(), labels).rates()
 }
 
 /// The nodes that the leading eigenvectors can place, with their rows.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{AnalyzeError, recurrence};
@@ -102,5 +103,5 @@ pub(super) fn partitions(
             .map(|(label, present)| present.then_some(label))
             .collect())
     };
-    stretches.iter().enumerate().map(partition).collect()
+    stretches.par_iter().enumerate().map(partition).collect()
 }

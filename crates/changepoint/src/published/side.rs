@@ -126,7 +126,8 @@ impl Fitter {
                 let (labels, units) = (cluster().labels, units.iter().map(|&unit| unit as usize));
                 let tally = match sum.filter(|_| !self.series.is_directed()) {
                     Some(sum) => Tally::of_sum(sum, units.map(|unit| self.totals[unit]).sum(), &labels),
-                    None => Tally::of(&self.series, units, &labels),
+                    None if self.model.degree_corrected => Tally::of(&self.series, units, &labels),
+                    None => Tally::of_blocks(&self.series, units, &labels),
                 };
                 let (log_likelihood, rates) = (self.model.log_likelihood(&tally), tally.rates());
                 Side { rows: Mat::new(), log_likelihood, blocks: Some((labels, rates)) }

@@ -117,7 +117,7 @@ pub fn figure<C, F>(
         .trace(at_splits("Score", &detection.scores))
         .level(detection.threshold, format!("Threshold at level {}", options.test.level));
     let published = (options.method != Method::Scan).then(|| {
-        chart("The statistic as published", Axis::linear("Statistic")).trace(at_splits("", &detection.curve))
+        chart("The statistic, unweighted", Axis::linear("Statistic")).trace(at_splits("", &detection.curve))
     });
     let marks = match detection.change_points.len() {
         0 => String::new(),

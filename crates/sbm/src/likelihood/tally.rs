@@ -65,13 +65,28 @@ pub struct Tally<'a> {
 impl<'a> Tally<'a> {
     /// Tallies units of a series, given a label for each node.
     pub fn of(series: &Series, units: impl IntoIterator<Item = usize>, labels: &'a [u32]) -> Self {
+        Self::new(series, units, labels, true)
+    }
+
+    /// The same without the nodes' degrees, which is quicker. It gives the rates, and the plain likelihoods.
+    pub fn of_blocks(series: &Series, units: impl IntoIterator<Item = usize>, labels: &'a [u32]) -> Self {
+        Self::new(series, units, labels, false)
+    }
+
+    fn new(
+        series: &Series,
+        units: impl IntoIterator<Item = usize>,
+        labels: &'a [u32],
+        with_degrees: bool,
+    ) -> Self {
         let directed = series.is_directed();
         let units: Vec<usize> = units.into_iter().collect();
         let mut tally = Self::empty(labels, directed, Totals::of(series, units.iter().copied()).sum());
         let snapshots = || units.iter().map(|&unit| series.unit(unit));
-        snapshots()
-            .filter(|snapshot| !matches!(snapshot, Snapshot::LowRank(_)))
-            .for_each(|snapshot| tally.add_edges(snapshot));
+        if !series.is_low_rank() {
+            tally.add_weights(snapshots());
+            snapshots().filter(|_| with_degrees).for_each(|snapshot| tally.add_degrees(snapshot));
+        }
         if !directed {
             tally.weights = &tally.weights + tally.weights.transpose();
             tally.sent.iter_mut().zip(&tally.received).for_each(|(sent, received)| *sent += received);
@@ -86,16 +101,35 @@ impl<'a> Tally<'a> {
     }
 
     /// Adds each edge in its own direction only.
-    fn add_edges(&mut self, snapshot: &Snapshot) {
-        let Self { labels, sent, received, weights, directed, .. } = self;
-        let look_up = |Edge { source, target, weight }| {
-            let ends = [source as usize, target as usize];
-            (ends, ends.map(|node| labels[node] as usize), f64::from(weight))
+    fn add_weights<'s>(&mut self, snapshots: impl Iterator<Item = &'s Snapshot>) {
+        // Edges in a row tend to fall in one cell, where each would wait for the sum before. So several sums take turns.
+        const TURNS: usize = 8;
+        let (labels, blocks) = (self.labels, self.blocks());
+        let mut sums = vec![[0.0; TURNS]; blocks * blocks];
+        let cell = |edge: &Edge| {
+            labels[edge.source as usize] as usize * blocks + labels[edge.target as usize] as usize
         };
-        snapshot.scatter_edges(*directed, look_up, |([source, target], [from, to], weight)| {
-            weights[(from, to)] += weight;
-            sent[source] += weight;
-            received[target] += weight;
+        for snapshot in snapshots {
+            let Snapshot::Sparse(edges) = snapshot else {
+                snapshot.for_each_edge(self.directed, |edge| {
+                    sums[cell(&edge)][edge.source as usize % TURNS] += f64::from(edge.weight)
+                });
+                continue;
+            };
+            let (groups, rest) = edges.as_chunks::<TURNS>();
+            for group in groups {
+                let cells: [usize; TURNS] = std::array::from_fn(|turn| cell(&group[turn]));
+                (0..TURNS).for_each(|turn| sums[cells[turn]][turn] += f64::from(group[turn].weight));
+            }
+            rest.iter().for_each(|edge| sums[cell(edge)][0] += f64::from(edge.weight));
+        }
+        self.weights = Mat::from_fn(blocks, blocks, |from, to| sums[from * blocks + to].iter().sum());
+    }
+
+    fn add_degrees(&mut self, snapshot: &Snapshot) {
+        snapshot.for_each_edge(self.directed, |Edge { source, target, weight }| {
+            self.sent[source as usize] += f64::from(weight);
+            self.received[target as usize] += f64::from(weight);
         });
     }
 

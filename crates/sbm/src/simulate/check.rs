@@ -20,7 +20,7 @@ pub enum SimulationError {
     /// An option is outside its range.
     #[error("{option}: {value} is out of range\nhint: give a value from {low} to {high}")]
     Range {
-        /// The flag.
+        /// The option, in backticks.
         option: &'static str,
         /// What was given.
         value: f64,
@@ -30,9 +30,9 @@ pub enum SimulationError {
         high: f64,
     },
     /// An option belongs to another kind of data.
-    #[error("{option} does not apply to {data}\nhint: leave it out, or choose another --kind")]
+    #[error("{option} does not apply to {data}\nhint: leave it out, or choose another `kind`")]
     Unused {
-        /// The flag.
+        /// The option, in backticks.
         option: &'static str,
         /// What was to be simulated.
         data: &'static str,
@@ -40,7 +40,7 @@ pub enum SimulationError {
     /// The result would not fit in memory.
     #[error(
         "the simulation would hold about {count:.1e} {what}, and the limit is {MOST_VALUES:e}\n\
-         hint: ask for fewer nodes, snapshots or rows, or lower --within and --between"
+         hint: ask for fewer nodes, snapshots or rows, or lower `within` and `between`"
     )]
     TooLarge {
         /// What there would be too many of.
@@ -86,39 +86,39 @@ impl Simulation {
     /// Checks the sizes and the plan of changes.
     pub(super) fn check(&self) -> Result<(), SimulationError> {
         let (nodes, snapshots) = (self.nodes as f64, self.snapshots as f64);
-        in_range("--nodes", nodes, 2.0..=1e7)?;
-        in_range("--snapshots", snapshots, 1.0..=1e6)?;
-        in_range("-k", self.k as f64, if self.moves.is_empty() { 1.0 } else { 2.0 }..=nodes)?;
+        in_range("`nodes`", nodes, 2.0..=1e7)?;
+        in_range("`snapshots`", snapshots, 1.0..=1e6)?;
+        in_range("`k`", self.k as f64, if self.moves.is_empty() { 1.0 } else { 2.0 }..=nodes)?;
         fits_in_memory("labels", nodes * snapshots)?;
         if !self.shares.is_empty() {
-            in_range("--shares (their number)", self.shares.len() as f64, self.k as f64..=self.k as f64)?;
+            in_range("`shares` (their number)", self.shares.len() as f64, self.k as f64..=self.k as f64)?;
         }
-        self.shares.iter().try_for_each(|&share| in_range("--shares", share, 1e-6..=1e6))?;
+        self.shares.iter().try_for_each(|&share| in_range("`shares`", share, 1e-6..=1e6))?;
         for step in &self.moves {
-            in_range("--moves (the snapshot)", step.index as f64, 1.0..=snapshots - 1.0)?;
-            in_range("--moves", step.value as f64, 0.0..=nodes)?;
+            in_range("`moves` (the snapshot)", step.index as f64, 1.0..=snapshots - 1.0)?;
+            in_range("`moves`", step.value as f64, 0.0..=nodes)?;
         }
         for (place, option, steps, most) in [
-            ("--redraws (the snapshot)", "--redraws", &self.redraws, 1.0),
-            ("--within-at (the snapshot)", "--within-at", &self.within_at, self.largest_rate()),
-            ("--between-at (the snapshot)", "--between-at", &self.between_at, self.largest_rate()),
-            ("--activity-at (the snapshot)", "--activity-at", &self.activity_at, LARGEST_MEAN_COUNT),
+            ("`redraws` (the snapshot)", "`redraws`", &self.redraws, 1.0),
+            ("`within_at` (the snapshot)", "`within_at`", &self.within_at, self.largest_rate()),
+            ("`between_at` (the snapshot)", "`between_at`", &self.between_at, self.largest_rate()),
+            ("`activity_at` (the snapshot)", "`activity_at`", &self.activity_at, LARGEST_MEAN_COUNT),
         ] {
             for step in steps {
                 in_range(place, step.index as f64, 1.0..=snapshots - 1.0)?;
                 in_range(option, step.value, 0.0..=most)?;
             }
         }
-        self.outliers.iter().try_for_each(|&t| in_range("--outliers", t as f64, 0.0..=snapshots - 1.0))?;
+        self.outliers.iter().try_for_each(|&t| in_range("`outliers`", t as f64, 0.0..=snapshots - 1.0))?;
         [
-            ("--within", self.within, self.largest_rate()),
-            ("--between", self.between, self.largest_rate()),
-            ("--drift", self.drift, 1.0),
-            ("--outlier-share", self.outlier_share, 1.0),
-            ("--persistence", self.persistence, 1.0),
-            ("--degree-spread", self.degree_spread, LARGEST_SPREAD),
-            ("--wander", self.wander, LARGEST_SPREAD),
-            ("--wander-memory", self.wander_memory, 1.0),
+            ("`within`", self.within, self.largest_rate()),
+            ("`between`", self.between, self.largest_rate()),
+            ("`drift`", self.drift, 1.0),
+            ("`outlier_share`", self.outlier_share, 1.0),
+            ("`persistence`", self.persistence, 1.0),
+            ("`degree_spread`", self.degree_spread, LARGEST_SPREAD),
+            ("`wander`", self.wander, LARGEST_SPREAD),
+            ("`wander_memory`", self.wander_memory, 1.0),
         ]
         .into_iter()
         .try_for_each(|(option, value, most)| in_range(option, value, 0.0..=most))
@@ -129,7 +129,7 @@ impl Simulation {
         let pairs = (self.nodes as f64).powi(2) / if self.directed { 1.0 } else { 2.0 };
         let mut edges = 0.0;
         for (within, between) in (0..self.snapshots).map(|t| self.rates(t)) {
-            in_range("--activity-at times the rate", within.max(between), 0.0..=self.largest_rate())?;
+            in_range("`activity_at` times the rate", within.max(between), 0.0..=self.largest_rate())?;
             edges += pairs * (within.min(1.0) + (self.k - 1) as f64 * between.min(1.0)) / self.k as f64;
         }
         fits_in_memory("edges", edges)

@@ -76,17 +76,17 @@ pub struct Scans {
 impl Simulation {
     /// Draws scans at ages spread evenly over the snapshots.
     pub fn scan(&self, cohort: Cohort, signals: Signals, run: &Run) -> Result<Scans, SimulationError> {
-        in_range("--subjects", cohort.subjects as f64, 1.0..=1e5)?;
-        in_range("--visits", cohort.visits as f64, 1.0..=100.0)?;
+        in_range("`subjects`", cohort.subjects as f64, 1.0..=1e5)?;
+        in_range("`visits`", cohort.visits as f64, 1.0..=100.0)?;
         self.check_signals(signals, cohort.subjects * cohort.visits)?;
-        SimulationError::unless_unused("a cohort", [("--outliers", !self.outliers.is_empty())])?;
-        in_range("--individuality", cohort.individuality, 0.0..=1.0)?;
+        SimulationError::unless_unused("a cohort", [("`outliers`", !self.outliers.is_empty())])?;
+        in_range("`individuality`", cohort.individuality, 0.0..=1.0)?;
         in_range(
-            "--group-moves",
+            "`group_moves`",
             cohort.group_moves as f64,
             0.0..=if self.k > 1 { self.nodes as f64 } else { 0.0 },
         )?;
-        in_range("--motion-effect", cohort.motion_effect, 0.0..=100.0)?;
+        in_range("`motion_effect`", cohort.motion_effect, 0.0..=100.0)?;
 
         let rng = &mut run.seed.child("groups").generator(0);
         let mut group_nodes = rand::seq::index::sample(rng, self.nodes, cohort.group_moves).into_vec();

@@ -89,19 +89,19 @@ impl Simulation {
         SimulationError::unless_unused(
             "measurements",
             [
-                ("--counts", self.counts),
-                ("--directed", self.directed),
-                ("--persistence", self.persistence > 0.0),
-                ("--degree-spread", self.degree_spread > 0.0),
-                ("--wander", self.wander > 0.0),
+                ("`counts`", self.counts),
+                ("`directed`", self.directed),
+                ("`persistence`", self.persistence > 0.0),
+                ("`degree_spread`", self.degree_spread > 0.0),
+                ("`wander`", self.wander > 0.0),
             ],
         )?;
-        in_range("--rows", signals.rows as f64, 2.0..=1e7)?;
-        in_range("--memory", signals.memory, 0.0..=0.999)?;
-        in_range("--mean-shift", signals.mean_shift, 0.0..=1e3)?;
+        in_range("`rows`", signals.rows as f64, 2.0..=1e7)?;
+        in_range("`memory`", signals.memory, 0.0..=0.999)?;
+        in_range("`mean_shift`", signals.mean_shift, 0.0..=1e3)?;
         for (within, between) in (0..self.snapshots).map(|t| self.rates(t)) {
-            in_range("--activity-at times the correlation", within, 0.0..=1.0)?;
-            in_range("--between, which may not exceed --within", between, 0.0..=within)?;
+            in_range("`activity_at` times the correlation", within, 0.0..=1.0)?;
+            in_range("`between`, which may not exceed `within`", between, 0.0..=within)?;
         }
         fits_in_memory("measurements", batches as f64 * signals.rows as f64 * self.nodes as f64)
     }

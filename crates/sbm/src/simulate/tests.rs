@@ -106,12 +106,12 @@ fn a_longer_series_starts_with_the_shorter_one() {
 fn impossible_plans_are_refused_by_name() {
     let base = Simulation::default;
     for (plan, named) in [
-        (base().within(f64::NAN), "--within"),
-        (base().k(201), "-k"),
-        (base().k(1).moves(3, 1), "-k"),
-        (base().moves(20, 1), "--moves"),
-        (base().activity_at(3, 5.0), "--activity-at"),
-        (base().outlier(20), "--outliers"),
+        (base().within(f64::NAN), "`within`"),
+        (base().k(201), "`k`"),
+        (base().k(1).moves(3, 1), "`k`"),
+        (base().moves(20, 1), "`moves`"),
+        (base().activity_at(3, 5.0), "`activity_at`"),
+        (base().outlier(20), "`outliers`"),
         (base().nodes(1_000_000), "edges"),
     ] {
         assert!(plan.draw(&Run::default()).unwrap_err().to_string().contains(named), "{named}");
