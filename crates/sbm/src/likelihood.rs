@@ -1,5 +1,6 @@
 //! Log-likelihoods of block models at their fitted rates. Each pair counts once, or once per direction.
 
+mod running;
 mod tally;
 
 use std::f64::consts::TAU;
@@ -9,6 +10,7 @@ use blockshift_network::{Series, Snapshot, Weights};
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
+pub use running::{RunningTally, TiesByNode};
 pub use tally::{Tally, Totals};
 
 /// Sums are formed in `f32`, so a variance below this share of the mean square cannot be told from zero.

@@ -5,7 +5,7 @@ use blockshift_linalg::{Eigen, EigenSolver, KMeans, Operator, Which};
 use blockshift_network::Series;
 use blockshift_network::operator::{Adjacency, Transform};
 use blockshift_resample::Seed;
-use blockshift_sbm::likelihood::{Family, Model, Tally, Totals};
+use blockshift_sbm::likelihood::{Family, Model, RunningTally, Tally, Totals};
 use faer::Mat;
 use rand::RngExt;
 
@@ -101,15 +101,24 @@ impl Fitter {
 
     /// Fits `units`, whose sum is `raw`. If they were smoothed, the eigenvectors come from `smooth`.
     pub fn fit(&self, units: &[u32], raw: &dyn Operator, smooth: Option<&dyn Operator>) -> Side {
-        self.reduce(units, self.leading(smooth.unwrap_or(raw)).vectors, self.kmeans, Some(raw))
+        self.reduce(self.leading(smooth.unwrap_or(raw)).vectors, self.kmeans, |labels| {
+            let units = units.iter().map(|&unit| unit as usize);
+            if self.series.is_directed() {
+                return Tally::of(&self.series, units, labels);
+            }
+            Tally::of_sum(raw, units.map(|unit| self.totals[unit]).sum(), labels)
+        })
     }
 
     /// Fits `units` with these rough eigenvectors, for which the whole's labels are start enough.
-    pub fn fit_roughly(&self, units: &[u32], vectors: Mat<f32>) -> Side {
-        self.reduce(units, vectors, self.kmeans.starts(0), None)
+    pub fn fit_roughly(&self, units: &[u32], vectors: Mat<f32>, running: Option<&mut RunningTally>) -> Side {
+        self.reduce(vectors, self.kmeans.starts(0), |labels| match running {
+            Some(running) => running.under(labels),
+            None => Tally::of(&self.series, units.iter().map(|&unit| unit as usize), labels),
+        })
     }
 
-    fn reduce(&self, units: &[u32], vectors: Mat<f32>, kmeans: KMeans, sum: Option<&dyn Operator>) -> Side {
+    fn reduce(&self, vectors: Mat<f32>, kmeans: KMeans, tally: impl FnOnce(&[u32]) -> Tally) -> Side {
         let cluster = || kmeans.fit_from(vectors.as_ref(), &self.pooled_labels);
         match self.form {
             Form::Eigen => Side { rows: vectors, log_likelihood: 0.0, blocks: None },
@@ -123,12 +132,8 @@ impl Fitter {
                 }
             }
             Form::Likelihood => {
-                let (labels, units) = (cluster().labels, units.iter().map(|&unit| unit as usize));
-                let tally = match sum.filter(|_| !self.series.is_directed()) {
-                    Some(sum) => Tally::of_sum(sum, units.map(|unit| self.totals[unit]).sum(), &labels),
-                    None if self.model.degree_corrected => Tally::of(&self.series, units, &labels),
-                    None => Tally::of_blocks(&self.series, units, &labels),
-                };
+                let labels = cluster().labels;
+                let tally = tally(&labels);
                 let (log_likelihood, rates) = (self.model.log_likelihood(&tally), tally.rates());
                 Side { rows: Mat::new(), log_likelihood, blocks: Some((labels, rates)) }
             }

@@ -47,7 +47,7 @@ impl Sides {
         let bases = if is_smoothed { (0..series.unit_count()).map(basis).collect() } else { Vec::new() };
         let is_sketched = !is_smoothed && Sketch::suits(&series, fitter.pooled.ncols());
         Self {
-            sketch: is_sketched.then(|| Sketch::new(&series, fitter.pooled.clone())),
+            sketch: is_sketched.then(|| Sketch::new(&series, fitter.pooled.clone(), settings)),
             summands: series.units().map(summand).collect(),
             exact: sums_are_exact(&series),
             memo: Mutex::default(),
@@ -134,10 +134,8 @@ impl Ordered<'_> {
         let Sides { series, settings, fitter, exact, summands, .. } = self.sides;
         if let Some(mut sum) = self.sketch.map(|sketch| sketch.along(self.order)) {
             let mut fit = |range: &Range<usize>| {
-                fitter.fit_roughly(
-                    &self.order[range.clone()],
-                    sum.leading(range, settings.k, fitter.solver.which),
-                )
+                let vectors = sum.leading(range, settings.k, fitter.solver.which);
+                fitter.fit_roughly(&self.order[range.clone()], vectors, sum.tally.as_mut())
             };
             return ranges.iter().map(|range| (range.clone(), Arc::new(fit(range)))).collect();
         }

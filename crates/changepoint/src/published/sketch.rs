@@ -9,8 +9,11 @@ use blockshift_linalg::dense::{narrow, product, symmetric_eigen, widen};
 use blockshift_linalg::{Operator, Which, orthonormal};
 use blockshift_network::operator::{Adjacency, Transform};
 use blockshift_network::{Series, Snapshot};
+use blockshift_sbm::likelihood::{RunningTally, TiesByNode};
 use faer::Mat;
 use rayon::prelude::*;
+
+use super::{Form, Settings};
 
 /// With fewer edges than this, converged eigenvectors take milliseconds.
 const MANY_EDGES: u64 = 1_000_000;
@@ -21,6 +24,8 @@ const ENTRIES_PER_EDGE: u64 = 12;
 pub(super) struct Sketch {
     basis: Mat<f32>,
     images: Vec<Mat<f32>>,
+    /// For the plain likelihood.
+    ties: Option<TiesByNode>,
 }
 
 impl Sketch {
@@ -32,14 +37,22 @@ impl Sketch {
         is_listed && fits && (MANY_EDGES..nodes * nodes / 4).contains(&edges)
     }
 
-    pub fn new(series: &Series, basis: Mat<f32>) -> Self {
+    pub fn new(series: &Series, basis: Mat<f32>, settings: Settings) -> Self {
+        let is_tallied = settings.form == Form::Likelihood && !settings.degree_corrected;
+        let ties = is_tallied.then(|| TiesByNode::new(series)).flatten();
         let image = |unit| Adjacency::sum(series, [unit], Transform::Raw).times(basis.as_ref());
-        Self { images: (0..series.unit_count()).into_par_iter().map(image).collect(), basis }
+        Self { images: (0..series.unit_count()).into_par_iter().map(image).collect(), basis, ties }
     }
 
     /// An empty sum over the units in this order.
     pub fn along<'a>(&'a self, order: &'a [u32]) -> Sum<'a> {
-        Sum { sketch: self, order, sum: Mat::zeros(self.basis.nrows(), self.basis.ncols()), covered: 0..0 }
+        Sum {
+            sketch: self,
+            order,
+            sum: Mat::zeros(self.basis.nrows(), self.basis.ncols()),
+            covered: 0..0,
+            tally: None,
+        }
     }
 }
 
@@ -49,17 +62,22 @@ pub(super) struct Sum<'a> {
     order: &'a [u32],
     sum: Mat<f64>,
     covered: Range<usize>,
+    /// Of the same units, if the likelihood needs it.
+    pub tally: Option<RunningTally<'a>>,
 }
 
 impl Sum<'_> {
     /// The `k` leading Ritz vectors of the units in a range, after one multiplication by their sum.
     pub fn leading(&mut self, range: &Range<usize>, k: usize, which: Which) -> Mat<f32> {
-        if range.start > self.covered.start || range.end < self.covered.end {
+        if self.covered.is_empty() || range.start > self.covered.start || range.end < self.covered.end {
             self.sum.fill(0.0);
+            self.tally = self.sketch.ties.as_ref().map(|ties| ties.running(k));
             self.covered = range.start..range.start;
         }
         for position in (range.start..self.covered.start).chain(self.covered.end..range.end) {
-            let image = &self.sketch.images[self.order[position] as usize];
+            let unit = self.order[position] as usize;
+            self.tally.iter_mut().for_each(|tally| tally.add(unit));
+            let image = &self.sketch.images[unit];
             for column in 0..image.ncols() {
                 let terms = self.sum.col_as_slice_mut(column).iter_mut().zip(image.col_as_slice(column));
                 terms.for_each(|(sum, &term)| *sum += f64::from(term));

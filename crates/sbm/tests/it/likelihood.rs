@@ -2,7 +2,7 @@ use std::f64::consts::TAU;
 
 use blockshift_linalg::dense::{least_squares, product_f64, symmetric_eigen, widen};
 use blockshift_network::{Series, Snapshot};
-use blockshift_sbm::likelihood::{Family, Model, Tally};
+use blockshift_sbm::likelihood::{Family, Model, Tally, TiesByNode};
 use blockshift_sbm::simulate::Simulation;
 use faer::Mat;
 
@@ -106,4 +106,19 @@ fn the_correlation_likelihood_is_the_samples_gaussian_density() {
     }
     let found = Model::of(&series, false).log_likelihood(&Tally::of(&series, 0..2, &labels));
     assert!((found - expected).abs() < 1e-3, "{found} for {expected}");
+}
+
+#[test]
+fn a_running_tally_equals_one_made_afresh() {
+    let (series, mut labels) = planted(&Simulation::default().counts(true), 1);
+    let ties = TiesByNode::new(&series).unwrap();
+    let (mut running, units) = (ties.running(5), [3, 0, 3, 7, 19]);
+    for (step, &unit) in units.iter().enumerate() {
+        labels.iter_mut().skip(step).step_by(7).for_each(|label| *label = (*label + 1) % 5);
+        running.add(unit);
+        assert_eq!(
+            running.under(&labels),
+            Tally::of_blocks(&series, units[..=step].iter().copied(), &labels)
+        );
+    }
 }

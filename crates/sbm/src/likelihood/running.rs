@@ -1,0 +1,118 @@
+//! Tallies of a growing set of units under labels that change little from one to the next.
+
+use blockshift_linalg::label_count;
+use blockshift_network::{Edge, Series};
+use faer::Mat;
+
+use super::{Tally, Totals};
+
+/// A tie as one of its ends sees it.
+#[derive(Debug, Clone, Copy, Default)]
+struct End {
+    other: u32,
+    unit: u32,
+    weight: f32,
+}
+
+/// The ties of each node of an undirected series, in all its units.
+#[derive(Debug, Clone)]
+pub struct TiesByNode {
+    series: Series,
+    starts: Vec<usize>,
+    ends: Vec<End>,
+}
+
+impl TiesByNode {
+    /// None if the series is directed or keeps its samples.
+    pub fn new(series: &Series) -> Option<Self> {
+        if series.is_directed() || series.is_low_rank() {
+            return None;
+        }
+        let for_each_end = |visit: &mut dyn FnMut(usize, End)| {
+            for (unit, snapshot) in (0..).zip(series.units()) {
+                snapshot.for_each_edge(false, |Edge { source, target, weight }| {
+                    visit(source as usize, End { other: target, unit, weight });
+                    visit(target as usize, End { other: source, unit, weight });
+                });
+            }
+        };
+        // Each node's list is filled from its end, and so finishes at its start.
+        let mut starts = vec![0; series.node_count() + 1];
+        for_each_end(&mut |node, _| starts[node] += 1);
+        (1..starts.len()).for_each(|node| starts[node] += starts[node - 1]);
+        let mut ends = vec![End::default(); starts[series.node_count()]];
+        for_each_end(&mut |node, end| {
+            starts[node] -= 1;
+            ends[starts[node]] = end;
+        });
+        Some(Self { series: series.clone(), starts, ends })
+    }
+
+    /// A tally of no units, for labels below `k`.
+    pub fn running(&self, k: usize) -> RunningTally<'_> {
+        RunningTally {
+            ties: self,
+            counts: vec![0.0; self.series.unit_count()],
+            waiting: Vec::new(),
+            labels: vec![0; self.series.node_count()],
+            weights: Mat::zeros(k, k),
+            totals: Totals::default(),
+        }
+    }
+}
+
+/// A tally that costs only the new units' edges, and those of the nodes whose labels changed.
+#[derive(Debug, Clone)]
+pub struct RunningTally<'a> {
+    ties: &'a TiesByNode,
+    /// How often each unit is in `weights`, and the units that are yet to enter.
+    counts: Vec<f64>,
+    waiting: Vec<usize>,
+    labels: Vec<u32>,
+    weights: Mat<f64>,
+    totals: Totals,
+}
+
+impl RunningTally<'_> {
+    /// Adds a unit, perhaps again.
+    pub fn add(&mut self, unit: usize) {
+        self.waiting.push(unit);
+    }
+
+    /// What [`Tally::of_blocks`] gives for the units so far.
+    pub fn under<'l>(&mut self, labels: &'l [u32]) -> Tally<'l> {
+        if self.totals.units == 0.0 {
+            self.labels.copy_from_slice(labels);
+        }
+        labels.iter().enumerate().for_each(|(node, &label)| self.relabel(node, label));
+        self.waiting.iter().for_each(|&unit| self.counts[unit] += 1.0);
+        let mut tally = Tally::of_blocks(&self.ties.series, self.waiting.drain(..), labels);
+        let blocks = label_count(labels);
+        tally.weights += self.weights.submatrix(0, 0, blocks, blocks);
+        tally.totals = [tally.totals, self.totals].into_iter().sum();
+        self.weights.submatrix_mut(0, 0, blocks, blocks).copy_from(&tally.weights);
+        self.totals = tally.totals;
+        tally
+    }
+
+    fn relabel(&mut self, node: usize, label: u32) {
+        let old = std::mem::replace(&mut self.labels[node], label);
+        if old == label {
+            return;
+        }
+        let TiesByNode { starts, ends, .. } = self.ties;
+        // Several sums take turns, so that none waits for the one before.
+        let mut sums = vec![[0.0; 4]; self.weights.nrows()];
+        for (turn, end) in ends[starts[node]..starts[node + 1]].iter().enumerate() {
+            sums[self.labels[end.other as usize] as usize][turn % 4] +=
+                self.counts[end.unit as usize] * f64::from(end.weight);
+        }
+        for (other, sums) in sums.into_iter().enumerate() {
+            for (own, sign) in [(old as usize, -1.0), (label as usize, 1.0)] {
+                let change = sign * sums.iter().sum::<f64>();
+                self.weights[(own, other)] += change;
+                self.weights[(other, own)] += change;
+            }
+        }
+    }
+}
