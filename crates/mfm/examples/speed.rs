@@ -5,7 +5,7 @@ use std::error::Error;
 use std::io::Write;
 
 use blockshift_linalg::adjusted_rand_index;
-use blockshift_mfm::{Chain, MfmOptions, Network, Prior, fit};
+use blockshift_mfm::{Chain, MfmOptions, Network, Prior, Proposal, fit};
 use blockshift_resample::Run;
 use blockshift_sbm::simulate::Simulation;
 use cpu_time::ProcessTime;
@@ -26,7 +26,10 @@ fn main() -> Result<(), Box<dyn Error>> {
 
         let network = Network::new(&series, &options)?;
         let mut chain = Chain::new(&network, Prior::Mfm, 1, run.seed.generator(0));
-        milliseconds_each(|| chain.sweep(K));
+        milliseconds_each(|| {
+            chain.gibbs_sweep();
+            (0..K).for_each(|_| _ = chain.split_or_merge(Proposal::Spectral));
+        });
         let (gibbs, whole) =
             (milliseconds_each(|| chain.gibbs_sweep()), milliseconds_each(|| chain.sweep(K / 2)));
         print!("{nodes},{gibbs:.2},{whole:.2},");
