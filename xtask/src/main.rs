@@ -2,6 +2,7 @@
 
 mod bench;
 mod gate;
+mod real;
 mod simulate;
 
 use std::path::{Path, PathBuf};
@@ -15,6 +16,7 @@ enum Task {
     Gate(gate::Args),
     Simulate(simulate::Args),
     Bench(bench::Args),
+    RealData(real::Args),
     #[command(subcommand, hide = true)]
     Call(Box<bench::Call>),
 }
@@ -24,6 +26,7 @@ fn main() -> anyhow::Result<()> {
         Task::Gate(args) => args.run(),
         Task::Simulate(args) => args.run(),
         Task::Bench(args) => args.run(),
+        Task::RealData(args) => args.run(),
         Task::Call(call) => call.run(),
     }
 }

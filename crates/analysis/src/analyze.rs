@@ -1,4 +1,4 @@
-//! The main job: outliers, then change points, then what changed and what each segment is like.
+//! The main job: outliers, change points and turning points, then what changed and what each segment is like.
 
 mod change;
 mod planting;
@@ -9,17 +9,20 @@ mod sensitivity;
 
 use serde::Serialize;
 
-use crate::changepoint::{DetectError, Detection, Detector};
-use crate::detect::resolved;
+use crate::changepoint::{DetectError, Detection, Detector, Method};
+use crate::detect::{resolved, without_partial_bins};
 use crate::diagnostics::DiagnosticError;
 use crate::diagnostics::fingerprint::{self, Fingerprint};
 use crate::diagnostics::outliers::{self, Outlier, OutlierOptions};
 use crate::embedding::{NullModel, TooManyBins};
 use crate::input::Input;
+use crate::measure::Pace;
 use crate::network::Sampling;
 use crate::overview::Overview;
 use crate::pisces::{Event, Flow, track};
 use crate::resample::Cancelled;
+pub use crate::turning::TurningPoint;
+use crate::turning::{Turns, search_in_full};
 use crate::{Outcome, Run};
 pub use change::{Change, ChangedNode};
 pub use portrait::{Likeness, NodeBin, Portrait, mean_weights};
@@ -50,6 +53,10 @@ pub struct Analysis {
     /// The search, with each change described.
     #[serde(flatten)]
     pub detection: Detection<Change>,
+    /// Where the series turns most, and every change, largest first.
+    pub turning_points: Vec<TurningPoint>,
+    /// How fast the pattern of ties turns over in the series as a whole.
+    pub pace: Option<Pace>,
     /// The snapshots that were set aside before the search.
     pub outliers: Vec<Outlier>,
     /// The stretches between the changes.
@@ -78,14 +85,43 @@ pub fn analyze(
     let series = &input.series;
     let everything = options.fit(series)?;
     let options = &resolved(options, &everything);
-    let (model, outliers) = without_outliers(&everything, options, run)?;
-    let detection = options.detect_in(&model, run)?;
+    let (whole, partial_bins) = without_partial_bins(&everything, input, options);
+    let (model, mut outliers) = without_outliers(&whole, options, run)?;
+    let mut detection = search_in_full(&model, options, run)?;
+
+    let turns = Turns::new(&whole, &detection);
+    turns.keep_largest(
+        &mut detection.change_points,
+        options.max_changes.unwrap_or(usize::MAX),
+        model.design(),
+    );
+    if options.method == Method::Scan {
+        turns.align(&mut detection.change_points, model.design(), options.min_segment_in(series));
+    }
+    let aside: Vec<usize> = outliers.iter().map(|outlier| outlier.unit).collect();
+    let turning_points = turns.measure(&detection.change_points, whole.design().period(), &aside);
+    // Outliers were counted without a partial first bin.
+    let skipped = usize::from(partial_bins.first().is_some_and(|bin| bin.index == 0));
+    outliers.iter_mut().for_each(|outlier| outlier.unit += skipped);
 
     let stretches =
         model.design().whole().split(detection.change_points.iter().map(|change| change.position));
     let tracks = track(&segment::partitions(&model, &stretches, options.k, &run.child("segments"))?);
-    let segments = Segment::describe_all(&model, &stretches, tracks.labels, options, run)?;
-    let context = change::Context { model: &model, options, segments: &segments, events: &tracks.events };
+    let segments = Segment::describe_all(
+        &model,
+        &detection.change_points,
+        tracks.labels,
+        &turns.variation,
+        options,
+        run,
+    )?;
+    let context = change::Context {
+        model: &model,
+        options,
+        segments: &segments,
+        events: &tracks.events,
+        turning_points: &turning_points,
+    };
     let changes =
         detection.change_points.iter().enumerate().map(|(step, point)| context.describe(step, point, run));
     let changes = changes.collect::<Result<Vec<Change>, AnalyzeError>>()?;
@@ -97,13 +133,15 @@ pub fn analyze(
             .transpose()?
             .flatten(),
         detection: detection.with_change_points(changes),
+        turning_points,
+        pace: turns.variation.pace(0..series.layout().times.len()),
         outliers,
         segments,
         flows: tracks.flows,
         events: tracks.events,
         names: series.nodes().names().to_vec(),
         fingerprint: fingerprint::measure(series, &options.test, &run.child("fingerprint"))?,
-        overview: Overview::new(&everything)?,
+        overview: Overview::new(&everything, partial_bins)?,
     };
     Ok(Outcome::new(input, options.clone(), run, analysis))
 }

@@ -11,6 +11,7 @@ pub mod overview;
 pub mod simulate;
 pub mod strength;
 pub mod trend;
+mod turning;
 
 pub use blockshift_changepoint as changepoint;
 pub use blockshift_dependence as dependence;

@@ -1,12 +1,10 @@
 //! The series at a glance: how active it was, and how alike its snapshots are.
 
-use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::Series;
 use crate::changepoint::DetectError;
 use crate::embedding::{BinnedSegment, Component, NullModel};
-use crate::network::Weights;
+use crate::measure::{PartialBin, cycle, volumes};
 use crate::twosample::Standardised;
 
 /// How active one unit was.
@@ -14,7 +12,7 @@ use crate::twosample::Standardised;
 pub struct Activity {
     /// The index of its time.
     pub index: usize,
-    /// Its total weight, or the mean weight of a pair if weights are signed.
+    /// Its volume: its total weight with signs ignored, or the typical size of its correlations.
     pub value: f64,
 }
 
@@ -36,32 +34,21 @@ pub struct Overview {
     pub distances: Distances,
     /// The length in snapshots of a cycle that the activity shows.
     pub cycle: Option<usize>,
+    /// The first or last bin, if it was left out because the data cover only part of it.
+    pub partial_bins: Vec<PartialBin>,
 }
 
 impl Overview {
-    pub(crate) fn new(model: &NullModel) -> Result<Self, DetectError> {
+    pub(crate) fn new(model: &NullModel, partial_bins: Vec<PartialBin>) -> Result<Self, DetectError> {
         let (series, design) = (model.series(), model.design());
-        let activity = activity(series);
-        let cycle = crate::measure::cycle(series);
+        let activity = series.layout().time_of.iter().zip(volumes(series));
         Ok(Self {
-            activity,
+            activity: activity.map(|(&index, value)| Activity { index: index as usize, value }).collect(),
             distances: distances(model, &BinnedSegment::new(design, design.whole())?),
-            cycle,
+            cycle: cycle(series),
+            partial_bins,
         })
     }
-}
-
-pub(crate) fn activity(series: &Series) -> Vec<Activity> {
-    let (nodes, directed) = (series.node_count(), series.is_directed());
-    let of_unit = |unit: usize| {
-        let (snapshot, mut total) = (series.unit(unit), series.sums(unit).total);
-        if series.weights() == Weights::Signed {
-            let present = snapshot.presence(nodes, directed).into_iter().filter(|&here| here).count() as f64;
-            total /= (present * (present - 1.0) / if directed { 1.0 } else { 2.0 }).max(1.0);
-        }
-        Activity { index: series.layout().time_of[unit] as usize, value: total }
-    };
-    (0..series.unit_count()).into_par_iter().map(of_unit).collect()
 }
 
 /// The per-node components count equally. Totals are left to the activity curve.

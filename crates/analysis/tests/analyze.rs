@@ -208,3 +208,41 @@ fn tiny_and_degenerate_series_give_a_result_or_an_error_and_only_finite_numbers(
         }
     }
 }
+
+#[test]
+fn the_largest_changes_are_kept_and_measured_between_their_neighbours() {
+    let series = draw(&Simulation::default().snapshots(36).moves(8, 15).moves(17, 90).moves(27, 45));
+    let total = |times: std::ops::Range<usize>| {
+        times.clone().map(|unit| series.sums(unit).total).sum::<f64>() / times.len() as f64
+    };
+    let all = run(series.clone(), Detector::default());
+    let proven = all.turning_points.iter().filter(|point| point.proven);
+    assert_eq!(proven.map(|point| point.turn.index).collect::<Vec<_>>(), [17, 27, 8]);
+    assert_eq!(all.turning_points[0].measured.activity, [total(8..17), total(17..27)]);
+
+    let two = run(series.clone(), Detector { max_changes: Some(2), ..Detector::default() });
+    assert_eq!(
+        two.detection.change_points.iter().map(|change| change.point.index).collect::<Vec<_>>(),
+        [17, 27]
+    );
+
+    let given = run(series, Detector { at: vec!["4".into(), "17".into()], ..Detector::default() });
+    assert_eq!(given.turning_points.iter().map(|point| point.turn.index).collect::<Vec<_>>(), [17, 4]);
+}
+
+#[test]
+fn a_partial_first_bin_is_neither_a_change_nor_an_outlier() {
+    let series = from_chances(|t, i, j| {
+        planted(i % 3 == j % 3) * [0.3, 1.0, 2.0][usize::from(t > 0) + usize::from(t == 9)]
+    });
+    let mut input = blockshift::input::Input::from(series);
+    input.summary.account.partial_bins.push(blockshift::measure::PartialBin { index: 0, covered: 0.3 });
+    let analysis = analyze(&input, &Detector::default().permutations(199), &Run::default()).unwrap().findings;
+    let [outlier] = &analysis.outliers[..] else { panic!("not one outlier") };
+    assert_eq!((outlier.index, outlier.unit), (9, 9));
+    assert!((outlier.measured.activity[1] / outlier.measured.activity[0] - 2.0).abs() < 0.1);
+    assert!(
+        analysis.detection.change_points.is_empty()
+            && analysis.turning_points.iter().all(|point| point.turn.index > 1)
+    );
+}

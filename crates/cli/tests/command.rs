@@ -38,13 +38,14 @@ fn the_summary_tells_what_was_planted() {
     insta::assert_snapshot!(printed("analyze contacts.csv"), @r"
     80 nodes, 24 snapshots and 12,682 edges (undirected, binary).
     Found 2 changes (any change at all: p = 0.001).
-    At 2024-03-04, 8 nodes changed community (44, 57, 63, 25, 53 and 3 more); p = 0.001.
-    At 2024-04-29, overall activity rose by 25% and the rates within and between communities changed; p = 0.001.
-    Set aside 1 outlier: 2024-01-29.
+    At 2024-03-04 (size 2.8%, p = 0.001), 15% of the pattern of ties changed and 9 nodes changed community (44, 53, 25, 40, 45 and 4 more).
+    At 2024-04-29 (size 0.57%, p = 0.0046), the number of ties per snapshot rose from 492 to 614. The density between community 2 and community 3 rose from 0.056 to 0.11.
+    A turn's size is the share of all variation that it explains.
+    Set aside 1 outlier: 2024-01-29. Against the usual, the ties of 49, 56 and 2 differ most.
 
-     time        index  p-value  95% interval  shape   kinds                   effect  nodes
-     2024-03-04  9      0.001    2024-03-04    abrupt  membership              0.13    8
-     2024-04-29  17     0.001    2024-04-29    abrupt  activity, connectivity  0.87    0
+     time        index  p-value  95% interval  shape   kinds                   effect  nodes  size
+     2024-03-04  9      0.001    2024-03-04    abrupt  membership              0.12    9      0.028
+     2024-04-29  17     0.0046   2024-04-29    abrupt  activity, connectivity  0.88    0      0.0057
     ");
 }
 
@@ -52,7 +53,9 @@ fn the_summary_tells_what_was_planted() {
 fn a_short_recording_shows_just_the_regions_that_moved() {
     let summary = printed("analyze recording.csv --samples");
     assert!(
-        summary.contains("At 150, 8 nodes changed community (") && !summary.contains("partners"),
+        summary.contains("At 150 (")
+            && summary.contains(" 8 nodes changed community (")
+            && !summary.contains("partners"),
         "{summary}"
     );
 }
@@ -61,8 +64,8 @@ fn a_short_recording_shows_just_the_regions_that_moved() {
 fn the_summary_of_no_change_says_what_could_have_been_found() {
     insta::assert_snapshot!(printed("analyze contacts.csv --from 2024-03-04 --to 2024-04-22"), @r"
     80 nodes, 8 snapshots and 3,933 edges (undirected, binary).
-    No change was found (p = 0.84).
-    Roughly, a 26% rise in activity or 4 nodes changing community in mid-series would probably have been found.
+    No change was found (p = 0.94).
+    Roughly, a rise of 34% in activity or 2 nodes changing community in mid-series would probably have been found. If you had a time in mind before looking, --at tests it alone, with more power.
     ");
 }
 

@@ -4,6 +4,7 @@ mod metric;
 mod reference;
 
 use blockshift_embedding::{NullModel, PermutationDesign};
+use blockshift_measure::{Difference, Sides, differences};
 use blockshift_resample::{OptionError, Run, TestOptions, members};
 use serde::{Deserialize, Serialize};
 
@@ -71,6 +72,8 @@ pub struct Outlier {
     pub subject: Option<String>,
     /// Allows for having looked at every snapshot.
     pub p_value: f64,
+    /// How it differs from the usual, which is "before".
+    pub measured: Difference,
     /// Its place among the series' units.
     #[serde(skip)]
     pub unit: usize,
@@ -134,7 +137,11 @@ pub fn find(model: &NullModel, options: &OutlierOptions, run: &Run) -> Result<Ou
     flagged = without_regimes(&flagged, design);
     let recurring = flagged.len() > (units.len() / RARITY).max(LONGEST_RUN);
     let time = |unit: usize| layout.time(unit).label.clone();
-    let outlier = |&unit: &usize| Outlier {
+    flagged.retain(|_| !recurring);
+    let sides: Vec<Sides> =
+        flagged.iter().map(|&unit| Sides::against_usual(layout, unit, design.period(), &flagged)).collect();
+    let outlier = |(&unit, measured): (&usize, Difference)| Outlier {
+        measured,
         index: layout.time_of[unit] as usize,
         time: time(unit),
         subject: layout.subject.as_ref().map(|who| who.levels[who.codes[unit] as usize].clone()),
@@ -151,7 +158,7 @@ pub fn find(model: &NullModel, options: &OutlierOptions, run: &Run) -> Result<Ou
         score: tests[unit].score,
     };
     Ok(Outliers {
-        outliers: flagged.iter().filter(|_| !recurring).map(outlier).collect(),
+        outliers: flagged.iter().zip(differences(model.series(), &sides)).map(outlier).collect(),
         recurring,
         standings: units.clone().map(standing).collect(),
         grubbs: z_scores.iter().copied().fold(0.0, f64::max),

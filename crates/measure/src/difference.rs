@@ -54,6 +54,8 @@ pub struct NodeDifference {
     pub before: f64,
     /// Its activity after.
     pub after: f64,
+    /// How far its ties differ, from 0 to 1, where they have nothing in common.
+    pub divergence: f64,
     /// Whether its ties differ by more than noise would give at any node.
     pub beyond_noise: bool,
     /// Whether most of the difference lies in who its partners are, and not in how active it is.

@@ -9,7 +9,7 @@ const LEAST_ROWS: usize = 5;
 /// Rounds of binary segmentation, which give at most seven steps of each kind.
 const DEPTH: usize = 3;
 /// A step in one signal, or in no more than this share of them, is not one of the recording.
-const LEAST_SHARE: f64 = 0.05;
+const LEAST_SHARE: f64 = 0.1;
 
 /// What stepped.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -61,7 +61,7 @@ fn segment(
     }
     let cut = best_cut(values, signals);
     let (before, after) = values.split_at(cut * signals);
-    let limit = (2.0 * Noise::rarity((rows * signals) as f64)).sqrt();
+    let limit = (2.0 * Noise::rarity(rows as f64)).sqrt();
     let scores =
         Summary::of(before, signals).into_iter().zip(Summary::of(after, signals)).map(|(a, b)| a.score(b));
     let [rose, fell] = [1.0, -1.0].map(|sign| scores.clone().filter(|score| sign * score > limit).count());

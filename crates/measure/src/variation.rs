@@ -55,18 +55,12 @@ impl<'a> Variation<'a> {
         Self { series, period, bins, strata, similarity, signal, total }
     }
 
-    /// The squared distance between the means of two ranges of time indices, without the part that is due to
-    /// noise; none if one of them holds no whole bin.
-    pub fn squared_distance(&self, first: Range<usize>, second: Range<usize>) -> Option<f64> {
-        let (first, second) = (self.bins_within(first), self.bins_within(second));
-        (!first.is_empty() && !second.is_empty()).then(|| self.between(&first, &second))
-    }
-
     pub(crate) fn bins_within(&self, times: Range<usize>) -> Range<usize> {
         let first = self.bins.partition_point(|bin| bin.times[0] < times.start);
         first..self.bins.partition_point(|bin| bin.times[1] < times.end).max(first)
     }
 
+    /// The squared distance between the means of two runs of bins, without the part that is due to noise.
     pub(crate) fn between(&self, a: &Range<usize>, b: &Range<usize>) -> f64 {
         self.product(a, a) + self.product(b, b) - 2.0 * self.product(a, b)
     }

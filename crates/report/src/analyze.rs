@@ -1,17 +1,18 @@
 //! The whole analysis in words and tables.
 
 pub(crate) mod sentences;
+mod turning;
 
-use blockshift::analyze::{Analysis, Change, Segment};
+use blockshift::analyze::{Analysis, Change, Segment, TurningPoint};
 use blockshift::{Detector, Outcome};
 
 use crate::detect::{curve_table, interval};
-use crate::{Cell, Report, Table, describe_input};
+use crate::{Cell, Report, Table, describe_input, difference};
 
 impl Report for Outcome<Detector, Analysis> {
     fn text(&self) -> String {
         let mut lines = vec![describe_input(&self.input)];
-        lines.extend(sentences::findings(&self.findings, &self.settings.options));
+        lines.extend(sentences::findings(self));
         let changed = !self.findings.detection.change_points.is_empty();
         let table = if changed { changes(&self.findings).text() } else { String::new() };
         format!("{}\n\n{table}", lines.join("\n"))
@@ -19,7 +20,12 @@ impl Report for Outcome<Detector, Analysis> {
 
     fn tables(&self) -> Vec<Table> {
         let analysis = &self.findings;
-        vec![
+        let points = analysis.turning_points.iter().map(|point| {
+            (point.time.as_str(), if point.proven { "change" } else { "turning point" }, &point.measured)
+        });
+        let outliers =
+            analysis.outliers.iter().map(|outlier| (outlier.time.as_str(), "outlier", &outlier.measured));
+        let mut tables = vec![
             changes(analysis),
             nodes(analysis),
             crate::outliers::outlier_table(&analysis.outliers),
@@ -27,7 +33,10 @@ impl Report for Outcome<Detector, Analysis> {
             communities(analysis),
             rates(analysis),
             curve_table(&analysis.detection.times, &analysis.detection.curve, &analysis.detection.scores),
-        ]
+            turning_points(analysis),
+        ];
+        tables.extend(difference::tables(&points.chain(outliers).collect::<Vec<_>>()));
+        tables
     }
 }
 
@@ -43,10 +52,44 @@ pub(crate) fn changes(analysis: &Analysis) -> Table {
             (kinds.join(", ") + if change.is_explained() { "" } else { "?" }).into(),
             change.effect.into(),
             change.nodes.len().into(),
+            change.size.into(),
         ]
     };
-    let columns = ["time", "index", "p-value", "95% interval", "shape", "kinds", "effect", "nodes"];
+    let columns = ["time", "index", "p-value", "95% interval", "shape", "kinds", "effect", "nodes", "size"];
     Table::new("changes", columns, analysis.detection.change_points.iter().map(row))
+}
+
+pub(crate) fn turning_points(analysis: &Analysis) -> Table {
+    let answer = |holds: bool| Cell::from(if holds { "yes" } else { "no" });
+    let row = |TurningPoint { turn, time, proven, measured }: &TurningPoint| {
+        [
+            time.clone().into(),
+            turn.index.into(),
+            turn.size.into(),
+            answer(*proven),
+            answer(turn.beyond_noise),
+            answer(turn.sharp),
+            measured.activity[0].into(),
+            measured.activity[1].into(),
+            measured.turnover.into(),
+            measured.entered.len().into(),
+            measured.left.len().into(),
+        ]
+    };
+    let columns = [
+        "time",
+        "index",
+        "size",
+        "proven",
+        "beyond noise",
+        "sharp",
+        "activity before",
+        "activity after",
+        "turnover",
+        "entered",
+        "left",
+    ];
+    Table::new("turning-points", columns, analysis.turning_points.iter().map(row))
 }
 
 fn community(id: Option<u32>) -> Cell {
@@ -80,9 +123,10 @@ fn segments(analysis: &Analysis) -> Table {
             segment.model.communities.len().into(),
             segment.trend.as_ref().map(|trend| trend.p_value).into(),
             segment.returns_to.into(),
+            segment.state.into(),
         ]
     };
-    let columns = ["segment", "first", "last", "communities", "trend p-value", "returns to"];
+    let columns = ["segment", "first", "last", "communities", "trend p-value", "returns to", "state"];
     Table::new("segments", columns, analysis.segments.iter().enumerate().map(row))
 }
 

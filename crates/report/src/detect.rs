@@ -2,18 +2,20 @@
 
 use blockshift::changepoint::{ChangePoint, Detection, Period};
 use blockshift::detect::Detected;
+use blockshift::measure::PartialBin;
 use blockshift::overview::Overview;
 use blockshift::{Detector, Outcome};
 
-use crate::words::{counted, rounded};
+use crate::words::{counted, listed, percent, printable, rounded};
 use crate::{Cell, Report, Table, describe_input};
 
 impl Report for Outcome<Detector, Detected> {
     fn text(&self) -> String {
-        let Detection { change_points, p_value, .. } = &self.findings.detection;
-        let mut lines = vec![describe_input(&self.input), verdict(change_points.len(), *p_value)];
-        lines.extend(cycle_note(&self.findings.overview, &self.settings.options));
-        let table = if change_points.is_empty() { String::new() } else { self.tables()[0].text() };
+        let Detected { detection, overview } = &self.findings;
+        let mut lines = vec![describe_input(&self.input), verdict(detection)];
+        lines.extend(cycle_note(overview, &self.settings.options));
+        lines.extend(partial_note(overview, &detection.times));
+        let table = if detection.change_points.is_empty() { String::new() } else { self.tables()[0].text() };
         format!("{}\n\n{table}", lines.join("\n"))
     }
 
@@ -35,15 +37,31 @@ impl Report for Outcome<Detector, Detected> {
 }
 
 /// The answer to "did anything change?".
-pub(crate) fn verdict(changes: usize, p_value: f64) -> String {
+pub(crate) fn verdict<C>(detection: &Detection<C>) -> String {
+    let (changes, p_value) = (detection.change_points.len(), rounded(detection.p_value));
+    let place = match detection.given.len() {
+        0 => String::new(),
+        1 => " at the given time".to_owned(),
+        count => format!(" at the {count} given times"),
+    };
     match changes {
-        0 => format!("No change was found (p = {}).", rounded(p_value)),
+        0 => format!("No change was found{place} (p = {p_value})."),
         _ => format!(
-            "Found {} (any change at all: p = {}).",
-            counted(changes, "change", "changes"),
-            rounded(p_value)
+            "Found {}{place} (any change at all: p = {p_value}).",
+            counted(changes, "change", "changes")
         ),
     }
+}
+
+/// The bins that were left out for being partial.
+pub(crate) fn partial_note(overview: &Overview, times: &[String]) -> Option<String> {
+    let bin = |bin: &PartialBin| {
+        let end = if bin.index == 0 { "first" } else { "last" };
+        format!("{} of the {end} bin ({})", percent(bin.covered), printable(&times[bin.index]))
+    };
+    let bins: Vec<String> = overview.partial_bins.iter().map(bin).collect();
+    let which = if bins.len() == 1 { "it was" } else { "they were" };
+    (!bins.is_empty()).then(|| format!("The data cover only about {}, so {which} left out.", listed(&bins)))
 }
 
 /// A change's interval in the user's own times.

@@ -4,6 +4,7 @@ mod analyze;
 mod communities;
 mod compare;
 mod detect;
+pub mod difference;
 pub mod figure;
 mod inspect;
 pub mod mfm;

@@ -37,3 +37,52 @@ pub fn rounded(value: f64) -> String {
         }
     }
 }
+
+/// "a, b, c and 3 more", safe to print.
+pub fn some_of(items: &[String], shown: usize) -> String {
+    let mut told: Vec<String> = items.iter().take(shown).map(|item| printable(item)).collect();
+    told.extend((items.len() > shown).then(|| format!("{} more", items.len() - shown)));
+    listed(&told)
+}
+
+/// "31%", "0.4%".
+pub fn percent(share: f64) -> String {
+    format!("{}%", rounded(100.0 * share))
+}
+
+/// "fell from 1,412 to 198", with as many digits as tell the two apart.
+pub fn from_to([before, after]: [f64; 2]) -> String {
+    let shown = |value: f64, more: usize| match value.abs() {
+        999.5.. if more == 0 => format!(
+            "{}{}",
+            if value < 0.0 { "-" } else { "" },
+            counted(value.abs().round() as u64, "", "").trim_end()
+        ),
+        size if more > 0 && size >= 1e-4 => {
+            format!("{value:.*}", (1.0 - size.log10().floor()).max(0.0) as usize + more)
+        }
+        _ => rounded(value),
+    };
+    match (0..3).map(|more| [shown(before, more), shown(after, more)]).find(|[from, to]| from != to) {
+        Some([from, to]) => format!("{} from {from} to {to}", if after > before { "rose" } else { "fell" }),
+        None => format!("stayed at {}", shown(before, 0)),
+    }
+}
+
+/// A clause as a sentence.
+pub fn sentence(clause: &str) -> String {
+    let mut letters = clause.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::from_to;
+
+    #[test]
+    fn amounts_get_the_digits_that_tell_them_apart() {
+        assert_eq!(from_to([1412.4, 198.0]), "fell from 1,412 to 198");
+        assert_eq!(from_to([-0.251, -0.249]), "rose from -0.251 to -0.249");
+        assert_eq!(from_to([3.0, 3.0]), "stayed at 3");
+    }
+}

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::{AnalyzeError, BlockModel, Portrait, Segment};
+use super::{AnalyzeError, BlockModel, Portrait, Segment, TurningPoint};
 use crate::changepoint::ChangePoint;
 use crate::embedding::{BinnedSegment, Kind, NullModel, Span};
+use crate::measure::Difference;
 use crate::pisces::{Event, EventKind};
 use crate::twosample::{Attribution, KindTest, NamedNode, Samples};
 use crate::{Detector, Run};
@@ -19,7 +20,7 @@ const LEAST_BINS: usize = 18;
 /// A node that changed.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct ChangedNode {
-    /// Its name.
+    /// Its label, or else its name.
     pub name: String,
     /// Adjusted for the false discovery rate among all nodes.
     pub p_value: f64,
@@ -37,6 +38,10 @@ pub struct Change {
     /// When it happened.
     #[serde(flatten)]
     pub point: ChangePoint,
+    /// The share of the series' variation that it explains.
+    pub size: f64,
+    /// What differs on its two sides, whatever the tests say.
+    pub measured: Difference,
     /// What changed: the kinds that are significant, or failing that the likeliest one. A change of connectivity in
     /// which a community splits or two merge is one of membership too.
     pub kinds: Vec<Kind>,
@@ -73,6 +78,7 @@ pub(super) struct Context<'a> {
     pub options: &'a Detector,
     pub segments: &'a [Segment],
     pub events: &'a [Event],
+    pub turning_points: &'a [TurningPoint],
 }
 
 impl Context<'_> {
@@ -95,7 +101,7 @@ impl Context<'_> {
             kinds.sort_unstable();
             kinds.dedup();
         }
-        let name = |node: &u32| self.model.series().nodes().names()[*node as usize].clone();
+        let name = |node: &u32| self.model.series().nodes().labels()[*node as usize].clone();
         let mut listed = HashSet::new();
         let named = [Kind::Membership, Kind::Activity, Kind::Ties]
             .into_iter()
@@ -109,8 +115,15 @@ impl Context<'_> {
             from: before.labels[node as usize],
             to: after.labels[node as usize],
         };
+        let turning = self
+            .turning_points
+            .iter()
+            .find(|turning| turning.turn.index == point.index)
+            .expect("every change is a turning point");
         Ok(Change {
             point: point.clone(),
+            size: turning.turn.size,
+            measured: turning.measured.clone(),
             kinds,
             effect: found.iter().map(|test| test.effect).fold(0.0, f64::max),
             nodes: named.map(changed).collect(),

@@ -5,10 +5,7 @@ use faer::Mat;
 use crate::embedding::{BinnedSegment, Component, NullModel, Span, TooManyBins};
 use crate::linalg::median;
 
-/// A return undoes at least this share of the change that leads into it.
-const UNDONE: f64 = 2.0 / 3.0;
-
-/// For each stretch, the nearest of those before its predecessor, if that is much nearer than the predecessor.
+/// For each stretch, the earlier one that it returns to. The scan's features see every change that it found.
 pub(super) fn returns(model: &NullModel, stretches: &[Span]) -> Result<Vec<Option<usize>>, TooManyBins> {
     if stretches.len() < 3 {
         return Ok(vec![None; stretches.len()]);
@@ -21,14 +18,7 @@ pub(super) fn returns(model: &NullModel, stretches: &[Span]) -> Result<Vec<Optio
     };
     let bins: Vec<Vec<usize>> = stretches.iter().map(inside).collect();
     let gram = joint_gram(model, &segment);
-    let nearest = |now: usize| {
-        let before = now.checked_sub(1)?;
-        let from = |past: usize| distance(&gram, &bins[now], &bins[past]);
-        let earlier = (0..before).filter_map(|past| Some((past, from(past)?)));
-        let ((past, least), step) = (earlier.min_by(|a, b| a.1.total_cmp(&b.1))?, from(before)?);
-        (step > 0.0 && least < (1.0 - UNDONE) * step).then_some(past)
-    };
-    Ok((0..stretches.len()).map(nearest).collect())
+    Ok(crate::measure::returns(stretches.len(), |a, b| distance(&gram, &bins[a], &bins[b])))
 }
 
 /// The bins' inner products in all components, each in units of the noise of such a product.

@@ -6,8 +6,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{AnalyzeError, recurrence};
+use crate::changepoint::ChangePoint;
 use crate::diagnostics::trend::{self, Trend, TrendOptions};
 use crate::embedding::{NullModel, Span};
+use crate::measure::{Pace, Variation, states};
 use crate::resample::Cancelled;
 use crate::sbm::fit::{Blocks, block_rates, fit_near};
 use crate::{Detector, Run, Series};
@@ -32,12 +34,16 @@ pub struct Segment {
     pub end: usize,
     /// The test for drift within it; none if it is too short.
     pub trend: Option<Trend>,
+    /// How fast its pattern of ties turns over.
+    pub pace: Option<Pace>,
     /// Its block model.
     pub model: BlockModel,
     /// Each node's community; none where the node is absent throughout.
     pub labels: Vec<Option<u32>>,
     /// An earlier segment that it is much more like than the one just before it.
     pub returns_to: Option<usize>,
+    /// Segments that are alike share a state. States are numbered as they appear.
+    pub state: usize,
     /// Its positions in the design without outliers.
     #[serde(skip)]
     pub(super) span: Span,
@@ -46,19 +52,29 @@ pub struct Segment {
 impl Segment {
     pub(super) fn describe_all(
         model: &NullModel,
-        stretches: &[Span],
+        changes: &[ChangePoint],
         labels: Vec<Vec<Option<u32>>>,
+        variation: &Variation,
         options: &Detector,
         run: &Run,
     ) -> Result<Vec<Self>, AnalyzeError> {
         let design = model.design();
         let trend_options = TrendOptions { test: options.test, ..TrendOptions::default() };
-        let returns = recurrence::returns(model, stretches)?;
+        let stretches = design.whole().split(changes.iter().map(|change| change.position));
+        let returns = recurrence::returns(model, &stretches)?;
+        let states = states(&returns);
+        let bounds: Vec<usize> = [0]
+            .into_iter()
+            .chain(changes.iter().map(|change| change.index))
+            .chain([design.start_time(design.whole().end).0])
+            .collect();
         let describe = |(number, labels): (usize, Vec<Option<u32>>)| {
-            let span = stretches[number];
+            let (span, start, end) = (stretches[number], bounds[number], bounds[number + 1]);
             Ok(Self {
-                start: design.start_time(span.start).0,
-                end: design.start_time(span.end).0,
+                start,
+                end,
+                pace: variation.pace(start..end),
+                state: states[number],
                 trend: trend::test(model, span, &trend_options, &run.child("trend").nth(number as u64))?,
                 model: BlockModel::new(model.series(), &design.units(span), &labels),
                 labels,

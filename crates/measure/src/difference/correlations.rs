@@ -148,6 +148,8 @@ fn difference(series: &Series, units: &[usize], squares: &[Vec<f64>], comparison
                 name: label(series, node),
                 before: first,
                 after: second,
+                divergence: distance(node)
+                    / (before.squares[node].0 + after.squares[node].0).max(distance(node)),
                 beyond_noise: distance(node) > Noise { squares: largest * largest, largest }.limit(nodes),
                 new_partners: distance(node) > 2.0 * before.partners * (second - first).powi(2),
             }

@@ -75,10 +75,11 @@ impl Activity {
         }
     }
 
-    /// The contrast at equal volume, so that a lull is not put down to the busiest nodes.
+    /// The contrast of the weights as they are, and at equal volume.
     #[inline]
-    fn scaled_contrast(&self, [before, after]: [Moments; 2]) -> Contrast {
-        Contrast::new([before.scaled(self.scales[0]), after.scaled(self.scales[1])], self.counts)
+    fn contrasts(&self, [before, after]: [Moments; 2]) -> [Contrast; 2] {
+        [[before, after], [before.scaled(self.scales[0]), after.scaled(self.scales[1])]]
+            .map(|sides| Contrast::new(sides, self.counts))
     }
 
     /// The most active first.
@@ -90,6 +91,32 @@ impl Activity {
     }
 }
 
+/// One node's divergence, summed over its pairs.
+#[derive(Clone, Copy, Default)]
+struct Row {
+    /// Of the weights as they are, and at equal volume.
+    divergences: [f64; 2],
+    noise: Noise,
+}
+
+impl Row {
+    #[inline]
+    fn of(contrasts: [Contrast; 2]) -> Self {
+        Self { divergences: contrasts.map(Contrast::divergence), noise: contrasts[1].noise() }
+    }
+
+    #[inline]
+    fn add(&mut self, other: Self) {
+        self.divergences = [0, 1].map(|scale| self.divergences[scale] + other.divergences[scale]);
+        self.noise.add(other.noise);
+    }
+
+    /// A node has not changed if it only followed a lull, nor if it only kept on through one.
+    fn divergence(self) -> f64 {
+        self.divergences[0].min(self.divergences[1])
+    }
+}
+
 /// The sums over pairs of one comparison.
 struct Tally<'a> {
     activity: &'a Activity,
@@ -97,8 +124,7 @@ struct Tally<'a> {
     weights: [Moments; 2],
     roots: [f64; 2],
     seen: usize,
-    /// Each node's divergence, summed over its pairs, and the noise of that sum.
-    rows: Vec<(f64, Noise)>,
+    rows: Vec<Row>,
     /// Rooted weights of two distinct units: before and before, after and after, before and after.
     products: [f64; 3],
     pairs: Leaders<([u32; 2], Contrast)>,
@@ -153,32 +179,32 @@ impl<'a> Tally<'a> {
     /// A node is not held to have changed because its partner came or went.
     #[inline]
     fn add_to_rows(&mut self, [source, target]: [u32; 2], weights: [Moments; 2]) {
-        let contrast = self.activity.scaled_contrast(weights);
-        let (divergence, noise) = (contrast.divergence(), contrast.noise());
+        let part = Row::of(self.activity.contrasts(weights));
         for (node, partner) in [(source, target), (target, source)] {
             if self.activity.absent[partner as usize].is_none() {
-                let row = &mut self.rows[node as usize];
-                row.0 += divergence;
-                row.1.add(noise);
+                self.rows[node as usize].add(part);
             }
         }
     }
 
     fn finish(self, series: &Series) -> Difference {
         let (activity, [a, b], mut leaders) = (self.activity, self.activity.counts, Leaders::new());
-        for (node, (&strengths, &(by_pairs, noise))) in activity.strengths.iter().zip(&self.rows).enumerate()
-        {
+        for (node, (&strengths, row)) in activity.strengths.iter().zip(&self.rows).enumerate() {
             // Where pairs seldom recur, only their total shows a difference.
-            let total = activity.scaled_contrast(strengths);
-            leaders.offer(by_pairs.max(total.divergence()), || {
-                let ([before, after], nodes) = (Contrast::new(strengths, [a, b]).means, self.rows.len());
-                let by_total = activity.absent[node].is_some() || total.stands_out(nodes as f64, a + b - 2.0);
+            let totals = activity.contrasts(strengths);
+            let (by_pairs, by_total) = (row.divergence(), Row::of(totals).divergence());
+            leaders.offer(by_pairs.max(by_total), || {
+                let ([before, after], nodes) = (totals[0].means, self.rows.len());
+                let total_stands_out = totals.iter().all(|total| total.stands_out(nodes as f64, a + b - 2.0));
                 NodeDifference {
                     name: label(series, node),
                     before,
                     after,
-                    beyond_noise: by_total || by_pairs > noise.limit(nodes),
-                    new_partners: by_pairs > 2.0 * total.divergence(),
+                    divergence: (by_pairs.max(by_total) / (before + after)).min(1.0),
+                    beyond_noise: activity.absent[node].is_some()
+                        || total_stands_out
+                        || by_pairs > row.noise.limit(nodes),
+                    new_partners: row.divergences[0] > 2.0 * totals[0].divergence().max(0.0),
                 }
             });
         }
@@ -232,10 +258,7 @@ impl PairSum for Sums<'_> {
 
     fn merge(&mut self, other: Self) {
         for (tally, other) in self.each.iter_mut().zip(other.each) {
-            for (row, (divergence, noise)) in tally.rows.iter_mut().zip(other.rows) {
-                row.0 += divergence;
-                row.1.add(noise);
-            }
+            tally.rows.iter_mut().zip(other.rows).for_each(|(row, other)| row.add(other));
             tally.products.iter_mut().zip(other.products).for_each(|(sum, product)| *sum += product);
             tally.pairs.merge(other.pairs);
             tally.pair_count += other.pair_count;

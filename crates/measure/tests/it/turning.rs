@@ -167,11 +167,7 @@ fn a_steady_turnover_has_its_half_life_and_no_sharp_turn() {
 
 #[test]
 fn states_recur_only_where_the_series_comes_back() {
-    let told = |moved: [u32; 5]| {
-        let series = draw(8, 60, 50, |t, i, j| blocks(moved[t / 10], i, j));
-        let variation = Variation::new(&series, None, &[]);
-        states(&returns(5, |a, b| variation.squared_distance(10 * a..10 * a + 10, 10 * b..10 * b + 10)))
-    };
-    assert_eq!(told([0, 15, 0, 30, 15]), [0, 1, 0, 2, 1]);
-    assert_eq!(told([0, 3, 6, 25, 28]), [0, 1, 2, 3, 4]);
+    let told = |places: [f64; 5]| states(&returns(5, |a, b| Some((places[a] - places[b]).powi(2))));
+    assert_eq!(told([0.0, 15.0, 1.0, 40.0, 14.0]), [0, 1, 0, 2, 1]);
+    assert_eq!(told([0.0, 3.0, 6.0, 25.0, 28.0]), [0, 1, 2, 3, 4]);
 }

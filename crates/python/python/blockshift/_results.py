@@ -101,6 +101,8 @@ class Analysis(Search):
     """The outliers, the changes, and the segments between them. `p_value` tests for any change at all."""
 
     change_points: list[records.Change]
+    turning_points: list[records.TurningPoint]
+    pace: records.Pace | None
     outliers: list[records.Outlier]
     segments: list[records.Segment]
     events: list[records.Event]

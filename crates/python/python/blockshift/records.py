@@ -102,9 +102,64 @@ class BlockModel(Record):
     rates: list[list[float]]
 
 
+class NodeDifference(Record):
+    """A node's activity on two sides. `divergence` runs from 0, for the same ties, to 1, for none in common."""
+
+    name: str
+    before: float
+    after: float
+    divergence: float
+    beyond_noise: bool
+    new_partners: bool
+
+
+class PairDifference(Record):
+    """The mean weight of a pair of nodes, or of the pairs between two groups, on two sides."""
+
+    source: str
+    target: str
+    before: float
+    after: float
+    beyond_noise: bool
+
+
+class Difference(Record):
+    """What was measured before and after, whatever the tests say. The lists have the largest first."""
+
+    times: list[list[int]]
+    quantity: Literal["ties", "weight", "absolute_weight", "correlation"]
+    activity: list[float]
+    turnover: float | None
+    nodes: list[NodeDifference]
+    pairs: list[PairDifference]
+    groups: list[PairDifference]
+    entered: list[str]
+    left: list[str]
+
+
+class TurningPoint(Moment):
+    """A time at which the series turns. `size` is the share of all variation that it explains."""
+
+    size: float
+    proven: bool
+    beyond_noise: bool
+    sharp: bool
+    measured: Difference
+
+
+class Pace(Record):
+    """The share of the pattern of ties that turns over in so much `time`, or so many `steps`."""
+
+    turnover: float
+    time: float
+    steps: float
+
+
 class Change(ChangePoint):
     """A change point, with what changed and who."""
 
+    size: float
+    measured: Difference
     kinds: list[Kind]
     effect: float
     tests: list[KindTest]
@@ -121,6 +176,7 @@ class Outlier(Moment):
 
     p_value: float
     subject: str | None
+    measured: Difference
 
 
 class Rate(Record):
@@ -148,6 +204,8 @@ class Segment(Record):
     model: BlockModel
     labels: list[int | None]
     returns_to: int | None
+    state: int
+    pace: Pace | None
 
 
 class Agreement(Record):

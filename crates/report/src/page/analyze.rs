@@ -20,7 +20,7 @@ const MOST_DRIFT_PANELS: usize = 12;
 
 impl Illustrated for Outcome<Detector, Analysis> {
     fn page(&self) -> Page<'_> {
-        let (analysis, options) = (&self.findings, &self.settings.options);
+        let analysis = &self.findings;
         let Analysis { detection, overview, .. } = analysis;
         let points: Vec<&ChangePoint> = detection.change_points.iter().map(|change| &change.point).collect();
         let detailed = change::detailed(analysis);
@@ -48,7 +48,7 @@ impl Illustrated for Outcome<Detector, Analysis> {
             Section::new("Communities", [membership(plot, &lookup)]),
             Section::new("Segments", segments),
         ];
-        Page::new("analyze", self, sentences::findings(analysis, options), sections, &describe(self))
+        Page::new("analyze", self, sentences::findings(self), sections, &describe(self))
     }
 }
 

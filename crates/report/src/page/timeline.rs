@@ -86,7 +86,8 @@ pub fn activity<O, F>(outcome: &Outcome<O, F>, overview: &Overview) -> Chart {
     let input = &outcome.input;
     let quantity = match input.weights {
         Weights::Binary => "Edges",
-        Weights::Signed => "Mean weight",
+        Weights::Signed if outcome.series.is_low_rank() => "Typical correlation",
+        Weights::Signed => "Absolute weight",
         _ => "Total weight",
     };
     let style = if input.units > input.snapshots { Style::Dots } else { Style::Area };

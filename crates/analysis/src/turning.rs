@@ -1,0 +1,144 @@
+//! Where the series turns, and how that bears on the changes that the tests prove.
+
+use serde::Serialize;
+
+use crate::changepoint::{ChangePoint, DetectError, Detection, Method};
+use crate::embedding::{NullModel, PermutationDesign, Span, TimeIndex};
+use crate::measure::{Difference, Sides, Turn, Variation, differences};
+use crate::{Detector, Run, Series};
+
+/// The turning points that are listed, beside the changes that are not among them.
+const LISTED: usize = 10;
+
+/// A time at which the series turns, whether or not a test proves it.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct TurningPoint {
+    /// Where it is, and how large.
+    #[serde(flatten)]
+    pub turn: Turn,
+    /// The label of its time.
+    pub time: String,
+    /// Whether it is also a change point.
+    pub proven: bool,
+    /// What differs between the stretches on its two sides.
+    pub measured: Difference,
+}
+
+/// Runs the search. The scan is quick enough to find every change before the largest are kept.
+pub(crate) fn search_in_full(
+    model: &NullModel,
+    options: &Detector,
+    run: &Run,
+) -> Result<Detection, DetectError> {
+    let max_changes = options.max_changes.filter(|_| options.method != Method::Scan);
+    Detector { max_changes, ..options.clone() }.detect_in(model, run)
+}
+
+/// The turning points of a series, which no test and no seed has a part in.
+pub(crate) struct Turns<'a> {
+    series: &'a Series,
+    pub variation: Variation<'a>,
+    /// Largest first.
+    turns: Vec<Turn>,
+    are_given: bool,
+}
+
+impl<'a> Turns<'a> {
+    /// The largest turns, or else those at the times that the `detection` was given.
+    pub fn new(model: &'a NullModel, detection: &Detection) -> Self {
+        let given: Vec<usize> = detection.given.iter().map(|time| time.index).collect();
+        let variation = Variation::new(model.series(), model.design().period(), &given);
+        let turns = match given[..] {
+            [] => variation.turning_points(LISTED),
+            _ => given.iter().map(|&index| variation.turn_at(index, &given)).collect(),
+        };
+        Self { series: model.series(), variation, turns, are_given: !given.is_empty() }
+    }
+
+    /// Keeps the `count` largest changes. One that lies at no turning point has the size that it adds to the others.
+    pub fn keep_largest(&self, changes: &mut Vec<ChangePoint>, count: usize, design: &PermutationDesign) {
+        while changes.len() > count {
+            let indices: Vec<usize> = changes.iter().map(|change| change.index).collect();
+            let size = |change: &ChangePoint| match self.within_reach(change, design) {
+                Some(rank) => (self.turns[rank].size, self.turns.len() - rank),
+                None => (self.variation.turn_at(change.index, &indices).size, 0),
+            };
+            let sizes = changes.iter().map(size).enumerate();
+            let smallest = sizes.min_by(|(_, a), (_, b)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+            changes.remove(smallest.map_or(0, |(place, _)| place));
+        }
+    }
+
+    /// Moves each change onto a turning point within its reach, so that one event is told once.
+    pub fn align(&self, changes: &mut [ChangePoint], design: &PermutationDesign, min_segment: usize) {
+        for place in (0..changes.len()).filter(|_| !self.are_given) {
+            let Some(rank) = self.within_reach(&changes[place], design) else { continue };
+            let index = self.turns[rank].index;
+            let position = design.position_of(TimeIndex(index));
+            let previous =
+                place.checked_sub(1).map_or(design.whole().start, |before| changes[before].position);
+            let next = changes.get(place + 1).map_or(design.whole().end, |after| after.position);
+            let leaves_room = |from, to| from < to && design.duration(Span::new(from, to)) >= min_segment;
+            if leaves_room(previous, position) && leaves_room(position, next) {
+                let change = &mut changes[place];
+                let interval = [change.interval[0].min(index), change.interval[1].max(index)];
+                let time = self.series.layout().times[index].label.clone();
+                *change = ChangePoint { index, time, interval, position, ..*change };
+            }
+        }
+    }
+
+    /// The rank of the largest turn beyond noise that is at a change or next to it, or else in its interval.
+    fn within_reach(&self, change: &ChangePoint, design: &PermutationDesign) -> Option<usize> {
+        let rank = |fits: &dyn Fn(usize) -> bool| {
+            self.turns.iter().position(|turn| turn.beyond_noise && fits(turn.index))
+        };
+        let is_beside =
+            |index: usize| design.position_of(TimeIndex(index)).0.abs_diff(change.position.0) <= 1;
+        rank(&is_beside).or_else(|| rank(&|index| (change.interval[0]..=change.interval[1]).contains(&index)))
+    }
+
+    /// Measures the turns and the other `changes`, largest first. The units at the `outliers`' places are left out.
+    ///
+    /// A turn is measured between its neighbours. One that may be mere noise does not cut short the sides of one that is not.
+    pub fn measure(
+        &self,
+        changes: &[ChangePoint],
+        period: Option<usize>,
+        outliers: &[usize],
+    ) -> Vec<TurningPoint> {
+        let (layout, found) =
+            (self.series.layout(), self.turns.iter().map(|turn| turn.index).collect::<Vec<_>>());
+        let others = changes.iter().filter(|change| !found.contains(&change.index));
+        let mut turns = self.turns.clone();
+        turns.extend(others.map(|change| self.variation.turn_at(change.index, &found)));
+        turns.sort_by(|a, b| b.size.total_cmp(&a.size));
+        let is_proven = |turn: &Turn| changes.iter().any(|change| change.index == turn.index);
+        let is_firm = |turn: &Turn| self.are_given || turn.beyond_noise || is_proven(turn);
+        let place = |turn: &Turn| layout.time_of.partition_point(|&time| (time as usize) < turn.index);
+        let sides = |turn: &Turn| {
+            // A snapshot that lies halfway through a turn makes a smaller one beside it.
+            let is_echo = |other: &Turn| {
+                other.size < turn.size
+                    && place(other).abs_diff(place(turn)) == 1
+                    && !self.are_given
+                    && !is_proven(other)
+            };
+            let bounds = turns
+                .iter()
+                .filter(|other| (is_firm(other) || !is_firm(turn)) && !is_echo(other))
+                .map(|other| other.index);
+            let start = bounds.clone().filter(|&index| index < turn.index).max().unwrap_or(0);
+            let end = bounds.filter(|&index| index > turn.index).min().unwrap_or(layout.times.len());
+            Sides::across(layout, start..end, turn.index, period, outliers)
+        };
+        let measured = differences(self.series, &turns.iter().map(sides).collect::<Vec<_>>());
+        let point = |(&turn, measured): (&Turn, Difference)| TurningPoint {
+            turn,
+            time: layout.times[turn.index].label.clone(),
+            proven: is_proven(&turn),
+            measured,
+        };
+        turns.iter().zip(measured).map(point).collect()
+    }
+}
