@@ -3,48 +3,19 @@
 //! Where ties last, a jump is one large innovation, which is as large in any order of the bins. What marks an event
 //! is that many nodes change at once, so this test flips the signs of nodes instead.
 
+mod windows;
+
 use std::f64::consts::SQRT_2;
-use std::ops::Range;
 
 use blockshift_embedding::{BinnedSegment, Cut, Table};
-use blockshift_linalg::dense::{multiply, narrow};
-use blockshift_linalg::{Gram, RunSums, median};
+use blockshift_linalg::dense::multiply;
+use blockshift_linalg::{Gram, RunSums, dot, median};
 use blockshift_resample::{Randomisation, Sampler};
-use faer::Mat;
+use faer::{Mat, MatRef};
 use rand::RngExt;
 use rayon::prelude::*;
 
-use crate::candidates::lengths;
-
-/// A median and a spread over fewer splits say too little.
-const LEAST_SPLITS: usize = 5;
-/// Windows are at most an eighth of the segment, so that the splits of a width are not all near one jump.
-const WINDOWS: usize = 8;
-
-/// Four windows A, B | C, D of one width around a split.
-#[derive(Debug, Clone, Copy)]
-struct Windows {
-    at: usize,
-    width: usize,
-}
-
-impl Windows {
-    fn nth(self, window: usize) -> Range<usize> {
-        let start = self.at + window * self.width - 2 * self.width;
-        start..start + self.width
-    }
-
-    /// The products AC and BD, which reach across the split, and AB and CD, which do not.
-    fn products(self, sums: &RunSums) -> [f64; 4] {
-        [(0, 2), (1, 3), (0, 1), (2, 3)].map(|(a, b)| sums.product(&self.nth(a), &self.nth(b)))
-    }
-
-    /// The time from B to C, as a multiple of what it is without missing snapshots.
-    fn distance(self, gaps: &[f64]) -> f64 {
-        let time = |bin: usize| gaps[bin..bin + self.width].iter().sum::<f64>();
-        self.nth(1).map(time).sum::<f64>() / self.width.pow(2) as f64
-    }
-}
+use windows::{LEAST_SPLITS, Windows};
 
 /// One table's loss of pattern at each candidate.
 struct Losses {
@@ -54,29 +25,22 @@ struct Losses {
     parts: Mat<f32>,
 }
 
-/// The share of the pattern that is lost across each split beyond the usual turnover, in units of its spread over nodes.
+/// The share of the pattern that is lost across each split beyond the usual turnover, in units of its spread
+/// over nodes.
 pub struct CarryOver(Vec<Losses>);
 
 impl CarryOver {
-    /// The test at some `cuts` of a segment, with a channel for each table in which neighbours have anything in common.
+    /// The test at some `cuts` of a segment, with a channel for each table in which neighbours have anything in
+    /// common.
     pub(crate) fn new(segment: &BinnedSegment, cuts: &[Cut], tables: &[&Table]) -> Option<Self> {
-        let bins = segment.bins().len();
-        let widths =
-            lengths(1).take_while(|width| WINDOWS * width <= bins && bins >= 4 * width + LEAST_SPLITS - 1);
-        let windows: Vec<Windows> = widths
-            .flat_map(|width| (2 * width..=bins - 2 * width).map(move |at| Windows { at, width }))
-            .collect();
-        let channels: Vec<Losses> = (tables.iter().filter(|_| !windows.is_empty()))
-            .map(|table| Losses::new(segment, cuts, &windows, table))
-            .filter(|losses| !losses.scores.is_empty())
-            .collect();
+        let channels = tables.iter().map(|table| Losses::new(segment, cuts, table));
+        let channels: Vec<Losses> = channels.filter(|losses| !losses.scores.is_empty()).collect();
         (!channels.is_empty()).then_some(Self(channels))
     }
 
     /// Each channel's largest score at the split before a bin.
     pub(crate) fn scores_at(&self, bin: usize) -> Vec<f64> {
-        let largest = |losses: &Losses| losses.at(bin).fold(0.0, f64::max);
-        self.0.iter().map(largest).collect()
+        self.0.iter().map(|losses| losses.at(bin).fold(0.0, f64::max)).collect()
     }
 
     /// The evidence that a jump lies at the split before a bin: the sum of the squared scores of all widths.
@@ -86,42 +50,52 @@ impl CarryOver {
 }
 
 impl Losses {
-    fn new(segment: &BinnedSegment, cuts: &[Cut], windows: &[Windows], table: &Table) -> Self {
-        let products = node_products(table, windows);
-        let total = |product: usize| products.row(product).iter().map(|&own| f64::from(own)).sum();
-        let totals: Vec<[f64; 4]> =
-            (0..windows.len()).map(|at| [0, 1, 2, 3].map(|which| total(4 * at + which))).collect();
-        let (mut scores, mut parts) = (Vec::new(), Vec::new());
-        let usable: Vec<usize> =
-            (0..windows.len()).filter(|&at| totals[at].iter().all(|&total| total > 0.0)).collect();
-        for alike in usable
-            .chunk_by(|&a, &b| windows[a].width == windows[b].width)
-            .filter(|all| all.len() >= LEAST_SPLITS)
-        {
-            let distance = |at: usize| windows[at].distance(segment.gaps());
-            let phase = |at: usize| segment.bins()[windows[at].at].stratum;
-            let per_step = |&at: &usize| {
-                let [ac, bd, ab, cd] = totals[at];
-                (ac * bd / (ab * cd)).powf(0.5 / distance(at))
-            };
-            let own_parts = |&at: &usize| {
-                let usual = median(alike.iter().filter(|&&other| phase(other) == phase(at)).map(per_step));
-                node_parts(products.subrows(4 * at, 4), totals[at], usual.min(1.0).powf(distance(at)))
-            };
-            let columns: Vec<Vec<f64>> = alike.iter().map(own_parts).collect();
-            let sums: Vec<f64> = columns.iter().map(|column| column.iter().sum()).collect();
-            let spread = spread(&sums);
-            for ((&at, sum), column) in alike.iter().zip(sums).zip(columns) {
-                if cuts.iter().any(|cut| cut.bin == windows[at].at) {
-                    scores.push((windows[at].at, sum / spread));
-                    parts.push(column);
-                }
+    fn new(segment: &BinnedSegment, cuts: &[Cut], table: &Table) -> Self {
+        let norms = table.values().col_iter().map(|bin| f64::from(bin.norm_l2()));
+        let scales: Vec<f64> = norms.map(|norm| if norm > 0.0 { norm.recip() } else { 0.0 }).collect();
+        let whole = cosines(table.values(), &scales);
+        let mut all = Windows::all(scales.len());
+        all.retain(|windows| windows.products(&whole).iter().all(|&product| product > 0.0));
+        let widths = || all.chunk_by(|a, b| a.width == b.width).filter(|alike| alike.len() >= LEAST_SPLITS);
+        let candidates: Vec<(Windows, f64)> =
+            widths().flat_map(|alike| with_usual(alike, segment, &whole)).collect();
+
+        let slopes: Vec<[f64; 4]> =
+            candidates.iter().map(|(windows, usual)| windows.slopes(&whole, *usual)).collect();
+        let of_node = |row: usize| -> Vec<f64> {
+            let own = cosines(table.row(row), &scales);
+            candidates
+                .iter()
+                .zip(&slopes)
+                .map(|((windows, _), slopes)| dot(&windows.products(&own), slopes))
+                .collect()
+        };
+        let nodes: Vec<Vec<f64>> = (0..table.rows()).into_par_iter().map(of_node).collect();
+        let column = |at: usize| nodes.iter().map(move |parts| parts[at]);
+        // Identical snapshots leave only rounding error.
+        let length = |at: usize| column(at).map(|part| part * part).sum::<f64>().sqrt().max(1e-4);
+        let lengths: Vec<f64> = (0..candidates.len()).map(length).collect();
+        let sums: Vec<f64> = (0..candidates.len()).map(|at| column(at).sum::<f64>() / lengths[at]).collect();
+
+        let (mut scores, mut tested, mut first) = (Vec::new(), Vec::new(), 0);
+        for alike in widths() {
+            let spread = spread(&sums[first..first + alike.len()]);
+            for at in (first..first + alike.len())
+                .filter(|&at| cuts.iter().any(|cut| cut.bin == candidates[at].0.at))
+            {
+                let ((windows, usual), score) = (candidates[at], sums[at] / spread);
+                scores.push((
+                    windows.at,
+                    if windows.is_undone(&whole, usual, scales.len()) { score.min(0.0) } else { score },
+                ));
+                tested.push(at);
             }
+            first += alike.len();
         }
-        Self {
-            scores,
-            parts: narrow(Mat::from_fn(table.rows(), parts.len(), |node, at| parts[at][node]).as_ref()),
-        }
+        let parts = Mat::from_fn(nodes.len(), tested.len(), |node, at| {
+            (nodes[node][tested[at]] / lengths[tested[at]]) as f32
+        });
+        Self { scores, parts }
     }
 
     fn at(&self, bin: usize) -> impl Iterator<Item = f64> {
@@ -129,44 +103,36 @@ impl Losses {
     }
 }
 
+/// What some features add to the cosines between the bins, given one over each bin's norm.
+fn cosines(features: MatRef<f32>, scales: &[f64]) -> RunSums {
+    let Gram(mut products) = Gram::of(features);
+    for (t, scale) in scales.iter().enumerate() {
+        products
+            .col_as_slice_mut(t)
+            .iter_mut()
+            .zip(scales)
+            .for_each(|(product, other)| *product *= scale * other);
+    }
+    Gram(products).run_sums()
+}
+
+/// Windows of one width, each with the median carry-over at its phase, over the time that it spans.
+fn with_usual(alike: &[Windows], segment: &BinnedSegment, whole: &RunSums) -> Vec<(Windows, f64)> {
+    let phase = |windows: &Windows| segment.bins()[windows.at].stratum;
+    let distance = |windows: &Windows| windows.distance(segment.gaps());
+    let rates: Vec<f64> = alike.iter().map(|own| own.carry_over(whole).powf(distance(own).recip())).collect();
+    let usual = |own: &Windows| {
+        let in_phase = alike.iter().zip(&rates).filter(|(other, _)| phase(other) == phase(own));
+        median(in_phase.map(|(_, rate)| *rate)).min(1.0).powf(distance(own))
+    };
+    alike.iter().map(|own| (*own, usual(own))).collect()
+}
+
 /// The spread of the scores of one width. Each pair counts for both its nodes, and nodes may move together beyond
 /// that. By chance a split gains pattern as often as it loses it, so the gains show the spread, and no jump hides it.
 fn spread(scores: &[f64]) -> f64 {
     let gains = scores.iter().map(|score| score.min(0.0).powi(2)).sum::<f64>();
     (2.0 * gains / scores.len() as f64).sqrt().max(SQRT_2)
-}
-
-/// Each node's part (columns) in the four mean cosines of each set of windows (rows).
-fn node_products(table: &Table, windows: &[Windows]) -> Mat<f32> {
-    let norms = table.values().col_iter().map(|bin| f64::from(bin.norm_l2()));
-    let scales: Vec<f64> = norms.map(|norm| if norm > 0.0 { norm.recip() } else { 0.0 }).collect();
-    let of_node = |row: usize| -> Vec<f32> {
-        let Gram(mut cosines) = Gram::of(table.row(row));
-        for (t, scale) in scales.iter().enumerate() {
-            cosines
-                .col_as_slice_mut(t)
-                .iter_mut()
-                .zip(&scales)
-                .for_each(|(product, other)| *product *= scale * other);
-        }
-        let sums = Gram(cosines).run_sums();
-        windows.iter().flat_map(|windows| windows.products(&sums).map(|product| product as f32)).collect()
-    };
-    let nodes: Vec<Vec<f32>> = (0..table.rows()).into_par_iter().map(of_node).collect();
-    Mat::from_fn(4 * windows.len(), nodes.len(), |product, node| nodes[node][product])
-}
-
-/// Each node's part in `usual √(AB CD) − √(AC BD)`, with the roots linearised, as a vector of unit length.
-fn node_parts(products: faer::MatRef<f32>, totals: [f64; 4], usual: f64) -> Vec<f64> {
-    let [ac, bd, ab, cd] = totals;
-    let (across, within) = ((ac * bd).sqrt(), usual * (ab * cd).sqrt());
-    let slopes = [-across / ac, -across / bd, within / ab, within / cd];
-    let part =
-        |own: faer::ColRef<f32>| own.iter().zip(slopes).map(|(&own, slope)| f64::from(own) * slope).sum();
-    let parts: Vec<f64> = products.col_iter().map(part).collect();
-    // Identical snapshots leave only rounding error.
-    let length = parts.iter().map(|part| part * part).sum::<f64>().sqrt().max(1e-4 * within);
-    parts.into_iter().map(|part| part / length).collect()
 }
 
 impl Randomisation for CarryOver {

@@ -60,10 +60,13 @@ impl Autocorrelation {
         self.at(1) == 0.0
     }
 
-    /// The factor by which it raises the variance of the difference between the halves of so many `points`.
+    /// The variance of the difference between the halves of so many `points`, over what it is in a random order of
+    /// them. What all the points share counts in neither.
     pub fn inflation(&self, points: usize) -> f64 {
         let half = (points / 2).max(1);
-        self.variance_of(&[vec![1.0; half], vec![-1.0; half]].concat()) / (2 * half) as f64
+        let count = (2 * half) as f64;
+        let scatter = (count - self.variance_of(&vec![1.0; 2 * half]) / count) / (count - 1.0);
+        self.variance_of(&[vec![1.0; half], vec![-1.0; half]].concat()) / (count * scatter)
     }
 
     /// The one of the two that raises that variance more.

@@ -40,3 +40,11 @@ fn steps_are_no_autocorrelation() {
     let spacing = Spacing { gaps: &[1.0; 29], width: 1, projector: &projector };
     assert!(estimate(&products.combined(projector.0.as_ref()), spacing, 100, Floor::default()).at(1) < 1e-3);
 }
+
+#[test]
+fn the_longer_a_correlation_lasts_the_more_it_inflates_a_difference() {
+    let inflations = [0.5, 2.0, 12.0, 1e4].map(|time| Autocorrelation::autoregressive(time, 1).inflation(12));
+    assert!(inflations.is_sorted() && Autocorrelation::default().inflation(12) == 1.0);
+    // That of a random walk of m steps is (m² + 2) / (2 m + 2).
+    assert!((inflations[3] - 146.0 / 26.0).abs() < 0.01);
+}

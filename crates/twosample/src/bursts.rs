@@ -8,7 +8,7 @@ use blockshift_resample::Tail;
 use rayon::prelude::*;
 
 /// What lasts for longer than this many bins is no burst.
-const LONGEST: usize = 4;
+pub const LONGEST_BURST: usize = 4;
 /// The chance of taking one view of a series without bursts for one that has them, which only costs power.
 const PRETEST_LEVEL: f64 = 0.01;
 /// The standard normal quantile of that level.
@@ -23,10 +23,14 @@ pub(crate) struct Products<'a> {
     pub rows: &'a [Gram],
 }
 
+/// The largest lag that is trimmed in a segment of so many bins. A short one has few products to spare.
+pub(crate) fn longest_trim(bins: usize) -> usize {
+    (LONGEST_BURST - 1).min(bins / 6)
+}
+
 /// The largest lag at which bursts raise products. A single episode may be a change, so it takes two bursts to see any.
 pub(crate) fn reach(components: &[Products], bins: usize) -> usize {
-    // A short segment has few products to spare.
-    let longest = LONGEST.min(bins / 6 + 1);
+    let longest = longest_trim(bins) + 1;
     let are_seen = |own: &Products| {
         let (all, few) = (Excesses::new(own.plain, 1, longest), Excesses::of_rows(own.rows, 1, longest));
         all.without_largest().sum_stands_out() || few.without_largest().largest_stands_out()
@@ -34,9 +38,9 @@ pub(crate) fn reach(components: &[Products], bins: usize) -> usize {
     if longest > 1 && components.par_iter().any(are_seen) { longest - 1 } else { 0 }
 }
 
-/// The U-centred products, of which those at most `trim` bins apart are capped by the largest product one lag further
-/// that spans them. What outlasts a burst keeps its products, and a burst loses them.
-pub fn outlasting(gram: &Gram, trim: usize) -> Gram {
+/// The U-centred products of so many `features`, of which those at most `trim` bins apart are capped by the products one
+/// lag further that span them. What outlasts a burst keeps its products, and a burst loses them.
+pub(crate) fn outlasting(gram: &Gram, features: usize, trim: usize) -> Gram {
     let (mut products, bins) = (gram.u_centred(), gram.points());
     if trim == 0 || bins <= trim + 1 {
         return products;
@@ -44,8 +48,12 @@ pub fn outlasting(gram: &Gram, trim: usize) -> Gram {
     let spanning: Vec<f64> = (trim + 1..bins).map(|t| products[(t - trim - 1, t)]).collect();
     for (s, t) in (0..bins).flat_map(|t| (t.saturating_sub(trim)..t).map(move |s| (s, t))) {
         let around = &spanning[t.saturating_sub(trim + 1)..spanning.len().min(s + 1)];
-        let (own, cap) = (products[(s, t)], around.iter().copied().fold(f64::MIN, f64::max));
-        // A cap far below the product is only the burst times noise, and the largest of several at that.
+        let [largest, second] =
+            around.iter().fold([f64::MIN; 2], |[a, b], &next| [a.max(next), b.max(a.min(next))]);
+        // Among few features two bursts often look alike, and one product cannot tell them from a long one.
+        let (own, cap) =
+            (products[(s, t)], if features < bins && around.len() > 1 { second } else { largest });
+        // A cap far below the product is only the burst times noise.
         let capped = if 2.0 * cap >= own { own.min(cap) } else { own.min(0.0) };
         (products.0[(s, t)], products.0[(t, s)]) = (capped, capped);
     }
@@ -103,7 +111,7 @@ impl Excesses {
 
     /// Without the one burst that has the most.
     fn without_largest(mut self) -> Self {
-        let length = (LONGEST - 1).min(self.near.len());
+        let length = (LONGEST_BURST - 1).min(self.near.len());
         let sum = |start: &usize| self.near[*start..start + length].iter().sum::<f64>();
         let start = (0..=self.near.len() - length).max_by(|a, b| sum(a).total_cmp(&sum(b))).unwrap_or(0);
         self.near.drain(start..start + length);
@@ -111,7 +119,7 @@ impl Excesses {
     }
 
     fn sum_stands_out(&self) -> bool {
-        self.far.len() > LONGEST
+        self.far.len() > LONGEST_BURST
             && self.near.iter().sum::<f64>() > PRETEST_SCORE * (self.near.len() as f64).sqrt()
     }
 
@@ -119,7 +127,7 @@ impl Excesses {
     fn largest_stands_out(&self) -> bool {
         let largest = self.near.iter().copied().fold(f64::MIN, f64::max);
         let expected = || self.near.len() as f64 * Tail::of(self.far.clone()).chance(largest);
-        self.far.len() > LONGEST
+        self.far.len() > LONGEST_BURST
             && expected().powi(1 + self.left_out) / f64::from(1 + self.left_out) < PRETEST_LEVEL
     }
 }

@@ -58,6 +58,11 @@ impl Standardised {
         self.residuals.component
     }
 
+    /// The U-centred products of the bins, without what bursts add to those at most `trim` apart.
+    pub fn products(&self, trim: usize) -> Gram {
+        bursts::outlasting(&self.gram, self.residuals.features(), trim)
+    }
+
     fn with_rows(self) -> Self {
         let Residuals { table, row_squares, nodes, .. } = &self.residuals;
         let mut rows: Vec<usize> = (0..nodes.len()).filter(|&row| row_squares[row] > 0.0).collect();

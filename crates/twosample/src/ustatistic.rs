@@ -8,7 +8,7 @@ use blockshift_linalg::Gram;
 use blockshift_resample::Scorer;
 use rayon::prelude::*;
 
-use crate::bursts::{THRESHOLD, outlasting};
+use crate::bursts::{THRESHOLD, longest_trim, outlasting};
 use crate::kernel::{Kernels, StretchSums, mean_square, stretch};
 use crate::lanes::{LANES, Lanes};
 use crate::{Contrast, ContrastStatistic, Features, Standardised};
@@ -68,12 +68,12 @@ impl UStatistic {
         let terms = contrasts.iter().map(|own| placed(own, bins, longest)).collect();
 
         let trim = features.dependence.trim;
-        let whole: Vec<Gram> = features.components.iter().map(|own| outlasting(&own.gram, trim)).collect();
+        let whole: Vec<Gram> = features.components.iter().map(|own| own.products(trim)).collect();
         let dense = Kernels::new(bins, whole.iter().map(|products| (products, mean_square(products))));
         let per_node =
             features.components.iter().enumerate().filter(|(_, own)| own.component().is_per_node());
         // One row's burst is too weak to be seen as such, and strong enough to mislead.
-        let trim = trim.max(usize::from(segment.is_serial()));
+        let trim = if segment.is_serial() { longest_trim(bins) } else { 0 };
         let mut sparse: Vec<SparseView> =
             per_node.map(|(component, own)| SparseView::new(component, own, trim)).collect();
         for view in sparse.iter_mut().filter(|view| segment.is_serial() && view.steps_everywhere(bins)) {
@@ -131,8 +131,9 @@ impl UStatistic {
 
 impl SparseView {
     fn new(component: usize, features: &Standardised, trim: usize) -> Self {
-        let bins = features.gram.points();
-        let products: Vec<Gram> = features.rows.par_iter().map(|row| outlasting(row, trim)).collect();
+        let (bins, table) = (features.gram.points(), &features.residuals.table);
+        let width = table.values().nrows() / table.rows().max(1);
+        let products: Vec<Gram> = features.rows.par_iter().map(|row| outlasting(row, width, trim)).collect();
         // A row's own mean square includes its change, so it is shrunk towards the common one.
         let common = products.iter().map(mean_square).sum::<f64>() / products.len() as f64;
         let kernels = |rows: &[Gram]| {

@@ -3,7 +3,7 @@
 use blockshift_embedding::{BinnedSegment, Component, NullModel, Residuals};
 use blockshift_linalg::Gram;
 use blockshift_resample::{Cancelled, Randomisation, Rearranged, Run, Scorer, Statistic, TestOptions};
-use blockshift_twosample::{Features, Prewhitening, outlasting};
+use blockshift_twosample::{Features, Prewhitening};
 use faer::Mat;
 
 use super::evidence::Evidence;
@@ -16,8 +16,7 @@ pub(super) fn test(
 ) -> Result<Evidence, Cancelled> {
     let Features { components, dependence } =
         Features::new(&model.counts(segment), &Component::ALL, Prewhitening::KeepDrift);
-    let products =
-        Component::ALL.map(|component| outlasting(&components[component as usize].gram, dependence.trim));
+    let products = Component::ALL.map(|component| components[component as usize].products(dependence.trim));
     let distribution =
         Rearranged(Cusum::new(segment, &products), segment.permutation()).test(options, run)?;
     let strongest = &components[distribution.strongest_channel()].residuals;
