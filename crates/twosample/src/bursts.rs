@@ -38,7 +38,7 @@ pub(crate) fn reach(components: &[Products], bins: usize) -> usize {
     if longest > 1 && components.par_iter().any(are_seen) { longest - 1 } else { 0 }
 }
 
-/// The U-centred products of so many `features`, of which those at most `trim` bins apart are capped by the products one
+/// The U-centred products of rows of so many `features`, of which those at most `trim` bins apart are capped by the products one
 /// lag further that span them. What outlasts a burst keeps its products, and a burst loses them.
 pub(crate) fn outlasting(gram: &Gram, features: usize, trim: usize) -> Gram {
     let (mut products, bins) = (gram.u_centred(), gram.points());
