@@ -38,9 +38,9 @@ pub(crate) fn reach(components: &[Products], bins: usize) -> usize {
     if longest > 1 && components.par_iter().any(are_seen) { longest - 1 } else { 0 }
 }
 
-/// The U-centred products of rows of so many `features`, of which those at most `trim` bins apart are capped by the products one
+/// The U-centred products of which those at most `trim` bins apart are capped by the products one
 /// lag further that span them. What outlasts a burst keeps its products, and a burst loses them.
-pub(crate) fn outlasting(gram: &Gram, features: usize, trim: usize) -> Gram {
+pub(crate) fn outlasting(gram: &Gram, trim: usize) -> Gram {
     let (mut products, bins) = (gram.u_centred(), gram.points());
     if trim == 0 || bins <= trim + 1 {
         return products;
@@ -50,9 +50,8 @@ pub(crate) fn outlasting(gram: &Gram, features: usize, trim: usize) -> Gram {
         let around = &spanning[t.saturating_sub(trim + 1)..spanning.len().min(s + 1)];
         let [largest, second] =
             around.iter().fold([f64::MIN; 2], |[a, b], &next| [a.max(next), b.max(a.min(next))]);
-        // Among few features two bursts often look alike, and one product cannot tell them from a long one.
-        let (own, cap) =
-            (products[(s, t)], if features < bins && around.len() > 1 { second } else { largest });
+        // Two bursts often look alike, and one product cannot tell them from a long one.
+        let (own, cap) = (products[(s, t)], if around.len() > 1 { largest.midpoint(second) } else { largest });
         // A cap far below the product is only the burst times noise.
         let capped = if 2.0 * cap >= own { own.min(cap) } else { own.min(0.0) };
         (products.0[(s, t)], products.0[(t, s)]) = (capped, capped);

@@ -60,12 +60,7 @@ impl Standardised {
 
     /// The U-centred products of the bins, without what bursts add to those at most `trim` apart.
     pub fn products(&self, trim: usize) -> Gram {
-        bursts::outlasting(&self.gram, self.width(), trim)
-    }
-
-    /// The mean number of features in a row.
-    pub(crate) fn width(&self) -> usize {
-        self.residuals.table.values().nrows() / self.residuals.table.rows().max(1)
+        bursts::outlasting(&self.gram, trim)
     }
 
     fn with_rows(self) -> Self {

@@ -131,8 +131,8 @@ impl UStatistic {
 
 impl SparseView {
     fn new(component: usize, features: &Standardised, trim: usize) -> Self {
-        let (bins, width) = (features.gram.points(), features.width());
-        let products: Vec<Gram> = features.rows.par_iter().map(|row| outlasting(row, width, trim)).collect();
+        let bins = features.gram.points();
+        let products: Vec<Gram> = features.rows.par_iter().map(|row| outlasting(row, trim)).collect();
         // A row's own mean square includes its change, so it is shrunk towards the common one.
         let common = products.iter().map(mean_square).sum::<f64>() / products.len() as f64;
         let kernels = |rows: &[Gram]| {
