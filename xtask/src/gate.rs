@@ -1,5 +1,6 @@
 //! The gate: every false-alarm, power and coverage figure of the manual, and the bound that each must keep.
 
+mod designs;
 mod measures;
 mod rows;
 mod series;

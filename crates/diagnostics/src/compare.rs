@@ -1,8 +1,9 @@
-//! Whether groups of networks differ: in which kind, at which nodes and in which blocks.
+//! Whether groups of networks differ: in which kind, at which nodes and pairs, and in which blocks.
 
 mod blocks;
 mod groups;
 mod nodes;
+mod pairs;
 
 use blockshift_embedding::{Kind, NullModel, PermutationDesign};
 use blockshift_network::Series;
@@ -15,6 +16,7 @@ use crate::fingerprint::{self, Fingerprint};
 pub use blocks::Block;
 use groups::Groups;
 pub use nodes::DifferingNode;
+pub use pairs::{DifferingPair, MOST_PAIRED_NODES};
 
 /// The options of [`compare`].
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -42,6 +44,9 @@ pub struct Group {
     pub units: usize,
     /// Its independent members: subjects, or networks if no subjects are given.
     pub members: usize,
+    /// The places of its networks in the series.
+    #[serde(skip)]
+    pub indices: Vec<usize>,
 }
 
 /// What [`compare`] found.
@@ -59,10 +64,14 @@ pub struct GroupComparison {
     pub tests: Vec<KindTest>,
     /// The nodes that differ, by kind and then strongest first.
     pub nodes: Vec<DifferingNode>,
+    /// The pairs that differ, strongest first; none unless the groups differ.
+    pub pairs: Vec<DifferingPair>,
     /// Every pair of communities, the strongest evidence first.
     pub blocks: Vec<Block>,
     /// The names in each community of all groups together.
     pub communities: Vec<Vec<String>>,
+    /// What each of those is called: the name of the user's group, or else its number.
+    pub community_names: Vec<String>,
     /// How well people can be told apart, if any was scanned twice.
     pub fingerprint: Option<Fingerprint>,
     /// The permutations that were scored.
@@ -85,12 +94,14 @@ pub fn compare(
     let model = NullModel::fit(series, design, k)?;
     let distribution = groups.samples(&model).test(&options.kinds, &test, run)?;
     let p_value = distribution.p_value();
-    let (tests, nodes) = if p_value <= test.level {
-        nodes::explain(&model, &groups, options, run)?
+    let ((tests, nodes), pairs) = if p_value <= test.level {
+        let pairs = pairs::differing(&model, &groups, p_value, test.level, &run.child("pairs"));
+        (nodes::explain(&model, &groups, options, run)?, pairs)
     } else {
         Default::default()
     };
-    let names = |nodes: &Vec<usize>| nodes.iter().map(|&node| series.nodes().names()[node].clone()).collect();
+    let names =
+        |nodes: &Vec<usize>| nodes.iter().map(|&node| series.nodes().labels()[node].clone()).collect();
     Ok(GroupComparison {
         p_value,
         groups: groups.describe(series.layout()),
@@ -102,7 +113,9 @@ pub fn compare(
         kinds: tests.iter().filter(|test| test.significant).map(|test| test.kind).collect(),
         nodes,
         tests,
-        blocks: blocks::compare(&model, &groups, &test, &run.child("blocks"))?,
+        pairs,
+        blocks: blocks::compare(&model, &groups, &run.child("blocks")),
+        community_names: (0..model.k() as u32).map(|id| series.nodes().community_name(id)).collect(),
         communities: members(model.communities()).iter().map(names).collect(),
         fingerprint: fingerprint::measure(series, &test, &run.child("fingerprint"))?,
         resamples: distribution.draws(),

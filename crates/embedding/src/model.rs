@@ -118,10 +118,10 @@ impl NullModel {
         Self { partition, units: units.into(), edges, rows: Arc::default(), ..self.clone() }
     }
 
-    /// The same model, as if these nodes did not exist.
+    /// The same model, as if these nodes did not exist either.
     #[must_use]
     pub fn without(&self, nodes: &[u32]) -> Self {
-        Self { excluded: nodes.into(), ..self.clone() }
+        Self { excluded: [&self.excluded, nodes].concat().into(), ..self.clone() }
     }
 
     /// The model for a test of these `kinds`, or of all if none is given. One that ignores activity takes the weights
@@ -198,6 +198,17 @@ impl NullModel {
             let count = if paired { nodes.len() } else { 0 };
             self.count(segment, &self.rows_of(nodes, count))
         })
+    }
+
+    /// Up to `count` nodes, in increasing order: those that vary most over a segment, in whatever order its bins are.
+    pub fn most_varied(&self, segment: &BinnedSegment, count: usize) -> Vec<usize> {
+        if self.series.node_count() <= count {
+            return (0..self.series.node_count()).collect();
+        }
+        let ranked = most_varied(self.counts_in_batches(segment, Component::Membership));
+        let mut nodes: Vec<usize> = ranked.into_iter().take(count).map(|node| node as usize).collect();
+        nodes.sort_unstable();
+        nodes
     }
 
     fn pair_width(&self, node: u32) -> usize {

@@ -142,6 +142,13 @@ impl BinnedSegment {
         &self.projector
     }
 
+    /// Orthonormal vectors over the bins that span what the covariates add to the strata's means.
+    pub fn covariates(&self) -> Vec<Vec<f64>> {
+        (self.strata().len()..self.nuisance.ncols())
+            .map(|column| self.nuisance.col_as_slice(column).to_vec())
+            .collect()
+    }
+
     /// The series' units in all bins.
     pub fn units(&self) -> Vec<usize> {
         self.bins.iter().flat_map(|bin| bin.units.iter().copied()).collect()

@@ -3,6 +3,7 @@
 pub mod binning;
 pub mod correlation;
 mod layout;
+mod mean;
 mod nodes;
 pub mod operator;
 mod series;

@@ -87,6 +87,12 @@ impl Nodes {
         self.groups.as_ref()
     }
 
+    /// What to call a community: the name of the user's group, or else its number.
+    pub fn community_name(&self, community: u32) -> String {
+        let group = self.groups().and_then(|groups| groups.levels.get(community as usize));
+        group.cloned().unwrap_or_else(|| community.to_string())
+    }
+
     /// Each node's set, if the network is bipartite.
     pub fn sides(&self) -> Option<&[Side]> {
         self.sides.as_deref()

@@ -2,14 +2,18 @@
 
 use blockshift::Outcome;
 use blockshift::compare::Options;
-use blockshift::diagnostics::compare::{Block, DifferingNode, Group, GroupComparison};
+use blockshift::diagnostics::compare::{
+    DifferingNode, DifferingPair, Group, GroupComparison, MOST_PAIRED_NODES,
+};
 use blockshift::diagnostics::fingerprint::Fingerprint;
 use blockshift::twosample::KindTest;
 
+use crate::figure::shortened;
+use crate::networks::mean_networks;
 use crate::words::{counted, listed, printable, rounded};
 use crate::{Cell, Report, Table, describe_input};
 
-/// The terminal shows this many nodes and blocks; the files have all.
+/// The terminal shows this many nodes, pairs and blocks; the files have all.
 const MOST_SHOWN: usize = 12;
 
 impl Report for Outcome<Options, GroupComparison> {
@@ -17,71 +21,125 @@ impl Report for Outcome<Options, GroupComparison> {
         let (found, level) = (&self.findings, self.settings.options.test.level);
         let mut sentences = vec![describe_input(&self.input), design(found), verdict(found, level)];
         sentences.extend(found.fingerprint.as_ref().map(describe_fingerprint));
-        let differing = found.blocks.iter().filter(|block| block.p_value.max(found.p_value) <= level);
-        let order =
-            format!("in {}", listed(&found.groups.iter().map(|g| printable(&g.name)).collect::<Vec<_>>()));
-        let nodes = found.nodes.iter().map(|node| {
-            let communities: Vec<String> = node.communities.iter().map(u32::to_string).collect();
-            [
-                node.name.clone().into(),
-                node.kind.name().into(),
-                node.p_value.into(),
-                communities.join(", ").into(),
-            ]
-        });
-        let blocks = differing.map(|block| {
-            let rates: Vec<String> = block.rates.iter().copied().map(rounded).collect();
-            [
-                format!("{} with {}", block.communities[0], block.communities[1]).into(),
-                block.p_value.into(),
-                rates.join(", ").into(),
-            ]
-        });
-        let nodes = Table::new("nodes", ["node", "kind", "p-value", "community"], nodes);
-        let blocks = Table::new("blocks", ["communities", "p-value", "mean weight"], blocks);
-        sentences.extend(section(&format!("Nodes that differ, and their community {order}"), nodes));
-        sentences.extend(section(&format!("Blocks that differ, and their mean weight {order}"), blocks));
+        sentences.extend(differences(found, level).into_iter().map(|(title, table)| section(&title, table)));
         sentences.join("\n")
     }
 
     fn tables(&self) -> Vec<Table> {
-        let GroupComparison { tests, nodes, blocks, groups, communities, .. } = &self.findings;
+        let found = &self.findings;
+        let GroupComparison { tests, nodes, pairs, blocks, groups, communities, .. } = found;
         let kind = |test: &KindTest| [test.kind.name().into(), test.p_value.into(), test.effect.into()];
-        let members = communities.iter().enumerate().flat_map(|(community, names)| {
-            names.iter().map(move |name| [name.clone().into(), community.into()])
+        let members = communities.iter().enumerate().flat_map(|(id, names)| {
+            names.iter().map(move |name| [name.clone().into(), community(found, id)])
         });
-        vec![
+        let parts: Vec<_> =
+            groups.iter().map(|group| (group.name.clone().into(), group.indices.clone())).collect();
+        let tables = [
             Table::new("kinds", ["kind", "p-value", "effect"], tests.iter().map(kind)),
             Table::new(
                 "nodes",
                 ["node", "kind", "p-value", "group", "community"],
-                nodes.iter().flat_map(|node| node_rows(node, groups)),
+                nodes.iter().flat_map(|node| node_rows(node, found)),
+            ),
+            Table::new(
+                "pairs",
+                ["source", "target", "p-value", "group", "mean weight"],
+                pairs.iter().flat_map(|pair| {
+                    let ends = [&pair.source, &pair.target].map(|end| end.clone().into());
+                    weight_rows(ends, pair.p_value, &pair.means, groups)
+                }),
             ),
             Table::new(
                 "blocks",
                 ["from", "to", "p-value", "group", "mean weight"],
-                blocks.iter().flat_map(|block| block_rows(block, groups)),
+                blocks.iter().flat_map(|block| {
+                    weight_rows(
+                        block.communities.map(|id| community(found, id)),
+                        block.p_value,
+                        &block.rates,
+                        groups,
+                    )
+                }),
             ),
             Table::new("communities", ["node", "community"], members),
-        ]
+        ];
+        tables.into_iter().chain(mean_networks(&self.series, "group", &parts)).collect()
     }
 }
 
-fn node_rows(node: &DifferingNode, groups: &[Group]) -> impl Iterator<Item = [Cell; 5]> {
-    groups.iter().zip(&node.communities).map(|(group, &community)| {
+/// The nodes, pairs and blocks that differ, as people read them: a titled table of each, if there are any.
+pub(crate) fn differences(found: &GroupComparison, level: f64) -> Vec<(String, Table)> {
+    let names: Vec<String> = found.groups.iter().map(|group| printable(&group.name)).collect();
+    let order = shortened(&listed(&names), 300);
+    let weights = |means: &[f64]| means.iter().copied().map(rounded).collect::<Vec<_>>().join(", ").into();
+    let name = |id: usize| community(found, id).shown();
+    let nodes = found.nodes.iter().map(|node| {
+        let communities: Vec<String> = node.communities.iter().map(|&id| name(id as usize)).collect();
+        [
+            node.name.clone().into(),
+            node.kind.name().into(),
+            node.p_value.into(),
+            communities.join(", ").into(),
+        ]
+    });
+    let pairs =
+        found.pairs.iter().map(|DifferingPair { source, target, means, highest, p_value, .. }| {
+            [
+                source.clone().into(),
+                target.clone().into(),
+                (*p_value).into(),
+                weights(means),
+                highest.clone().into(),
+            ]
+        });
+    let blocks = found.blocks.iter().filter(|block| block.p_value.max(found.p_value) <= level).map(|block| {
+        [block.communities.map(name).join(" with ").into(), block.p_value.into(), weights(&block.rates)]
+    });
+    let among = match found.communities.iter().map(Vec::len).sum::<usize>() > MOST_PAIRED_NODES {
+        true => format!(" among the {MOST_PAIRED_NODES} nodes that vary most"),
+        false => String::new(),
+    };
+    let tables = [
+        (
+            format!("Nodes that differ, and their community in {order}"),
+            Table::new("nodes", ["node", "kind", "p-value", "community"], nodes),
+        ),
+        (
+            format!("Pairs that differ{among}, and their mean weight in {order}"),
+            Table::new("pairs", ["source", "target", "p-value", "mean weight", "highest in"], pairs),
+        ),
+        (
+            format!("Blocks that differ, and their mean weight in {order}"),
+            Table::new("blocks", ["communities", "p-value", "mean weight"], blocks),
+        ),
+    ];
+    tables.into_iter().filter(|(_, table)| !table.rows.is_empty()).collect()
+}
+
+fn community(found: &GroupComparison, id: usize) -> Cell {
+    Cell::community(id, found.community_names.get(id).cloned().unwrap_or_else(|| id.to_string()))
+}
+
+fn node_rows(node: &DifferingNode, found: &GroupComparison) -> impl Iterator<Item = [Cell; 5]> {
+    found.groups.iter().zip(&node.communities).map(|(group, &id)| {
         let (name, kind) = (node.name.clone().into(), node.kind.name().into());
-        [name, kind, node.p_value.into(), group.name.clone().into(), (community as usize).into()]
+        [name, kind, node.p_value.into(), group.name.clone().into(), community(found, id as usize)]
     })
 }
 
-fn block_rows(block: &Block, groups: &[Group]) -> impl Iterator<Item = [Cell; 5]> {
-    groups.iter().zip(&block.rates).map(|(group, &rate)| {
-        let [from, to] = block.communities.map(Cell::from);
-        [from, to, block.p_value.into(), group.name.clone().into(), rate.into()]
+fn weight_rows(
+    ends: [Cell; 2],
+    p_value: f64,
+    means: &[f64],
+    groups: &[Group],
+) -> impl Iterator<Item = [Cell; 5]> {
+    groups.iter().zip(means).map(move |(group, &mean)| {
+        let [from, to] = ends.clone();
+        [from, to, p_value.into(), group.name.clone().into(), mean.into()]
     })
 }
 
-fn section(title: &str, mut table: Table) -> Option<String> {
+fn section(title: &str, mut table: Table) -> String {
     let total = table.rows.len();
     table.rows.truncate(MOST_SHOWN);
     let rest = if total > MOST_SHOWN {
@@ -89,11 +147,11 @@ fn section(title: &str, mut table: Table) -> Option<String> {
     } else {
         String::new()
     };
-    (total > 0).then(|| format!("\n{title}:\n{}{rest}", table.text()))
+    format!("\n{title}:\n{}{rest}", table.text())
 }
 
 fn design(found: &GroupComparison) -> String {
-    let group = |Group { name, units, members }: &Group| {
+    let group = |Group { name, units, members, .. }: &Group| {
         let of = if members == units {
             String::new()
         } else {

@@ -8,6 +8,7 @@ pub mod difference;
 pub mod figure;
 mod inspect;
 pub mod mfm;
+mod networks;
 mod outliers;
 mod page;
 mod save;

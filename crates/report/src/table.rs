@@ -49,6 +49,11 @@ impl<T: Into<Self>> From<Option<T>> for Cell {
 }
 
 impl Cell {
+    /// A community by its `name`, which is a number unless the user gave another.
+    pub(crate) fn community(id: usize, name: String) -> Self {
+        if name == id.to_string() { id.into() } else { name.into() }
+    }
+
     /// The value as people read it.
     pub fn shown(&self) -> String {
         match self {

@@ -63,7 +63,7 @@ impl Samples<'_> {
     }
 
     /// Tests each of those kinds, and names the nodes behind the differences. `movers` are nodes whose fitted
-    /// community differs between the parts; they are set aside too if membership does differ.
+    /// community differs between the parts, in increasing order; they are set aside too if membership does differ.
     pub fn attribute(
         self,
         kinds: &[Kind],
@@ -79,7 +79,8 @@ impl Samples<'_> {
         for &kind in &order {
             let missing = if kind == Kind::Activity { &[][..] } else { &turnover.missing };
             let model = self.model.seeing(&[kind]).without(&[missing, &moved].concat());
-            let test = self.test_kind(&model, kind, order.len(), options, &run.child(kind.name()))?;
+            let test =
+                self.test_kind(&model, (kind, order.len()), movers, options, &run.child(kind.name()))?;
             if kind == Kind::Membership && test.significant {
                 moved.extend(test.nodes.iter().map(|named| named.node).chain(movers.iter().copied()));
                 moved.sort_unstable();
@@ -95,7 +96,7 @@ impl Samples<'_> {
     }
 
     /// With two parts, each against the rest is the same comparison.
-    fn distinct_parts(&self) -> &[Range<usize>] {
+    pub(crate) fn distinct_parts(&self) -> &[Range<usize>] {
         if self.parts.len() == 2 { &self.parts[..1] } else { self.parts }
     }
 
@@ -112,8 +113,8 @@ impl Samples<'_> {
     fn test_kind(
         &self,
         model: &NullModel,
-        kind: Kind,
-        kinds: usize,
+        (kind, kinds): (Kind, usize),
+        movers: &[u32],
         options: &TestOptions,
         run: &Run,
     ) -> Result<KindTest, Cancelled> {
@@ -127,8 +128,17 @@ impl Samples<'_> {
             components.iter().map(Standardised::component).filter(|own| significant && own.is_per_node())
         {
             let samples = (self.segment, self.distinct_parts());
-            nodes =
-                differing_nodes(model, samples, (component, dependence), options.level, &run.child("nodes"))?;
+            let name = |model: &NullModel| {
+                differing_nodes(model, samples, (component, dependence), options.level, &run.child("nodes"))
+            };
+            nodes = name(model)?;
+            let has_moved = |named: &NamedNode| movers.binary_search(&named.node).is_ok();
+            if kind == Kind::Membership && nodes.iter().any(has_moved) && !nodes.iter().all(has_moved) {
+                // A mover also changes how others are tied to two communities. They must still differ without it.
+                nodes.retain(has_moved);
+                nodes
+                    .extend(name(&model.without(&nodes.iter().map(|named| named.node).collect::<Vec<_>>()))?);
+            }
         }
         nodes.iter_mut().for_each(|node| node.p_value = node.p_value.max(p_value));
         let effect = components.iter().map(|own| self.explained(own)).fold(0.0, f64::max);

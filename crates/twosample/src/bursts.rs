@@ -3,7 +3,7 @@
 //! A burst raises the products of its own bins, and a permutation breaks those up. So where there are bursts, only
 //! the products of bins that lie further apart count as evidence.
 
-use blockshift_linalg::{Gram, dot};
+use blockshift_linalg::{Gram, dot, median};
 use blockshift_resample::Tail;
 use rayon::prelude::*;
 
@@ -33,7 +33,8 @@ pub(crate) fn reach(components: &[Products], bins: usize) -> usize {
     let longest = longest_trim(bins) + 1;
     let are_seen = |own: &Products| {
         let (all, few) = (Excesses::new(own.plain, 1, longest), Excesses::of_rows(own.rows, 1, longest));
-        all.without_largest().sum_stands_out() || few.without_largest().largest_stands_out()
+        let (all, few) = (all.without_largest(), few.without_largest());
+        all.sum_stands_out() || all.largest_stands_out() || few.largest_stands_out()
     };
     if longest > 1 && components.par_iter().any(are_seen) { longest - 1 } else { 0 }
 }
@@ -51,7 +52,8 @@ pub(crate) fn outlasting(gram: &Gram, trim: usize) -> Gram {
         let [largest, second] =
             around.iter().fold([f64::MIN; 2], |[a, b], &next| [a.max(next), b.max(a.min(next))]);
         // Two bursts often look alike, and one product cannot tell them from a long one.
-        let (own, cap) = (products[(s, t)], if around.len() > 1 { largest.midpoint(second) } else { largest });
+        let (own, cap) =
+            (products[(s, t)], if around.len() > 1 { largest.midpoint(second) } else { largest });
         // A cap far below the product is only the burst times noise.
         let capped = if 2.0 * cap >= own { own.min(cap) } else { own.min(0.0) };
         (products.0[(s, t)], products.0[(t, s)]) = (capped, capped);
@@ -86,8 +88,9 @@ impl Excesses {
             .step_by(1 + bins / 32)
             .flat_map(|t| (0..=t - longest).filter_map(move |s| excess(s, t)));
         let mut far: Vec<f64> = far.collect();
-        let mean = far.iter().sum::<f64>() / far.len().max(1) as f64;
-        near.iter_mut().chain(&mut far).for_each(|own| *own -= mean);
+        // A change lowers the far ones that lie beside it, which would pull their mean down.
+        let usual = median(far.iter().copied());
+        near.iter_mut().chain(&mut far).for_each(|own| *own -= usual);
         let spread = ((dot(&near, &near) + dot(&far, &far)) / (near.len() + far.len()).max(1) as f64).sqrt();
         near.iter_mut().chain(&mut far).for_each(|own| *own /= spread.max(f64::MIN_POSITIVE));
         Self { near, far, left_out: 0 }

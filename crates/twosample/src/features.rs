@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use crate::Dependence;
 use crate::bursts::{self, Products};
+use crate::covariates::{Covariates, expected_products};
 use crate::lanes::LANES;
 use crate::serial::spacing;
 
@@ -40,6 +41,8 @@ pub struct Standardised {
     pub gram: Gram,
     /// The same for each of the rows that vary most, once they are prewhitened.
     pub(crate) rows: Vec<Gram>,
+    /// With covariates, what their removal adds to the products, as shares of the sum of squares.
+    bias: Option<Gram>,
 }
 
 impl Standardised {
@@ -50,7 +53,13 @@ impl Standardised {
 
     fn unweighted(residuals: Residuals) -> Self {
         let gram = residuals.gram.clone();
-        Self { weights: Mat::identity(gram.points(), gram.points()), gram, residuals, rows: Vec::new() }
+        Self {
+            weights: Mat::identity(gram.points(), gram.points()),
+            gram,
+            residuals,
+            rows: Vec::new(),
+            bias: None,
+        }
     }
 
     /// What it measures.
@@ -60,10 +69,16 @@ impl Standardised {
 
     /// The U-centred products of the bins, without what bursts add to those at most `trim` apart.
     pub fn products(&self, trim: usize) -> Gram {
-        bursts::outlasting(&self.gram, trim)
+        self.products_of(&self.gram, trim)
     }
 
-    fn with_rows(self) -> Self {
+    /// The same for the `gram` of some of its rows.
+    pub(crate) fn products_of(&self, gram: &Gram, trim: usize) -> Gram {
+        let unbiased = self.bias.as_ref().map(|bias| Gram(&gram.0 - &bias.0 * gram.trace()));
+        bursts::outlasting(unbiased.as_ref().unwrap_or(gram), trim)
+    }
+
+    fn with_rows(self, segment: &BinnedSegment) -> Self {
         let Residuals { table, row_squares, nodes, .. } = &self.residuals;
         let mut rows: Vec<usize> = (0..nodes.len()).filter(|&row| row_squares[row] > 0.0).collect();
         rows.sort_by(|&a, &b| row_squares[b].total_cmp(&row_squares[a]));
@@ -74,7 +89,9 @@ impl Standardised {
             own if own.nrows() <= 2 * own.ncols() => Gram::of(product(own, weights.as_ref()).as_ref()),
             own => Gram::of(own).combined(self.weights.as_ref()),
         };
-        Self { rows: rows.into_par_iter().map(gram).collect(), ..self }
+        let bias = (!Covariates::of(segment).is_empty())
+            .then(|| expected_products(&self.residuals.gram, segment.projector(), &self.weights));
+        Self { rows: rows.into_par_iter().map(gram).collect(), bias, ..self }
     }
 
     fn combined(mut self, weights: &Mat<f64>) -> Self {
@@ -160,8 +177,10 @@ impl Features {
         }
         all.retain(|own| components.contains(&own.component()));
         let plain: Vec<Gram> = all.iter().map(|own| own.gram.clone()).collect();
-        let components: Vec<Standardised> =
-            all.into_par_iter().map(|own| own.prewhitened(segment, &dependence, how).with_rows()).collect();
+        let components: Vec<Standardised> = all
+            .into_par_iter()
+            .map(|own| own.prewhitened(segment, &dependence, how).with_rows(segment))
+            .collect();
         let per_node = components
             .iter()
             .zip(&plain)

@@ -2,6 +2,7 @@
 
 use blockshift_linalg::Gram;
 
+use crate::covariates::Covariates;
 use crate::lanes::{LANES, Lanes};
 
 /// Where the product of two bins is kept.
@@ -31,14 +32,22 @@ impl Kernels {
         }
         Self(products)
     }
+
+    #[inline(always)]
+    pub fn of(&self, s: u32, t: u32) -> Lanes {
+        self.0[pair(s as usize, t as usize)]
+    }
 }
 
-/// The sum of the products within every stretch of an order, up to some length.
-pub(crate) struct StretchSums {
+/// The sum of the products within every stretch of an order, up to some length, and then the covariates' sums.
+pub(crate) struct StretchSums<'a> {
     longest: usize,
+    covariates: &'a Covariates,
+    order: Vec<u32>,
+    scale: f32,
     /// The pair of each place with the ones before it, nearest first.
     pairs: Vec<u32>,
-    pub sums: Vec<Lanes>,
+    sums: Vec<Lanes>,
 }
 
 /// Where the sum over the `length` places that end before `end` is kept.
@@ -46,12 +55,15 @@ pub(crate) fn stretch(end: usize, length: usize, longest: usize) -> usize {
     (end - 1) * longest + length - 1
 }
 
-impl StretchSums {
-    pub fn new(bins: usize, longest: usize) -> Self {
-        Self { longest, pairs: Vec::new(), sums: vec![Lanes::default(); bins * longest] }
+impl<'a> StretchSums<'a> {
+    pub fn new(bins: usize, longest: usize, covariates: &'a Covariates) -> Self {
+        let sums = vec![Lanes::default(); bins * longest + covariates.sums()];
+        Self { longest, covariates, order: vec![0; bins], scale: 1.0, pairs: Vec::new(), sums }
     }
 
     pub fn set_order(&mut self, order: &[u32]) {
+        self.order.copy_from_slice(order);
+        self.scale = self.covariates.variance_left(order).recip() as f32;
         self.pairs.clear();
         for (place, &bin) in order.iter().enumerate() {
             let before = order[..place].iter().rev().take(self.longest - 1);
@@ -62,7 +74,7 @@ impl StretchSums {
     #[inline(always)]
     pub fn compute(&mut self, kernels: &Kernels) {
         let (longest, mut pairs) = (self.longest, &self.pairs[..]);
-        for last in 1..self.sums.len() / longest {
+        for last in 1..self.order.len() {
             let (before, now) = self.sums[(last - 1) * longest..].split_at_mut(longest);
             let (own, rest) = pairs.split_at(last.min(longest - 1));
             let mut with_last = Lanes::default();
@@ -72,6 +84,7 @@ impl StretchSums {
             }
             pairs = rest;
         }
+        self.covariates.sum_products(&self.order, kernels, &mut self.sums[self.order.len() * longest..]);
     }
 
     /// A weighted sum of stretches.
@@ -79,7 +92,7 @@ impl StretchSums {
     pub fn combine(&self, terms: &[(usize, f32)]) -> Lanes {
         let mut total = Lanes::default();
         for &(stretch, weight) in terms {
-            total = total.combine(self.sums[stretch], |total, sum| total + weight * sum);
+            total = total.plus(self.scale * weight, self.sums[stretch]);
         }
         total
     }

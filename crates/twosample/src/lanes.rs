@@ -19,6 +19,11 @@ impl Lanes {
     }
 
     #[inline(always)]
+    pub fn plus(self, weight: f32, other: Self) -> Self {
+        self.combine(other, |own, other| own + weight * other)
+    }
+
+    #[inline(always)]
     pub fn sum(self) -> f32 {
         let (low, high) = self.0.split_at(LANES / 2);
         low.iter().zip(high).map(|(a, b)| a + b).sum()

@@ -4,20 +4,12 @@ use std::ops::Range;
 
 use blockshift_embedding::{BinnedSegment, Component, NullModel};
 use blockshift_linalg::dense::{narrow, product, product_f64};
-use blockshift_linalg::dot;
-use blockshift_resample::{Cancelled, Run, Scheme, false_discovery_rates};
+use blockshift_resample::{Cancelled, Run};
 use faer::Mat;
 use rayon::prelude::*;
 
+use crate::pooled::{BATCH, adjusted_p_values, permutations, permuted_contrasts};
 use crate::{Dependence, Prewhitening, Standardised};
-
-/// The permutations of all nodes are pooled into one null distribution of about this size.
-const NULL_SCORES: usize = 200_000;
-/// Fewer would not let a single node among many be named at the usual level.
-const LEAST_PERMUTATIONS: usize = 40;
-const MOST_PERMUTATIONS: usize = 2000;
-/// The features that one thread multiplies at a time.
-const BATCH: usize = 256;
 
 /// A node that differs.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -40,7 +32,7 @@ pub(crate) fn differing_nodes(
     run: &Run,
 ) -> Result<Vec<NamedNode>, Cancelled> {
     let nodes = model.series().node_count();
-    let count = (NULL_SCORES / nodes).clamp(LEAST_PERMUTATIONS, MOST_PERMUTATIONS);
+    let count = permutations(nodes);
     let contrasts = permuted_contrasts(segment, parts, count, run);
     let (mut named, mut null) = (Vec::new(), Vec::new());
     for counts in model.counts_in_batches(segment, component) {
@@ -63,47 +55,10 @@ pub(crate) fn differing_nodes(
         }
     }
     named.sort_by(|a, b| b.score.total_cmp(&a.score));
-    let rates = false_discovery_rates(&pooled_p_values(&named, null, level));
+    let rates = adjusted_p_values(&named.iter().map(|node| node.score).collect::<Vec<_>>(), null, level);
     named.iter_mut().zip(rates).for_each(|(node, rate)| node.p_value = rate);
     named.retain(|node| node.p_value <= level);
     Ok(named)
-}
-
-/// The share of null scores that reach each node's, or 1 if that is above the level anyway.
-fn pooled_p_values(nodes: &[NamedNode], mut null: Vec<f32>, level: f64) -> Vec<f64> {
-    let (count, tail) = (null.len(), (level * null.len() as f64) as usize + 1);
-    if tail < count {
-        null.select_nth_unstable_by(tail, |a, b| b.total_cmp(a));
-        null.truncate(tail);
-    }
-    null.sort_unstable_by(|a, b| b.total_cmp(a));
-    // A tie within rounding counts as reaching.
-    let p_value = |node: &NamedNode| match null
-        .partition_point(|&score| f64::from(score) >= node.score * (1.0 - 1e-4))
-    {
-        reached if reached == null.len() => 1.0,
-        reached => (reached + 1) as f64 / (count + 1) as f64,
-    };
-    nodes.iter().map(p_value).collect()
-}
-
-/// For each part in turn, columns of unit length that contrast it with the rest: as observed, and then for each of
-/// `count` permutations.
-fn permuted_contrasts(segment: &BinnedSegment, parts: &[Range<usize>], count: usize, run: &Run) -> Mat<f64> {
-    let (bins, permutation) = (segment.bins().len(), segment.permutation());
-    let observed: Vec<Vec<f64>> = parts.iter().map(|part| segment.indicator(part.clone())).collect();
-    let (mut order, mut contrasts) =
-        (Vec::from_iter(0..bins as u32), Mat::zeros(bins, (count + 1) * parts.len()));
-    for draw in 0..=count {
-        for (part, contrast) in observed.iter().enumerate() {
-            let length = dot(contrast, contrast).sqrt().max(1e-6);
-            for (&bin, value) in order.iter().zip(contrast) {
-                contrasts[(bin as usize, part * (count + 1) + draw)] = value / length;
-            }
-        }
-        permutation.rearrange(&mut order, &mut run.seed.generator(draw as u64));
-    }
-    contrasts
 }
 
 /// For each row in turn, its sum of squares along each draw's contrasts.

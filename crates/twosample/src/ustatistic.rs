@@ -8,7 +8,8 @@ use blockshift_linalg::Gram;
 use blockshift_resample::Scorer;
 use rayon::prelude::*;
 
-use crate::bursts::{THRESHOLD, longest_trim, outlasting};
+use crate::bursts::{THRESHOLD, longest_trim};
+use crate::covariates::Covariates;
 use crate::kernel::{Kernels, StretchSums, mean_square, stretch};
 use crate::lanes::{LANES, Lanes};
 use crate::{Contrast, ContrastStatistic, Features, Standardised};
@@ -48,6 +49,7 @@ pub struct UStatistic {
     contrasts: Vec<Contrast>,
     bins: usize,
     longest: usize,
+    covariates: Covariates,
     /// A lane for each component.
     dense: Kernels,
     sparse: Vec<SparseView>,
@@ -65,7 +67,8 @@ impl UStatistic {
             .map(|(range, _)| range.len())
             .max()
             .unwrap_or(1);
-        let terms = contrasts.iter().map(|own| placed(own, bins, longest)).collect();
+        let covariates = Covariates::of(segment);
+        let terms = contrasts.iter().map(|own| adjusted(own, segment, longest, &covariates)).collect();
 
         let trim = features.dependence.trim;
         let whole: Vec<Gram> = features.components.iter().map(|own| own.products(trim)).collect();
@@ -79,7 +82,7 @@ impl UStatistic {
         for view in sparse.iter_mut().filter(|view| segment.is_serial() && view.steps_everywhere(bins)) {
             view.kernels.clear();
         }
-        Self { features, contrasts, bins, longest, dense, sparse, terms }
+        Self { features, contrasts, bins, longest, covariates, dense, sparse, terms }
     }
 
     /// The features that it compares.
@@ -118,7 +121,7 @@ impl UStatistic {
     fn standing_out(&self, view: &SparseView, contrast: &Contrast) -> Vec<(usize, f64)> {
         let terms =
             self.contrasts.iter().position(|own| own == contrast).map_or(&[][..], |at| &self.terms[at]);
-        let mut sums = StretchSums::new(self.bins, self.longest);
+        let mut sums = StretchSums::new(self.bins, self.longest, &self.covariates);
         sums.set_order(&Vec::from_iter(0..self.bins as u32));
         let scores = view.kernels.iter().flat_map(|kernels| {
             sums.compute(kernels);
@@ -132,7 +135,8 @@ impl UStatistic {
 impl SparseView {
     fn new(component: usize, features: &Standardised, trim: usize) -> Self {
         let bins = features.gram.points();
-        let products: Vec<Gram> = features.rows.par_iter().map(|row| outlasting(row, trim)).collect();
+        let products: Vec<Gram> =
+            features.rows.par_iter().map(|row| features.products_of(row, trim)).collect();
         // A row's own mean square includes its change, so it is shrunk towards the common one.
         let common = products.iter().map(mean_square).sum::<f64>() / products.len() as f64;
         let kernels = |rows: &[Gram]| {
@@ -147,7 +151,8 @@ impl SparseView {
         let longest = bins / 2;
         let splits: Vec<_> =
             (0..bins).map(|at| placed(&Contrast::Split { start: 0, at, end: bins }, bins, longest)).collect();
-        let mut sums = StretchSums::new(bins, longest);
+        let none = Covariates::default();
+        let mut sums = StretchSums::new(bins, longest, &none);
         let mut steps = |rotation: f64| -> Vec<(f32, usize)> {
             let mut order = Vec::from_iter(0..bins as u32);
             order.sort_by(|&a, &b| {
@@ -176,7 +181,25 @@ impl SparseView {
     }
 }
 
-/// Those terms by their places among the sums of stretches of up to `longest`.
+/// The placed terms with the covariates removed from the contrast, if it sets one stretch against all the rest.
+fn adjusted(
+    contrast: &Contrast,
+    segment: &BinnedSegment,
+    longest: usize,
+    covariates: &Covariates,
+) -> Vec<(usize, f32)> {
+    let bins = segment.bins().len();
+    let mut all = placed(contrast, bins, longest);
+    if let ([(inside, weight)], false) = (&terms(contrast, bins)[..], covariates.is_empty()) {
+        let (more, share) = covariates.terms(segment, inside);
+        all.extend(more.into_iter().map(|(place, own)| (bins * longest + place, (own * weight) as f32)));
+        // Where the covariates leave nothing of a contrast, its score would be rounding error.
+        all.iter_mut().for_each(|term| term.1 *= if share > 1e-2 { share.recip() as f32 } else { 0.0 });
+    }
+    all
+}
+
+/// The terms by their places among the sums of stretches of up to `longest`.
 fn placed(contrast: &Contrast, bins: usize, longest: usize) -> Vec<(usize, f32)> {
     let place =
         |(range, weight): (Range<usize>, f64)| (stretch(range.end, range.len(), longest), weight as f32);
@@ -218,7 +241,7 @@ impl ContrastStatistic for UStatistic {
     }
 
     fn scorer(&self) -> Scorer<'_, f32> {
-        let mut sums = StretchSums::new(self.bins, self.longest);
+        let mut sums = StretchSums::new(self.bins, self.longest, &self.covariates);
         let mut totals = vec![Lanes::default(); self.terms.len()];
         Box::new(move |order, scores| {
             sums.set_order(order);
@@ -233,14 +256,14 @@ impl ContrastStatistic for UStatistic {
 }
 
 /// The inner loop of a permutation, compiled once for each width of vector.
-struct Scoring<'a> {
+struct Scoring<'a, 'b> {
     statistic: &'a UStatistic,
-    sums: &'a mut StretchSums,
+    sums: &'a mut StretchSums<'b>,
     totals: &'a mut [Lanes],
     scores: &'a mut [f32],
 }
 
-impl pulp::WithSimd for Scoring<'_> {
+impl pulp::WithSimd for Scoring<'_, '_> {
     type Output = ();
 
     #[inline(always)]

@@ -6,6 +6,7 @@ use blockshift::resample::Generator;
 use blockshift::{Detector, Series};
 use rand::RngExt;
 
+use super::designs;
 use super::measures::{
     self, Outcome, abrupt, alarm, analysed, covered, detector, found, just, outliers, trend,
 };
@@ -52,7 +53,8 @@ pub fn sections() -> Vec<(&'static str, Vec<Row>)> {
     vec![
         ("False alarms amid bursts", bursts()),
         ("False alarms amid lasting ties and wandering", wandering_nulls()),
-        ("False alarms in other designs and options", other_nulls()),
+        ("False alarms with other lengths and options", other_nulls()),
+        ("False alarms in designs", design_rows()),
         ("Uniformity of the exact test", uniformity()),
         ("Power", power()),
         ("Jumps and drift", jumps()),
@@ -153,6 +155,7 @@ fn bursts() -> Vec<Row> {
         null("groups gather for up to 3 of 60 snapshots", gathered(60)),
         null("the same in 20 snapshots", gathered(20)),
         null("a group gathers for up to 4 of 40 snapshots, once in 2", rare_gatherings(0.5)),
+        null("the same once in 5 of 40", rare_gatherings(0.2)),
         null("3 pairs a snapshot start sending 30 messages, for up to 4 of 60", messages(3.0)),
         null("the same once in 3 snapshots", messages(0.33)),
         null("2 people a snapshot start an absence of up to 4 of 60", absences(2.0, 60)),
@@ -206,12 +209,6 @@ fn other_nulls() -> Vec<Row> {
     let small =
         |rng: &mut Generator| Labels::new(rng, 40, 2, 24).edges(rng, [0.5, 0.1]).lasting(rng, |_, _| 0.7);
     let published = |method| detector().method(method).k(2).permutations(39);
-    let of_samples = |name, outcome, series: Box<dyn Fn(&mut Generator) -> Series + Sync>| Row {
-        name,
-        series,
-        outcome,
-        bound: Bound::Level,
-    };
     vec![
         null("a weekly cycle that is not declared, 70", weekly(70)),
         null("500 snapshots of 30 nodes, and a pair keeps its state with chance 0.7", |rng| {
@@ -244,21 +241,49 @@ fn other_nulls() -> Vec<Row> {
             measures::p_value_at_most(measures::LEVEL, Detector { at: vec!["9".into()], ..detector() }),
             lasting(0.3, 24),
         ),
-        of_samples(
-            "a recording of 300 rows with autocorrelation 0.8",
-            alarm(detector()),
-            Box::new(|rng| recording(Labels::new(rng, 60, 4, 300).signals(rng, 0.8))),
-        ),
-        of_samples(
-            "a cohort whose young have scans a fifth as long",
-            alarm(detector()),
-            Box::new(|rng| cohort(rng, |age| if age < 20 { 30 } else { 150 })),
-        ),
-        of_samples(
-            "`compare` on two groups of 20 scans",
-            measures::groups_differ(),
-            Box::new(|rng| cohort(rng, |_| 100)),
-        ),
+    ]
+}
+
+fn design_rows() -> Vec<Row> {
+    fn of(
+        name: &'static str,
+        outcome: Outcome,
+        series: impl Fn(&mut Generator) -> Series + Sync + 'static,
+    ) -> Row {
+        Row { name, series: Box::new(series), outcome, bound: Bound::Level }
+    }
+    let (changes, differ) = (|| alarm(detector()), measures::groups_differ);
+    vec![
+        of("a recording of 300 rows with autocorrelation 0.8", changes(), |rng| {
+            recording(Labels::new(rng, 60, 4, 300).signals(rng, 0.8))
+        }),
+        of("a recording with more motion in its second half, `--adjust`", changes(), designs::restless),
+        of("12 recordings, `--aligned`", changes(), designs::aligned),
+        of("ten samples from each of 32 donors", changes(), designs::donors),
+        of("a cohort whose young have scans a fifth as long", changes(), |rng| {
+            cohort(rng, |age| if age < 20 { 30 } else { 150 })
+        }),
+        of("a cohort whose young move more, `--adjust`", changes(), |rng| designs::confounded(rng, 0)),
+        of("`compare` on its young and old", differ(), |rng| designs::confounded(rng, 0)),
+        Row {
+            bound: Bound::AtLeast(0.85),
+            ..of("the same where 2 of 60 regions move: found", differ(), |rng| designs::confounded(rng, 2))
+        },
+        of("the same without a difference, and with 6 more covariates", differ(), |rng| {
+            designs::overadjusted(rng, 6)
+        }),
+        of("the same for a change with age", changes(), |rng| designs::overadjusted(rng, 6)),
+        of("`compare` on two groups of 20 scans", differ(), |rng| cohort(rng, |_| 100)),
+        of("`--conditions` in blocks of 20 rows with autocorrelation 0.5", differ(), |rng| {
+            designs::conditions(rng, [20, 20], 0.5)
+        }),
+        of("in blocks of 10 and 30 rows with autocorrelation 0.8", differ(), |rng| {
+            designs::conditions(rng, [10, 30], 0.8)
+        }),
+        of("`--bipartite`, and a pair keeps its state with chance 0.5, 24", changes(), designs::two_sets),
+        of("`--groups` that are no communities, on such pairs", changes(), |rng| {
+            designs::grouped(&lasting(0.5, 24)(rng))
+        }),
     ]
 }
 
@@ -468,7 +493,6 @@ fn limits() -> Vec<Row> {
             Box::new(total_wanders(0.8, 0.04, 30)),
         ),
         limit("where it wanders as AR(0.97), 30", Box::new(total_wanders(0.97, 0.3, 30))),
-        limit("where a group gathers for up to 4 of 40 snapshots, once in 5", Box::new(rare_gatherings(0.2))),
         limit(
             "where a person is absent for up to 10 of 30 snapshots, once in 5",
             Box::new(|rng| plain(30)(rng).bursts(rng, (0.2, 10), 0.0, one_person)),

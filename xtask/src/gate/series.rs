@@ -41,6 +41,11 @@ impl Labels {
         self
     }
 
+    /// The communities of one `snapshot`, so many `times`.
+    pub fn held(&self, snapshot: usize, times: usize) -> Self {
+        Self { k: self.k, rows: vec![self.rows[snapshot].clone(); times] }
+    }
+
     /// Edges with the chances `within` and `between` communities, times a factor for each snapshot and pair.
     pub fn scaled(
         &self,
@@ -198,7 +203,7 @@ fn poisson(rng: &mut Generator, mean: f64) -> usize {
 }
 
 /// A stationary AR(1) of unit variance.
-fn autoregression(rng: &mut Generator, length: usize, coefficient: f64) -> Vec<f64> {
+pub fn autoregression(rng: &mut Generator, length: usize, coefficient: f64) -> Vec<f64> {
     let mut values: Vec<f64> = (0..length).map(|_| StandardNormal.sample(rng)).collect();
     for t in 1..length {
         values[t] = coefficient * values[t - 1] + (1.0 - coefficient * coefficient).sqrt() * values[t];
@@ -237,7 +242,7 @@ pub fn recording(mut signals: Vec<Vec<f64>>) -> Series {
 pub fn cohort(rng: &mut Generator, rows: impl Fn(usize) -> usize) -> Series {
     let labels = Labels::new(rng, 40, 4, 1);
     let scan = |age: usize| {
-        let signals = Labels { rows: vec![labels.rows[0].clone(); rows(age)], ..labels }.signals(rng, 0.3);
+        let signals = labels.held(0, rows(age)).signals(rng, 0.3);
         correlations(&signals, 0..rows(age))
     };
     let group = Some(Factor::new(&["a", "b"].repeat(20)));

@@ -7,6 +7,7 @@ use blockshift_linalg::dot;
 use blockshift_network::{Factor, Layout};
 use blockshift_resample::members;
 use blockshift_twosample::{Samples, least_p_value};
+use faer::RowRef;
 
 use super::Group;
 use crate::DiagnosticError;
@@ -17,7 +18,7 @@ const MOST_BINS: usize = 128;
 /// A segment sorted by group, and the groups that have any bin.
 pub(super) struct Groups {
     pub segment: BinnedSegment,
-    names: Vec<String>,
+    pub names: Vec<String>,
     /// Each group's bins.
     pub parts: Vec<Range<usize>>,
 }
@@ -60,9 +61,22 @@ impl Groups {
         let group = |(name, part): (&String, &Range<usize>)| {
             let member = |unit: usize| layout.subject.as_ref().map_or(unit as u32, |who| who.codes[unit]);
             let owners: Vec<u32> = self.units(part).map(member).collect();
-            Group { name: name.clone(), units: owners.len(), members: members(&owners).len() }
+            Group {
+                name: name.clone(),
+                units: owners.len(),
+                members: members(&owners).len(),
+                indices: self.units(part).collect(),
+            }
         };
         self.names.iter().zip(&self.parts).map(group).collect()
+    }
+
+    /// Each group's mean over its units, given the mean in each bin.
+    pub fn means(&self, by_bin: RowRef<f32>) -> Vec<f64> {
+        let total = |bin: usize| f64::from(by_bin[bin]) * self.segment.bins()[bin].units.len() as f64;
+        let mean =
+            |part: &Range<usize>| part.clone().map(total).sum::<f64>() / self.units(part).count() as f64;
+        self.parts.iter().map(mean).collect()
     }
 
     /// The units of a group.

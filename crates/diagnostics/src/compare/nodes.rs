@@ -12,7 +12,7 @@ use super::groups::Groups;
 /// A node that differs between the groups.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct DifferingNode {
-    /// Its name.
+    /// Its name, or the user's label for it.
     pub name: String,
     /// How it differs.
     pub kind: Kind,
@@ -37,7 +37,7 @@ pub(super) fn explain(
     let moved: Vec<u32> = (0..series.node_count() as u32).filter(|&node| has_moved(node)).collect();
     let tests = groups.samples(model).attribute(&options.kinds, &moved, &options.test, run)?.tests;
     let describe = |(kind, named): (Kind, &NamedNode)| DifferingNode {
-        name: series.nodes().names()[named.node as usize].clone(),
+        name: series.nodes().labels()[named.node as usize].clone(),
         kind,
         p_value: named.p_value,
         communities: communities(named.node).collect(),

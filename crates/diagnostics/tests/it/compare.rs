@@ -1,5 +1,5 @@
 use blockshift_diagnostics::DiagnosticError;
-use blockshift_diagnostics::compare::{CompareOptions, GroupComparison, compare};
+use blockshift_diagnostics::compare::{CompareOptions, DifferingPair, GroupComparison, compare};
 use blockshift_embedding::Kind;
 use blockshift_network::{Covariate, Factor, Layout, Series};
 use blockshift_resample::{Run, Seed, TestOptions};
@@ -129,4 +129,24 @@ fn designs_that_cannot_be_tested_are_refused() {
     // Twenty ways to pick three of six, in mirrored pairs.
     let small = refusal(labels(6, |t| t / 3), None);
     assert!(matches!(small, DiagnosticError::SmallGroups { least, .. } if (least - 0.1).abs() < 1e-9));
+}
+
+#[test]
+fn the_pairs_that_differ_are_named_with_their_direction() {
+    let (mut scans, mut generator) =
+        (scans(24, Cohort { visits: 1, ..Cohort::default() }, 3).0, Seed(3).generator(0));
+    for scan in scans.iter_mut().filter(|scan| scan.group == 1) {
+        for row in scan.values.chunks_exact_mut(24) {
+            let shared = generator.random_range(-2.0..2.0);
+            (row[2], row[19]) = (row[2] + shared, row[19] + shared);
+        }
+    }
+    let found = compared(&series(&scans));
+    let first = &found.pairs[0];
+    assert_eq!((&*first.source, &*first.target, &first.highest), ("2", "19", &found.groups[1].name));
+    assert!((first.means[1] - first.means[0] - first.difference).abs() < 1e-9 && first.difference > 0.2);
+    let touches = |pair: &&DifferingPair| {
+        [&pair.source, &pair.target].iter().any(|end| ["2", "19"].contains(&end.as_str()))
+    };
+    assert!(found.pairs.len() - found.pairs.iter().filter(touches).count() <= 1 + found.pairs.len() / 10);
 }

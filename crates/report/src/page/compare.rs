@@ -12,8 +12,9 @@ use super::methods::{self, Methods};
 use super::parts::{Figure, Part};
 use super::{Illustrated, Page, Section, communities, contrast, network, opening, tables};
 use crate::Table;
-use crate::figure::{Colours, shortened};
-use crate::words::{listed, rounded};
+use crate::compare::differences;
+use crate::figure::Colours;
+use crate::words::rounded;
 
 const MOST_GROUPS_DRAWN: usize = 12;
 
@@ -39,13 +40,16 @@ impl Illustrated for Outcome<Options, GroupComparison> {
                 format!("Differs in {} (p = {})", node.kind.name(), rounded(node.p_value)),
             );
         }
+        let (blocks, others): (Vec<_>, Vec<_>) =
+            differences(found, level).into_iter().partition(|(_, table)| table.name == "blocks");
+        let shown = |(title, table): &(String, Table)| Part::from(tables::table(title, table));
         let sections = [
             Section::new(
                 "Differences",
-                kinds.into_iter().map(Part::from).chain(pictures).chain(nodes(found).map(Part::from)),
+                kinds.into_iter().map(Part::from).chain(pictures).chain(others.iter().map(shown)),
             ),
             lookup.section(),
-            Section::new("Blocks", [rates].into_iter().chain(blocks(found, level).map(Part::from))),
+            Section::new("Blocks", [rates].into_iter().chain(blocks.iter().map(shown))),
             Section::new("Communities", [communities::members(members, &Colours::default())]),
         ];
         Page::new("compare", self, findings, sections, &describe(self))
@@ -69,36 +73,6 @@ pub fn kind_tests(tests: &[KindTest]) -> Markup {
             }
         }
     }
-}
-
-fn group_order(found: &GroupComparison) -> String {
-    shortened(&listed(&found.groups.iter().map(|group| group.name.clone()).collect::<Vec<_>>()), 300)
-}
-
-fn nodes(found: &GroupComparison) -> Option<Markup> {
-    let rows = found.nodes.iter().map(|node| {
-        let communities: Vec<String> = node.communities.iter().map(u32::to_string).collect();
-        [
-            node.name.clone().into(),
-            node.kind.name().into(),
-            node.p_value.into(),
-            communities.join(", ").into(),
-        ]
-    });
-    let title = format!("Nodes that differ, and their community in {}", group_order(found));
-    (!found.nodes.is_empty())
-        .then(|| tables::table(&title, &Table::new("nodes", ["node", "kind", "p-value", "community"], rows)))
-}
-
-fn blocks(found: &GroupComparison, level: f64) -> Option<Markup> {
-    let rows = found.blocks.iter().filter(|block| block.p_value.max(found.p_value) <= level).map(|block| {
-        let ([from, to], rates) =
-            (block.communities, block.rates.iter().copied().map(rounded).collect::<Vec<_>>());
-        [format!("{from} with {to}").into(), block.p_value.into(), rates.join(", ").into()]
-    });
-    let table = Table::new("blocks", ["communities", "p-value", "mean weight"], rows);
-    let title = format!("Blocks that differ, and their mean weight in {}", group_order(found));
-    (!table.rows.is_empty()).then(|| tables::table(&title, &table))
 }
 
 fn rates(found: &GroupComparison, directed: bool) -> Figure<'static> {
@@ -143,7 +117,7 @@ fn describe(outcome: &Outcome<Options, GroupComparison>) -> Methods {
     methods.resamples(found.resamples, &options.test);
     if !found.tests.is_empty() {
         methods.say(
-            "Each kind was then tested with Bonferroni's correction, and the p-values of nodes and blocks \
+            "Each kind was then tested with Bonferroni's correction, and the p-values of nodes, pairs and blocks \
              were adjusted for the false discovery rate (Benjamini and Hochberg, 1995).",
         );
     }
