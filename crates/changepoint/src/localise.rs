@@ -3,7 +3,7 @@
 use blockshift_embedding::{BinnedSegment, Cut, Position, Span, TooManyBins};
 use blockshift_twosample::Contrast;
 
-use crate::profile::{Profile, Step};
+use crate::profile::{INTERVAL_DEVIANCE, Profile, Step};
 use crate::segment_test::{Argmax, LEAST_BINS, Problem};
 use crate::shape::transition;
 use crate::{CarryOver, SegmentStatistic, Shape};
@@ -219,7 +219,7 @@ fn zoom(
     Ok(Location { first, last, ..Location::exactly(step.best.position) })
 }
 
-/// The edges of an episode, each moved to where it fits best.
+/// The edges of an episode, each moved to where it fits best. One that could as well be the segment's end is none.
 fn episode_edges(problem: Problem, evidence: &Evidence, argmax: &Argmax) -> Vec<Position> {
     let (segment, inside) = (&argmax.scale.segment, argmax.contrast.inside());
     let candidates = problem.candidates(segment, segment.span());
@@ -235,7 +235,13 @@ fn episode_edges(problem: Problem, evidence: &Evidence, argmax: &Argmax) -> Vec<
         fits.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(edge, |(bin, _)| bin)
     };
     let start = refit(inside.start, inside.end);
-    let edges = [start, refit(inside.end, start)].map(|bin| candidates.cut_at(bin));
+    let (end, bins) = (refit(inside.end, start), segment.bins().len());
+    let edges = match [0..end, start..bins].map(|reaching| profile.deviance(reaching, start..end)) {
+        [first, last] if first.min(last) > INTERVAL_DEVIANCE => [start, end],
+        [first, last] if first < last => [0, end],
+        _ => [start, bins],
+    };
+    let edges = edges.map(|bin| candidates.cut_at(bin));
     let edges =
         if edges == [None; 2] { [inside.start, inside.end].map(|bin| candidates.cut_at(bin)) } else { edges };
     edges.into_iter().flatten().map(|cut| cut.position).collect()

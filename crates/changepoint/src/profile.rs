@@ -60,6 +60,12 @@ impl<'a> Profile<'a> {
         dot(&residuals, &residuals)
     }
 
+    /// How much worse it fits to raise the `other` bins than the `best` ones.
+    pub fn deviance(&self, other: Range<usize>, best: Range<usize>) -> f64 {
+        let freedom = self.freedom(&self.residuals(&self.segment.indicator(best.clone())));
+        freedom * (self.log_error(self.unexplained(other)) - self.log_error(self.unexplained(best)))
+    }
+
     /// The step up among the `cuts`, of which there is at least one.
     pub fn step(&self, cuts: &[Cut]) -> Step {
         let raised = |cut: &Cut| cut.bin..self.heights.len();

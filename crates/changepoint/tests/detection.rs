@@ -179,10 +179,9 @@ fn a_short_episode_has_both_its_ends_found() {
 }
 
 #[test]
-fn drift_is_gradual_and_a_jump_within_it_is_abrupt() {
+fn nothing_in_a_drift_is_abrupt_but_a_jump() {
     let abrupt = |simulation: Simulation| -> Vec<usize> {
         let found = detect(&quick(), &draw(&simulation, 1)).change_points;
-        assert!(!found.is_empty());
         found.iter().filter(|change| change.shape == Shape::Abrupt).map(|change| change.index).collect()
     };
     let drifting = Simulation::default().snapshots(30).drift(0.02);

@@ -13,15 +13,6 @@ pub const LONGEST_BURST: usize = 4;
 const PRETEST_LEVEL: f64 = 0.01;
 /// The standard normal quantile of that level.
 const PRETEST_SCORE: f64 = 2.33;
-/// Rows count by what they have beyond this standard score.
-pub(crate) const THRESHOLD: f32 = 2.0;
-
-/// The inner products of the bins in one per-node component.
-pub(crate) struct Products<'a> {
-    pub plain: &'a Gram,
-    /// Of single rows, prewhitened.
-    pub rows: &'a [Gram],
-}
 
 /// The largest lag that is trimmed in a segment of so many bins. A short one has few products to spare.
 pub(crate) fn longest_trim(bins: usize) -> usize {
@@ -29,17 +20,13 @@ pub(crate) fn longest_trim(bins: usize) -> usize {
 }
 
 /// The largest lag at which bursts raise products. A single episode may be a change, so it takes two bursts to see any.
-pub(crate) fn reach(components: &[Products], bins: usize) -> usize {
-    let longest = longest_trim(bins) + 1;
-    let are_seen = |own: &Products| {
-        let (all, few) = (Excesses::new(own.plain, 1, longest), Excesses::of_rows(own.rows, 1, longest));
-        let (all, few) = (all.without_largest(), few.without_largest());
-        all.sum_stands_out() || all.largest_stands_out() || few.largest_stands_out()
-    };
-    if longest > 1 && components.par_iter().any(are_seen) { longest - 1 } else { 0 }
+pub(crate) fn reach(components: &[&Gram], bins: usize) -> usize {
+    let trim = longest_trim(bins);
+    let are_seen = |gram: &&Gram| Excesses::new(gram, trim).without_largest().stand_out();
+    if trim > 0 && components.par_iter().any(are_seen) { trim } else { 0 }
 }
 
-/// The U-centred products of which those at most `trim` bins apart are capped by the products one
+/// The U-centred products, of which those at most `trim` bins apart are capped by the products one
 /// lag further that span them. What outlasts a burst keeps its products, and a burst loses them.
 pub(crate) fn outlasting(gram: &Gram, trim: usize) -> Gram {
     let (mut products, bins) = (gram.u_centred(), gram.points());
@@ -63,27 +50,24 @@ pub(crate) fn outlasting(gram: &Gram, trim: usize) -> Gram {
 
 /// By how much the product of two bins exceeds those of the pairs around it that no burst could join. Anything that
 /// lasts longer raises one of those as well.
-#[derive(Default)]
 struct Excesses {
-    /// For the bins at one lag, in order.
+    /// For neighbouring bins, in order.
     near: Vec<f64>,
     /// The same difference for bins that lie far apart, which shows what chance gives.
     far: Vec<f64>,
-    /// The bursts that were left out of the near ones.
-    left_out: i32,
 }
 
 impl Excesses {
-    /// In standard units.
-    fn new(gram: &Gram, lag: usize, longest: usize) -> Self {
-        let (bins, wider) = (gram.points(), longest - lag);
+    /// In standard units, against the pairs that are so much `wider`.
+    fn new(gram: &Gram, wider: usize) -> Self {
+        let (bins, longest) = (gram.points(), wider + 1);
         let excess = |s: usize, t: usize| {
             // Near an end there are fewer pairs around, so the range of their starts is kept as long.
             let first = s.saturating_sub(wider).min(bins.checked_sub(t - s + 2 * wider + 1)?);
             let around = (first..=first + wider).map(|start| gram[(start, start + t - s + wider)]);
             Some(gram[(s, t)] - around.fold(f64::MIN, f64::max))
         };
-        let mut near: Vec<f64> = (lag..bins).filter_map(|t| excess(t - lag, t)).collect();
+        let mut near: Vec<f64> = (1..bins).filter_map(|t| excess(t - 1, t)).collect();
         let far = (longest..bins)
             .step_by(1 + bins / 32)
             .flat_map(|t| (0..=t - longest).filter_map(move |s| excess(s, t)));
@@ -93,22 +77,7 @@ impl Excesses {
         near.iter_mut().chain(&mut far).for_each(|own| *own -= usual);
         let spread = ((dot(&near, &near) + dot(&far, &far)) / (near.len() + far.len()).max(1) as f64).sqrt();
         near.iter_mut().chain(&mut far).for_each(|own| *own /= spread.max(f64::MIN_POSITIVE));
-        Self { near, far, left_out: 0 }
-    }
-
-    /// In the sparse norm over some rows.
-    fn of_rows(rows: &[Gram], lag: usize, longest: usize) -> Self {
-        let mut sums = Self::default();
-        for row in rows.iter().map(|row| Self::new(row, lag, longest)) {
-            for (sums, own) in [(&mut sums.near, row.near), (&mut sums.far, row.far)] {
-                sums.resize(own.len(), 0.0);
-                sums.iter_mut()
-                    .zip(own)
-                    .for_each(|(sum, own)| *sum += (own - f64::from(THRESHOLD)).max(0.0).powi(2));
-            }
-        }
-        sums.near.iter_mut().chain(&mut sums.far).for_each(|sum| *sum = sum.sqrt());
-        sums
+        Self { near, far }
     }
 
     /// Without the one burst that has the most.
@@ -117,19 +86,15 @@ impl Excesses {
         let sum = |start: &usize| self.near[*start..start + length].iter().sum::<f64>();
         let start = (0..=self.near.len() - length).max_by(|a, b| sum(a).total_cmp(&sum(b))).unwrap_or(0);
         self.near.drain(start..start + length);
-        Self { left_out: 1, ..self }
+        self
     }
 
-    fn sum_stands_out(&self) -> bool {
+    /// In their sum, or in their largest. Rare values are Poisson, so with the one that was left out that makes two,
+    /// which come with half the square of their expected number.
+    fn stand_out(self) -> bool {
+        let (count, largest) = (self.near.len() as f64, self.near.iter().copied().fold(f64::MIN, f64::max));
         self.far.len() > LONGEST_BURST
-            && self.near.iter().sum::<f64>() > PRETEST_SCORE * (self.near.len() as f64).sqrt()
-    }
-
-    /// Rare values are Poisson: one comes with about its expected number, and two with half its square.
-    fn largest_stands_out(&self) -> bool {
-        let largest = self.near.iter().copied().fold(f64::MIN, f64::max);
-        let expected = || self.near.len() as f64 * Tail::of(self.far.clone()).chance(largest);
-        self.far.len() > LONGEST_BURST
-            && expected().powi(1 + self.left_out) / f64::from(1 + self.left_out) < PRETEST_LEVEL
+            && (self.near.iter().sum::<f64>() > PRETEST_SCORE * count.sqrt()
+                || (count * Tail::of(self.far).chance(largest)).powi(2) / 2.0 < PRETEST_LEVEL)
     }
 }

@@ -7,11 +7,10 @@ use blockshift_linalg::{Gram, median};
 use faer::Mat;
 use rayon::prelude::*;
 
-use crate::Dependence;
-use crate::bursts::{self, Products};
 use crate::covariates::{Covariates, expected_products};
 use crate::lanes::LANES;
 use crate::serial::spacing;
+use crate::{Dependence, bursts};
 
 /// A bin's variance is shrunk as if so many more of its features were typical. That caps a single feature at about
 /// 4.5 standard deviations.
@@ -176,17 +175,11 @@ impl Features {
             dependence.set(own.component(), estimate(&own.gram, spacing(segment), features, floor));
         }
         all.retain(|own| components.contains(&own.component()));
-        let plain: Vec<Gram> = all.iter().map(|own| own.gram.clone()).collect();
-        let components: Vec<Standardised> = all
-            .into_par_iter()
-            .map(|own| own.prewhitened(segment, &dependence, how).with_rows(segment))
-            .collect();
-        let per_node = components
-            .iter()
-            .zip(&plain)
-            .filter(|(own, _)| segment.is_serial() && own.component().is_per_node());
-        let products: Vec<_> = per_node.map(|(own, plain)| Products { plain, rows: &own.rows }).collect();
-        dependence.trim = bursts::reach(&products, segment.bins().len());
+        let per_node = all.iter().filter(|own| segment.is_serial() && own.component().is_per_node());
+        dependence.trim =
+            bursts::reach(&per_node.map(|own| &own.gram).collect::<Vec<_>>(), segment.bins().len());
+        let prewhitened = |own: Standardised| own.prewhitened(segment, &dependence, how).with_rows(segment);
+        let components = all.into_par_iter().map(prewhitened).collect();
         Self { components, dependence }
     }
 }

@@ -8,12 +8,14 @@ use blockshift_linalg::Gram;
 use blockshift_resample::Scorer;
 use rayon::prelude::*;
 
-use crate::bursts::{THRESHOLD, longest_trim};
+use crate::bursts::longest_trim;
 use crate::covariates::Covariates;
 use crate::kernel::{Kernels, StretchSums, mean_square, stretch};
 use crate::lanes::{LANES, Lanes};
 use crate::{Contrast, ContrastStatistic, Features, Standardised};
 
+/// Rows count by what they have beyond this standard score.
+const THRESHOLD: f32 = 2.0;
 /// The weight of a row's own variance beside that of all rows.
 const OWN_SHARE: f64 = 0.25;
 /// So many rows beat two scattered orders by chance once in 3⁵ = 243 series.
