@@ -2,7 +2,6 @@
 
 mod change;
 mod planting;
-mod portrait;
 mod recurrence;
 mod segment;
 mod sensitivity;
@@ -25,7 +24,6 @@ pub use crate::turning::TurningPoint;
 use crate::turning::{Turns, search_in_full};
 use crate::{Outcome, Run};
 pub use change::{Change, ChangedNode};
-pub use portrait::{Likeness, NodeBin, Portrait, mean_weights};
 pub use segment::{BlockModel, Segment};
 pub use sensitivity::Sensitivity;
 

@@ -82,6 +82,9 @@ pub struct PairDifference {
 pub struct Difference {
     /// The indices of the first and last time of each side.
     pub times: [[usize; 2]; 2],
+    /// The units that were compared.
+    #[serde(skip)]
+    pub sides: Sides,
     /// What the activities are.
     pub quantity: Quantity,
     /// Whether pairs run from their source to their target.
@@ -130,6 +133,7 @@ pub fn differences(series: &Series, comparisons: &[Sides]) -> Vec<Difference> {
         let time = |unit: Option<&usize>| unit.map_or(0, |&unit| series.layout().time_of[unit] as usize);
         Difference {
             times: sides.both().map(|units| [time(units.first()), time(units.last())]),
+            sides: sides.clone(),
             quantity: Quantity::of(series),
             directed: series.is_directed(),
             activity_beyond_noise: compared.counts() != [1.0; 2]

@@ -11,7 +11,7 @@ use crate::bins::is_serial;
 const USUAL_UNITS: usize = 8;
 
 /// Two sets of units, each in increasing order, that share none.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Sides {
     /// The earlier, or the usual.
     pub before: Vec<usize>,
@@ -64,7 +64,8 @@ impl Sides {
         Self { before, after: vec![unit] }
     }
 
-    pub(crate) fn both(&self) -> [&[usize]; 2] {
+    /// Before and after.
+    pub fn both(&self) -> [&[usize]; 2] {
         [&self.before, &self.after]
     }
 }

@@ -138,7 +138,8 @@ function listCommunities(frame, node) {
 function listRemarks(frame, node) {
   if (!node.remarks.length) return;
   const body = tableOf("What was found about it", frame.isOverTime ? ["time", "finding"] : ["finding"]);
-  for (const [change, text] of node.remarks) {
+  const when = ([change]) => frame.changes[change]?.[2] ?? 0;
+  for (const [change, text] of [...node.remarks].sort((a, b) => when(a) - when(b))) {
     const row = body.insertRow();
     if (change !== null) element("a", element("td", row, "", "time"), frame.changes[change][0]).href = `#${frame.changes[change][1]}`;
     element("td", row, text);
@@ -157,7 +158,7 @@ async function showNode(place) {
   panel.dataset.columns = 1;
   prepareFigure(drawNode(panel, frame, node));
   offerFigure(figure);
-  const lines = frame.changes.length ? " Lines are the changes of the whole network, and orange ones involve this node." : "";
+  const lines = frame.changes.length ? " Lines mark the events of the whole network, and orange ones involve this node." : "";
   element("figcaption", figure, `Its activity per network${frame.stages.length ? ", above its community" : ""}.${lines}`);
   listRemarks(frame, node);
   if (frame.stages.length) listCommunities(frame, node);

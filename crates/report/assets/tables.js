@@ -16,7 +16,7 @@ function sortBy(heading) {
 const terms = [...document.querySelectorAll("#terms dt")];
 const meanings = new Map(terms.map((term) => [term.textContent.toLowerCase(), term.nextElementSibling.textContent]));
 for (const word of document.querySelectorAll("th, .kind, .tests td:first-child")) {
-  const meaning = meanings.get(word.textContent.replace("95% ", ""));
+  const meaning = meanings.get(word.textContent.replace(/^(95%|adjusted|drift) /, ""));
   if (meaning) word.dataset.tip = meaning;
 }
 

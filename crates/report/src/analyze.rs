@@ -1,7 +1,7 @@
 //! The whole analysis in words and tables.
 
 pub(crate) mod sentences;
-mod turning;
+pub(crate) mod turning;
 
 use blockshift::analyze::{Analysis, Change, Segment, TurningPoint};
 use blockshift::{Detector, Outcome};

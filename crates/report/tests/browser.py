@@ -28,6 +28,8 @@ JOBS = [
     ["detect", CONTACTS, "--kinds", "membership,ties", "--from", "2024-01-08"],
     ["communities", CONTACTS],
     ["communities", CONTACTS, "--method", "mfm", "--to", "2024-01-01"],
+    ["analyze", CONTACTS, "--at", "2024-02-12", "2024-04-29"],
+    ["analyze", CONTACTS, "--from", "2024-03-04", "--to", "2024-04-22"],
     ["outliers", CONTACTS],
     ["trend", CONTACTS, "--permutations", "199"],
     ["compare", str(FIXTURES / "cohort.csv"), "--manifest", "--samples", "--adjust", "motion"],
@@ -117,7 +119,7 @@ def check_hovering_and_clicking(page: Page) -> None:
     change = page.locator("details", has=page.locator("summary", has_text="2024-03-04"))
     change.evaluate("(fold) => (fold.open = false)")
     timeline.locator(".event[data-tip*='at 2024-03-04'] text").click()
-    expect(change.locator(".names li", has_text=MARKUP)).to_be_visible()
+    expect(change.locator(".groups li", has_text=MARKUP)).to_be_visible()
 
     page.locator(".wide .flow[data-tip*=stayed]").last.click()
     expect(page.locator(".roll h4")).to_contain_text("stayed in community")
@@ -172,13 +174,12 @@ def check_saving(page: Page, report: Path) -> None:
 
 
 def check_sorting(page: Page) -> None:
-    table = page.locator("#segments table").first
-    heading = table.get_by_role("button", name="times", exact=True)
+    page.locator("#turn-1").evaluate("(fold) => (fold.open = true)")
+    table = page.locator("#turn-1 .beside table").first
     for descending in (False, True):
-        heading.click()
-        heading = table.locator("[aria-sort] button")
-        lengths = [int(text) for text in table.locator("td:nth-child(2)").all_inner_texts()]
-        assert len(set(lengths)) > 1 and lengths == sorted(lengths, reverse=descending), lengths
+        table.get_by_role("button", name="after").click()
+        amounts = [float(text) for text in table.locator("td:nth-child(3)").all_inner_texts()]
+        assert len(set(amounts)) > 1 and amounts == sorted(amounts, reverse=descending), amounts
 
 
 def check_keyboard(page: Page) -> None:

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::{AnalyzeError, BlockModel, Portrait, Segment, TurningPoint};
+use super::{AnalyzeError, BlockModel, Segment, TurningPoint};
 use crate::changepoint::ChangePoint;
 use crate::embedding::{BinnedSegment, Kind, NullModel, Span};
 use crate::measure::Difference;
@@ -61,9 +61,6 @@ pub struct Change {
     pub after: BlockModel,
     /// The earlier segment, if any, that the new regime is a return to.
     pub returns_to: Option<usize>,
-    /// The mean network on each side, for a figure.
-    #[serde(skip)]
-    pub portrait: Portrait,
 }
 
 impl Change {
@@ -132,7 +129,6 @@ impl Context<'_> {
             before: before.model.clone(),
             after: after.model.clone(),
             returns_to: after.returns_to,
-            portrait: Portrait::new(self.model, [before, after], self.segments.len() - 1),
             tests,
         })
     }

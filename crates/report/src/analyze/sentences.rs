@@ -1,6 +1,6 @@
 //! The findings of an analysis in plain sentences, the largest first.
 
-use blockshift::analyze::{Analysis, Change, Segment, Sensitivity, TurningPoint};
+use blockshift::analyze::{Analysis, Segment, Sensitivity, TurningPoint};
 use blockshift::changepoint::Shape;
 use blockshift::diagnostics::outliers::Outlier;
 use blockshift::input::Summary;
@@ -42,12 +42,6 @@ pub fn findings(outcome: &Outcome<Detector, Analysis>) -> Vec<String> {
         lines.push(why_nothing(outcome));
     }
     lines
-}
-
-/// One change in sentences.
-pub fn change(change: &Change, analysis: &Analysis) -> String {
-    let points = analysis.turning_points.iter().filter(|point| point.turn.index == change.point.index);
-    points.map(|point| tell(point, analysis)).collect()
 }
 
 fn turning_points(outcome: &Outcome<Detector, Analysis>) -> Vec<String> {
@@ -142,12 +136,6 @@ fn drift(analysis: &Analysis, level: f64, unit: Option<&str>) -> Option<String> 
 /// "The stretches are in the states A B A. …", if any recurs.
 fn states(analysis: &Analysis) -> Option<String> {
     let segments = &analysis.segments;
-    let name = |state: usize| {
-        u8::try_from(state)
-            .ok()
-            .filter(|&state| state < 26)
-            .map_or(state.to_string(), |state| char::from(b'A' + state).into())
-    };
     let lasting = |state: usize| {
         let lengths: Vec<usize> = segments
             .iter()
@@ -158,7 +146,7 @@ fn states(analysis: &Analysis) -> Option<String> {
         (lengths.len() > 1).then(|| {
             format!(
                 "{} comes {} times and lasts {} time steps on average",
-                name(state),
+                state_name(state),
                 lengths.len(),
                 rounded(mean)
             )
@@ -166,7 +154,7 @@ fn states(analysis: &Analysis) -> Option<String> {
     };
     let recurring: Vec<String> = (0..segments.len()).filter_map(lasting).collect();
     let mut order: Vec<String> =
-        segments.iter().take(4 * TIMES_LISTED).map(|segment| name(segment.state)).collect();
+        segments.iter().take(4 * TIMES_LISTED).map(|segment| state_name(segment.state)).collect();
     order.extend((order.len() < segments.len()).then(|| "…".to_owned()));
     (!recurring.is_empty()).then(|| {
         format!(
@@ -175,6 +163,11 @@ fn states(analysis: &Analysis) -> Option<String> {
             recurring[..recurring.len().min(TURNS_TOLD)].join("; ")
         )
     })
+}
+
+/// A letter, as long as they last.
+pub fn state_name(state: usize) -> String {
+    ('A'..='Z').nth(state).map_or(state.to_string(), String::from)
 }
 
 fn outliers(outliers: &[Outlier]) -> Option<String> {

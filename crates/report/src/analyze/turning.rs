@@ -1,6 +1,6 @@
 //! One turning point in sentences: what was measured, and what the tests add.
 
-use blockshift::analyze::{Analysis, Change, TurningPoint};
+use blockshift::analyze::{Analysis, Change, ChangedNode, TurningPoint};
 use blockshift::changepoint::Shape;
 use blockshift::embedding::Kind;
 use blockshift::measure::{Difference, PairDifference};
@@ -79,15 +79,16 @@ fn movers(change: &Change) -> Option<String> {
         .iter()
         .filter(|node| node.kind == Kind::Membership && node.from.and(node.to).is_some())
         .collect();
-    let names: Vec<String> = movers.iter().map(|node| node.name.clone()).collect();
-    let crossed = movers.iter().filter(|node| node.from != node.to).count();
-    let did = match change.before.communities.len().max(change.after.communities.len()) {
-        ..2 => "changed partners",
-        _ if 2 * crossed >= movers.len() => "changed community",
-        _ => "shifted their ties between communities",
+    let (crossed, stayed): (Vec<_>, Vec<_>) = movers.into_iter().partition(|node| node.from != node.to);
+    let has_communities = change.before.communities.len().max(change.after.communities.len()) > 1;
+    let shifted = if has_communities { "shifted ties between communities" } else { "changed partners" };
+    let clause = |(nodes, did): (Vec<&ChangedNode>, &str)| {
+        let names: Vec<String> = nodes.iter().map(|node| node.name.clone()).collect();
+        format!("{} {did} ({})", counted(names.len(), "node", "nodes"), some_of(&names, NAMES_TOLD))
     };
-    (!names.is_empty())
-        .then(|| format!("{} {did} ({})", counted(names.len(), "node", "nodes"), some_of(&names, NAMES_TOLD)))
+    let clauses =
+        [(crossed, "changed community"), (stayed, shifted)].into_iter().filter(|part| !part.0.is_empty());
+    Some(listed(&clauses.map(clause).collect::<Vec<_>>())).filter(|text| !text.is_empty())
 }
 
 /// The nodes that the tests name for their activity or their ties.

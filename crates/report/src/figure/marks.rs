@@ -40,9 +40,10 @@ impl Event {
 pub fn key(events: &[Event]) -> impl Iterator<Item = Trace> {
     let any = |has: fn(&Event) -> bool| events.iter().any(|event| !event.badge.is_empty() && has(event));
     [
-        any(|event| !event.is_unproven).then(|| legend::entry("Significant change", Style::Rule, VERMILION)),
+        any(|event| !event.is_unproven).then(|| legend::entry("Proven change", Style::Rule, VERMILION)),
         any(Event::is_shaded).then(|| legend::entry("Its interval", Style::Bars, SHADE)),
-        any(|event| event.is_unproven).then(|| legend::entry("Other turning point", Style::Rule, MUTED)),
+        any(|event| event.is_unproven)
+            .then(|| legend::entry("Turning point, not proven", Style::Rule, MUTED)),
     ]
     .into_iter()
     .flatten()

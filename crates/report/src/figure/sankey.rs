@@ -97,7 +97,7 @@ impl Sankey<'_> {
         let turnover = stages
             .windows(2)
             .any(absent)
-            .then(|| legend::entry("Entered or became absent", Style::Bars, GREY));
+            .then(|| legend::entry("No edge in the column before or after", Style::Bars, GREY));
         shown.into_iter().map(entry).chain(turnover).collect()
     }
 }

@@ -6,9 +6,11 @@ use blockshift::diagnostics::outliers::LEAST_SNAPSHOTS;
 use blockshift::network::Sampling;
 use blockshift::{Detector, Outcome};
 
+use super::change::Turn;
 use super::lookup::{Lookup, Stretch};
 use super::methods::{self, Methods};
 use super::parts::{Figure, Part};
+use super::timeline::Mark;
 use super::{Illustrated, Page, Section, change, communities, outliers, tables, timeline, trend};
 use crate::analyze::sentences;
 use crate::figure::{Chart, Colours, Sankey, Stage, Style, Trace, colour, shortened};
@@ -23,27 +25,18 @@ impl Illustrated for Outcome<Detector, Analysis> {
         let analysis = &self.findings;
         let Analysis { detection, overview, .. } = analysis;
         let points: Vec<&ChangePoint> = detection.change_points.iter().map(|change| &change.point).collect();
-        let detailed = change::detailed(analysis);
-        let target =
-            |step: usize| if detailed.contains(&step) { change::id(step) } else { "changes".to_owned() };
-        let plot = flows(self);
-        let lookup = lookup(self, &plot.colours, target);
-        let changes = change::parts(self, &detailed, &plot.colours);
-        let events = timeline::events(&points, &detection.times, target);
-        let activity = annotated(timeline::activity(self, overview), analysis);
-        let more = if points.is_empty() { "" } else { " Click a change for its details." };
+        let (turns, plot) = (change::turns(self), flows(self));
+        let lookup = lookup(self, &turns, &plot.colours);
         let mut segments: Vec<Part> = vec![
             tables::table("All segments", &segment_table(analysis)).into(),
             timeline::distances(self, &overview.distances, &points).into(),
         ];
         segments.extend(drift(analysis).map(Part::from));
 
-        if !analysis.outliers.is_empty() {
-            segments.push(outliers::table("Outliers, which were set aside", &analysis.outliers).into());
-        }
         let sections = [
-            Section::new("Timeline", [timeline::figure(self, activity, detection, events, more)]),
-            Section::new("Changes", changes),
+            Section::new("Timeline", [course(self, &turns)]),
+            Section::new("Turning points", change::parts(self, &turns, &plot.colours)),
+            Section::new("Outliers", outliers::parts(&analysis.outliers, self.series.layout())),
             lookup.section(),
             Section::new("Communities", [membership(plot, &lookup)]),
             Section::new("Segments", segments),
@@ -52,21 +45,38 @@ impl Illustrated for Outcome<Detector, Analysis> {
     }
 }
 
-/// Adds each segment's mean, and rings the outliers.
-fn annotated(chart: Chart, analysis: &Analysis) -> Chart {
-    let activity = &analysis.overview.activity;
-    let mut values: Vec<Option<f64>> = activity.iter().map(|unit| Some(unit.value)).collect();
-    let outliers =
-        analysis.outliers.iter().filter_map(|outlier| Some((outlier.index, values[outlier.unit].take()?)));
-    let outliers = Trace::new("Outlier", Style::Rings, outliers).colour(colour::WINE);
-    let level = |&Segment { start, end, .. }: &Segment| {
-        let [first, last] = [start, end].map(|index| activity.partition_point(|unit| unit.index < index));
-        let kept = || values[first..last].iter().flatten();
-        let mean = kept().sum::<f64>() / kept().count() as f64;
-        [start, end].map(|index| (timeline::before(index), mean))
+fn course(outcome: &Outcome<Detector, Analysis>, turns: &[Turn]) -> Figure<'static> {
+    let Analysis { detection, overview, outliers, .. } = &outcome.findings;
+    let mut sides: Vec<([usize; 2], f64)> = turns
+        .iter()
+        .flat_map(|turn| turn.point.measured.times.into_iter().zip(turn.point.measured.activity))
+        .collect();
+    sides.sort_by_key(|side| side.0);
+    let level = |(place, ([first, last], mean)): (usize, ([usize; 2], f64))| {
+        let ends = [first, last + 1].map(|index| (timeline::before(index), mean));
+        Trace::new(if place == 0 { "Mean before or after" } else { "" }, Style::Dashed, ends)
+            .guide()
+            .colour(colour::INK)
     };
-    let means = Trace::new("Segment mean", Style::Dashed, analysis.segments.iter().flat_map(level));
-    chart.trace(means.guide().colour(colour::MUTED)).trace(outliers)
+    sides.dedup();
+    let rings = outliers.iter().map(|outlier| (outlier.index, overview.activity[outlier.unit].value));
+    let rings = Trace::new("Outlier", Style::Rings, rings).colour(colour::WINE);
+    let activity = sides
+        .into_iter()
+        .enumerate()
+        .map(level)
+        .chain([rings])
+        .fold(timeline::activity(outcome, overview), Chart::trace);
+    let marks = turns.iter().map(|turn| Mark {
+        index: turn.point.turn.index,
+        size: turn.point.turn.size,
+        change: turn.change.map(|(_, change)| &change.point),
+        target: turn.target(),
+    });
+    let given: Vec<usize> = detection.given.iter().map(|time| time.index).collect();
+    timeline::with_variation(outcome, overview, &given, |variation| {
+        timeline::figure(outcome, activity, detection, variation, &Vec::from_iter(marks))
+    })
 }
 
 fn flows(outcome: &Outcome<Detector, Analysis>) -> Sankey<'_> {
@@ -85,15 +95,11 @@ fn membership<'a>(plot: Sankey<'a>, lookup: &Lookup) -> Part<'a> {
         return communities::members(present, &plot.colours).into();
     }
     let columns = "Each column is a segment, with the communities fitted to it alone, so some moves are noise; \
-                   the tested ones are named under Changes.";
+                   the tested ones are named under Turning points. Only a node that is too active to be missed by chance counts there as entering or leaving.";
     communities::flows(plot, lookup, columns).into()
 }
 
-fn lookup<'a>(
-    outcome: &'a Outcome<Detector, Analysis>,
-    colours: &Colours,
-    target: impl Fn(usize) -> String,
-) -> Lookup<'a> {
+fn lookup<'a>(outcome: &'a Outcome<Detector, Analysis>, turns: &[Turn<'a>], colours: &Colours) -> Lookup<'a> {
     let (analysis, mut lookup) = (&outcome.findings, Lookup::over_time(outcome));
     let stretch = |segment: &'a Segment| Stretch {
         label: span(segment, analysis),
@@ -101,10 +107,11 @@ fn lookup<'a>(
         communities: &segment.labels,
     };
     lookup.communities(analysis.segments.iter().map(stretch).collect(), colours);
-    for (step, change) in analysis.detection.change_points.iter().enumerate() {
-        let mark = Some(lookup.change(change.point.index, target(step)));
-        change::remarks(change).for_each(|(node, text)| lookup.remark(node, mark, text));
+    for turn in turns {
+        let mark = Some(lookup.change(turn.point.turn.index, turn.target()));
+        turn.remarks().for_each(|(node, text)| lookup.remark(node, mark, text));
     }
+    outliers::remark(&analysis.outliers, &mut lookup);
     lookup
 }
 
@@ -138,10 +145,17 @@ fn segment_table(analysis: &Analysis) -> Table {
             segment.model.sizes.iter().sum::<usize>().into(),
             segment.model.communities.len().into(),
             segment.trend.as_ref().map(|trend| trend.p_value).into(),
+            Cell::from(
+                analysis
+                    .segments
+                    .iter()
+                    .any(|other| other.returns_to.is_some())
+                    .then(|| sentences::state_name(segment.state)),
+            ),
             Cell::from(segment.returns_to.map(|past| span(&analysis.segments[past], analysis))),
         ]
     };
-    let columns = ["segment", "times", "nodes", "communities", "drift p-value", "a return to"];
+    let columns = ["segment", "times", "nodes", "communities", "drift p-value", "state", "a return to"];
     Table::new("segments", columns, analysis.segments.iter().map(row))
 }
 
@@ -159,6 +173,10 @@ fn describe(outcome: &Outcome<Detector, Analysis>) -> Methods {
             }
         ));
     }
+    methods.say(
+        "Turning points were found without any test, by binary segmentation of a kernel that compares networks by their \
+         pairs and nodes. A turning point's size is the share of the total sum of squares that it explains.",
+    );
     methods.search(&outcome.input, &analysis.detection, options);
     if !analysis.detection.change_points.is_empty() {
         methods.say(format!(

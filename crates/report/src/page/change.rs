@@ -1,184 +1,253 @@
-//! The details of each change: what kind it was, the network before and after, and who moved.
+//! The details of each turning point: what was measured, what the tests add, and the network on both sides.
 
 use std::collections::BTreeMap;
 
-use blockshift::analyze::{Analysis, Change, Portrait};
+use blockshift::analyze::{Analysis, BlockModel, Change, ChangedNode, Segment, TurningPoint};
 use blockshift::changepoint::Shape;
 use blockshift::embedding::Kind;
+use blockshift::mean_network::mean_weights;
 use blockshift::{Detector, Outcome};
-
 use maud::{Markup, html};
 
 use super::analyze::span;
 use super::parts::{self, Figure, Part};
-use super::{network, tables};
-use crate::analyze::sentences;
+use super::{measured, network, tables};
+use crate::analyze::turning::tell;
 use crate::detect::interval;
 use crate::figure::{Colours, shortened};
-use crate::words::{counted, rounded};
+use crate::words::{counted, percent, rounded};
 
-/// Of more changes than this, the largest get details, which keeps the page small.
-const MOST_DETAILED: usize = 12;
-/// With very many communities, fewer do.
-const MOST_RATES: usize = 150_000;
+/// Of more turning points than this, the largest get details.
+const MOST_DETAILED: usize = 24;
 const MOST_NAME_LISTS: usize = 18;
 
-pub fn id(step: usize) -> String {
-    format!("change-{}", step + 1)
+/// One turning point of an analysis.
+#[derive(Clone, Copy)]
+pub struct Turn<'a> {
+    outcome: &'a Outcome<Detector, Analysis>,
+    /// Its place by size, from 0.
+    pub rank: usize,
+    pub point: &'a TurningPoint,
+    /// If it is proven, its place among the changes, and what the tests say.
+    pub change: Option<(usize, &'a Change)>,
 }
 
-/// The places of the changes that get details, the largest first.
-pub fn detailed(analysis: &Analysis) -> Vec<usize> {
-    let changes = &analysis.detection.change_points;
-    let mut steps: Vec<usize> = (0..changes.len()).collect();
-    steps.sort_by(|&a, &b| changes[b].effect.total_cmp(&changes[a].effect));
-    let k = analysis.segments.iter().map(|segment| segment.model.communities.len()).fold(1, usize::max);
-    steps.truncate((MOST_RATES / (k * k)).clamp(1, MOST_DETAILED));
-    steps
-}
-
-pub fn parts(
-    outcome: &Outcome<Detector, Analysis>,
-    detailed: &[usize],
-    colours: &Colours,
-) -> Vec<Part<'static>> {
-    let (analysis, directed) = (&outcome.findings, outcome.input.directed);
-    let changes = &analysis.detection.change_points;
-    let fold = |(step, change): (usize, &Change)| {
-        let spans = [step, step + 1].map(|segment| span(&analysis.segments[segment], analysis));
-        let parts = vec![
-            verdict(change, analysis, &spans).into(),
-            who(change, colours).into(),
-            rates(step, change, colours, directed).into(),
-            adjacency(step, &change.portrait, outcome.series.nodes().labels(), colours, directed).into(),
-        ];
-        Part::Fold { id: id(step), summary: summary(step, change), open: step == detailed[0], parts }
+/// The turning points that are more than noise, or were asked for, largest first.
+pub fn turns(outcome: &Outcome<Detector, Analysis>) -> Vec<Turn<'_>> {
+    let Analysis { turning_points, detection, .. } = &outcome.findings;
+    let shown = turning_points
+        .iter()
+        .filter(|point| point.proven || point.turn.beyond_noise || !detection.given.is_empty());
+    let change = |index: usize| {
+        detection.change_points.iter().enumerate().find(|(_, change)| change.point.index == index)
     };
+    shown
+        .enumerate()
+        .map(|(rank, point)| Turn { outcome, rank, point, change: change(point.turn.index) })
+        .collect()
+}
+
+pub fn parts(outcome: &Outcome<Detector, Analysis>, turns: &[Turn], colours: &Colours) -> Vec<Part<'static>> {
     let mut parts: Vec<Part> =
-        changes.iter().enumerate().filter(|(step, _)| detailed.contains(step)).map(fold).collect();
-    if changes.len() > detailed.len() {
-        let title = format!("All changes; the {} largest are above", detailed.len());
-        parts.push(tables::table(&title, &crate::analyze::changes(analysis)).into());
-    }
+        turns.iter().take(MOST_DETAILED).map(|turn| turn.fold(turns[0].point.turn.size, colours)).collect();
+    let title = if turns.is_empty() {
+        "The largest turning points, none of which is beyond noise"
+    } else {
+        "All turning points"
+    };
+    let mut all = crate::analyze::turning_points(&outcome.findings);
+    all.columns[..].iter_mut().for_each(|name| *name = name.trim_start_matches("activity "));
+    parts.extend((!all.rows.is_empty()).then(|| tables::table(title, &all).into()));
     parts
 }
 
-fn summary(step: usize, change: &Change) -> Markup {
-    html! {
-        span.badge { (step + 1) }
-        b { (shortened(&change.point.time, 60)) }
-        span.kinds { @for kind in &change.kinds { span.kind { (kind.name()) } } }
-        span.note { (change.point.shape.name()) " · p = " (rounded(change.point.p_value)) }
-    }
-}
-
-fn verdict(change: &Change, analysis: &Analysis, [before, after]: &[String; 2]) -> Markup {
-    let interval = interval(&change.point, &analysis.detection.times).shown();
-    html! {
-        p.lead { (shortened(&sentences::change(change, analysis), 2000)) }
-        div.pair {
-            dl {
-                dt { "Before" } dd { (before) }
-                dt { "After" } dd { (after) }
-                dt { (if change.point.shape == Shape::Gradual { "Spread over" } else { "95% interval" }) }
-                dd { (shortened(&interval, 130)) }
-            }
-            (super::compare::kind_tests(&change.tests))
-        }
-        @if change.tests.iter().all(|test| !test.significant) {
-            p.note { "No single kind is significant, so the one that is named is only the likeliest." }
+impl<'a> Turn<'a> {
+    /// The id of its details, or of the table that has its row.
+    pub fn target(&self) -> String {
+        if self.rank < MOST_DETAILED {
+            format!("turn-{}", self.rank + 1)
+        } else {
+            "turning-points".to_owned()
         }
     }
-}
 
-fn rates(step: usize, change: &Change, colours: &Colours, directed: bool) -> Figure<'static> {
-    let panels =
-        network::rate_maps(&[("Before", &change.before), ("After", &change.after)], colours, directed);
-    Figure::small(format!("{}-rates", id(step)), panels).captioned(
-        "Block rates",
-        "The mean weight of a pair of nodes in one snapshot, from each community (rows) to each (columns).",
-    )
-}
+    /// A change's files are numbered in order of time.
+    fn stem(&self) -> String {
+        self.change.map_or_else(|| self.target(), |(step, _)| format!("change-{}", step + 1))
+    }
 
-fn adjacency(
-    step: usize,
-    portrait: &Portrait,
-    names: &[String],
-    colours: &Colours,
-    directed: bool,
-) -> Figure<'static> {
-    let rows = Vec::from_iter(
-        portrait.bins.iter().map(|bin| network::row_name(&names[bin.first as usize], bin.nodes)),
-    );
-    let maps =
-        network::weight_maps(portrait.sides.iter().map(|side| network::widened(&side.weights)).collect());
-    let panels =
-        maps.into_iter().zip(["Before", "After"]).zip(&portrait.sides).map(|((map, title), side)| {
-            let map = map.title(title).names(rows.clone()).communities(side.communities.clone(), colours);
-            network::with_axes(map, "Nodes, by community", directed)
-        });
-    let pooled = match portrait.bins.iter().map(|bin| bin.nodes).max() {
-        Some(most @ 2..) => format!(" A row pools {}.", counted(most, "node", "nodes")),
-        _ => String::new(),
-    };
-    let caption = format!(
-        "Both have the nodes in one order: by community before, then after. The strips give the communities, \
-         so nodes that moved show as a new colour and as stripes off the diagonal.{pooled}"
-    );
-    Figure::small(format!("{}-adjacency", id(step)), panels)
-        .captioned("The network, sorted by community", caption)
-}
+    fn fold(&self, largest: f64, colours: &Colours) -> Part<'static> {
+        let mut parts = vec![self.verdict().into()];
+        parts.extend(self.who(colours).map(Part::from));
+        parts.extend(measured::tables(&self.stem(), &self.point.measured, ["before", "after"]));
+        parts.push(self.networks(colours).into());
+        parts.extend(self.rates(colours).map(Part::from));
+        Part::Fold { id: self.target(), summary: self.summary(largest), open: self.rank == 0, parts }
+    }
 
-/// What each node did at a change, for the search.
-pub fn remarks(change: &Change) -> impl Iterator<Item = (&str, String)> {
-    let tested = change.nodes.iter().filter(|node| node.from.and(node.to).is_some()).map(|node| {
-        let did = match (node.kind, node.from.zip(node.to).filter(|(from, to)| from != to)) {
-            (Kind::Membership, Some((from, to))) => format!("Moved from community {from} to {to}"),
-            (kind, _) => deed(kind).to_owned(),
+    /// "abrupt, p = 0.001", or "not proven".
+    pub fn proof(&self) -> String {
+        let proof = |(_, Change { point, .. }): (usize, &Change)| {
+            format!("{}, p = {}", point.shape.name(), rounded(point.p_value))
         };
-        (node.name.as_str(), format!("{did} (p = {})", rounded(node.p_value)))
-    });
-    let entered = change.entered.iter().map(|name| (name.as_str(), "Entered".to_owned()));
-    tested.chain(entered).chain(change.left.iter().map(|name| (name.as_str(), "Left".to_owned())))
+        self.change.map_or("not proven".to_owned(), proof)
+    }
+
+    fn summary(&self, largest: f64) -> Markup {
+        let (size, explained) =
+            (self.point.turn.size, self.change.filter(|(_, change)| change.is_explained()));
+        html! {
+            span.badge.unproven[self.change.is_none()] { (self.rank + 1) }
+            b { (shortened(&self.point.time, 60)) }
+            span.size { (parts::meter(size / largest)) (percent(size)) }
+            span.kinds { @for kind in explained.iter().flat_map(|(_, change)| &change.kinds) { span.kind { (kind.name()) } } }
+            span.note { (self.proof()) }
+        }
+    }
+
+    fn verdict(&self) -> Markup {
+        let analysis = &self.outcome.findings;
+        html! {
+            p.lead { (shortened(&tell(self.point, analysis), 2000)) }
+            div.pair {
+                dl {
+                    (measured::facts(&self.point.measured, self.outcome.series.layout(), ["Before", "After"]))
+                    @if let Some((_, Change { point, .. })) = self.change {
+                        dt { (if point.shape == Shape::Gradual { "Spread over" } else { "95% interval" }) }
+                        dd { (shortened(&interval(point, &analysis.detection.times).shown(), 130)) }
+                    }
+                }
+                @if let Some((step, change)) = self.change {
+                    div {
+                        (super::compare::kind_tests(&change.tests))
+                        p.note {
+                            "The tests compare " (span(&analysis.segments[step], analysis)) " with " (span(&analysis.segments[step + 1], analysis)) "."
+                            @if !change.is_explained() { " No kind is significant by itself." }
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /// The nodes that the tests name, by what they did.
+    fn named(&self) -> impl Iterator<Item = &'a ChangedNode> + use<'a> {
+        self.change
+            .into_iter()
+            .flat_map(|(_, change)| &change.nodes)
+            .filter(|node| node.from.and(node.to).is_some())
+    }
+
+    fn who(&self, colours: &Colours) -> Option<Markup> {
+        let mut groups = BTreeMap::<_, Vec<&str>>::new();
+        self.named().for_each(|node| groups.entry((node.kind, path(node))).or_default().push(&node.name));
+        let mut groups: Vec<_> = groups.into_iter().collect();
+        groups.sort_by_key(|(_, names)| std::cmp::Reverse(names.len()));
+        let hidden = groups.split_off(groups.len().min(MOST_NAME_LISTS)).len();
+        groups.sort_by_key(|((_, path), _)| path.is_none());
+        let heading = |kind: Kind, path: Option<(u32, u32)>| match path {
+            Some((from, to)) => {
+                html! { (parts::community(from, colours)) " → " (parts::community(to, colours)) }
+            }
+            None => html! { (deed(kind)) },
+        };
+        let (arrivals, is_tested) = (measured::arrivals(&self.point.measured), !groups.is_empty());
+        (is_tested || !arrivals.0.is_empty()).then(|| html! {
+            h3 { "Who changed" }
+            div.groups { @for ((kind, path), names) in groups { (parts::names(&heading(kind, path), names)) } (arrivals) }
+            @if is_tested {
+                p.note {
+                    @if hidden > 0 { (counted(hidden, "smaller group is", "smaller groups are")) " not shown. " }
+                    a href="#tables" { "nodes.csv" } " has every node that a test names, with its p-value."
+                }
+            }
+        })
+    }
+
+    /// What each node did, for the search.
+    pub fn remarks(&self) -> impl Iterator<Item = (&'a str, String)> + use<'a> {
+        let tested = self.named().map(|node| {
+            let did = path(node).map_or(deed(node.kind).to_owned(), |(from, to)| {
+                format!("Moved from community {from} to {to}")
+            });
+            (node.name.as_str(), format!("{did} (p = {})", rounded(node.p_value)))
+        });
+        tested.chain(measured::remarks(&self.point.measured))
+    }
+
+    /// The segments that hold the last time before it and the first after.
+    fn segments(&self) -> [&'a Segment; 2] {
+        let (segments, index) = (&self.outcome.findings.segments, self.point.turn.index);
+        [index - 1, index].map(|index| {
+            &segments[segments.partition_point(|segment| segment.start <= index).saturating_sub(1)]
+        })
+    }
+
+    fn rates(&self, colours: &Colours) -> Option<Figure<'static>> {
+        let (analysis, (_, change)) = (&self.outcome.findings, self.change?);
+        let title = |segment: &Segment, model: &BlockModel| {
+            format!(
+                "{} ({})",
+                span(segment, analysis),
+                counted(model.sizes.iter().sum::<usize>(), "node", "nodes")
+            )
+        };
+        let [before, after] = self.segments();
+        let titles = [title(before, &change.before), title(after, &change.after)];
+        let models = [(titles[0].as_str(), &change.before), (titles[1].as_str(), &change.after)];
+        let panels = network::rate_maps(&models, colours, self.outcome.input.directed);
+        let caption = "The mean weight of a pair of nodes in one snapshot, in the segments before and after. Each has its \
+                       own nodes and communities, so these rates can fall while more nodes raise the total activity.";
+        (change.before.communities.len().max(change.after.communities.len()) > 1).then(|| {
+            Figure::small(format!("{}-rates", self.stem()), panels).captioned("Block rates", caption)
+        })
+    }
+
+    /// The mean network of the very stretches that were measured.
+    fn networks(&self, colours: &Colours) -> Figure<'static> {
+        let (series, [before, after]) =
+            (&self.outcome.series, self.segments().map(|segment| &segment.labels));
+        let sides = self.point.measured.sides.both();
+        let presence = sides.map(|units| series.presence(units));
+        let mut order: Vec<usize> =
+            (0..series.node_count()).filter(|&node| presence[0][node] || presence[1][node]).collect();
+        order.sort_by_key(|&node| {
+            (before[node].or(after[node]), !presence[0][node], !presence[1][node], after[node])
+        });
+        let bins = network::bins(&order);
+        let rows = network::row_names(series, &bins);
+        let means = sides.map(|units| mean_weights(series, units, &bins));
+        let strips = |side: usize| -> Vec<Option<u32>> {
+            let middles = bins.iter().map(|bin| bin[bin.len() / 2]);
+            middles.map(|node| [before, after][side][node].filter(|_| presence[side][node])).collect()
+        };
+        let change = network::difference_map(network::difference(&means[0], &means[1]));
+        let maps = network::weight_maps(means.into()).into_iter().chain([change]);
+        let panels =
+            maps.zip([("Before", 0), ("After", 1), ("After − before", 0)]).map(|(map, (title, side))| {
+                let map = map.title(title).names(rows.clone()).communities(strips(side), colours);
+                network::with_axes(map, "Nodes, by community", series.is_directed())
+            });
+        let caption = format!(
+            "The nodes are in one order: by community before, then after. The strips give the communities, so nodes that \
+             moved show as a new colour and as stripes off the diagonal. Blue pairs gained, and brown ones lost.{}",
+            network::pooling_note(&bins)
+        );
+        Figure::small(format!("{}-adjacency", self.stem()), panels)
+            .captioned("The network before and after", caption)
+    }
+}
+
+/// The communities that a node moved between.
+fn path(node: &ChangedNode) -> Option<(u32, u32)> {
+    node.from.zip(node.to).filter(|(from, to)| node.kind == Kind::Membership && from != to)
 }
 
 /// What a node did that stayed in its community.
 fn deed(kind: Kind) -> &'static str {
     match kind {
-        Kind::Membership => "Shifted towards other communities",
+        Kind::Membership => "Shifted ties between communities",
         Kind::Ties => "Changed partners",
         _ => "Changed in activity",
-    }
-}
-
-fn who(change: &Change, colours: &Colours) -> Markup {
-    let mut groups = BTreeMap::<_, Vec<&str>>::new();
-    for node in change.nodes.iter().filter(|node| node.from.and(node.to).is_some()) {
-        let path = node.from.zip(node.to).filter(|(from, to)| node.kind == Kind::Membership && from != to);
-        groups.entry((node.kind, path)).or_default().push(&node.name);
-    }
-    let mut groups: Vec<_> = groups.into_iter().collect();
-    groups.sort_by_key(|(_, names)| std::cmp::Reverse(names.len()));
-    let hidden = groups.split_off(groups.len().min(MOST_NAME_LISTS)).len();
-    groups.sort_by_key(|((_, path), _)| path.is_none());
-    let heading = |kind: Kind, path: Option<(u32, u32)>| match path {
-        Some((from, to)) => html! { (parts::community(from, colours)) " → " (parts::community(to, colours)) },
-        None => html! { (deed(kind)) },
-    };
-    let is_nobody = groups.is_empty() && change.entered.is_empty() && change.left.is_empty();
-    html! {
-        h3 { "Who changed" }
-        @if is_nobody { p.note { "No single node stands out." } }
-        div.groups {
-            @for ((kind, path), names) in groups { (parts::names(&heading(kind, path), names)) }
-            (parts::names(&html! { "Entered" }, change.entered.iter().map(String::as_str)))
-            (parts::names(&html! { "Left" }, change.left.iter().map(String::as_str)))
-        }
-        @if !change.nodes.is_empty() {
-            p.note {
-                @if hidden > 0 { (counted(hidden, "smaller group is", "smaller groups are")) " not shown. " }
-                "nodes.csv has every node that changed, with its p-value."
-            }
-        }
     }
 }

@@ -9,7 +9,7 @@ use maud::{Markup, html};
 
 use super::lookup::Lookup;
 use super::methods::{self, Methods};
-use super::parts::{Figure, Part};
+use super::parts::{self, Figure, Part};
 use super::{Illustrated, Page, Section, communities, contrast, network, opening, tables};
 use crate::Table;
 use crate::compare::differences;
@@ -60,14 +60,14 @@ impl Illustrated for Outcome<Options, GroupComparison> {
 pub fn kind_tests(tests: &[KindTest]) -> Markup {
     html! {
         table.tests {
-            thead { tr { th { "kind" } th.number { "p-value" } th { "variation explained" } } }
+            thead { tr { th { "kind" } th.number { "adjusted p-value" } th { "variation explained" } } }
             tbody {
                 @for test in tests {
                     @let percent = (100.0 * test.effect).round();
                     tr.significant[test.significant] {
                         td { (test.kind.name()) }
                         td.number { (rounded(test.p_value)) }
-                        td { span.meter { i style={ "width:" (percent) "%" } {} } (percent) "%" }
+                        td { (parts::meter(test.effect)) (percent) "%" }
                     }
                 }
             }

@@ -3,17 +3,15 @@
 use std::collections::HashMap;
 
 use blockshift::Outcome;
-use blockshift::analyze::mean_weights;
 use blockshift::compare::Options;
 use blockshift::diagnostics::compare::GroupComparison;
+use blockshift::mean_network::mean_weights;
 
-use super::network::{self, Matrix};
+use super::network::{self, MOST_ROWS, Matrix};
 use super::parts::Figure;
 use crate::figure::{Colours, HeatMap, shortened};
-use crate::words::counted;
 
 const MOST_GROUPS: usize = 5;
-const MOST_ROWS: usize = 128;
 const MOST_NODES: usize = 12;
 
 pub struct Groups<'a> {
@@ -47,7 +45,7 @@ impl<'a> Groups<'a> {
     }
 
     fn means(&self, bins: &[&[usize]]) -> Vec<Matrix> {
-        let mean = |units: &Vec<usize>| network::widened(&mean_weights(&self.outcome.series, units, bins));
+        let mean = |units: &Vec<usize>| mean_weights(&self.outcome.series, units, bins);
         self.units.iter().take(MOST_GROUPS).map(mean).collect()
     }
 
@@ -74,12 +72,10 @@ impl<'a> Groups<'a> {
         let communities = self.communities();
         let ids: Vec<u32> = (0..).zip(&communities).flat_map(|(id, nodes)| vec![id; nodes.len()]).collect();
         let order = communities.concat();
-        let width = order.len().div_ceil(MOST_ROWS).max(1);
-        let bins: Vec<&[usize]> = order.chunks(width).collect();
-        let labels = self.outcome.series.nodes().labels();
-        let rows: Vec<String> =
-            bins.iter().map(|bin| network::row_name(&labels[bin[0]], bin.len())).collect();
-        let strips: Vec<Option<u32>> = ids.chunks(width).map(|ids| Some(ids[ids.len() / 2])).collect();
+        let bins = network::bins(&order);
+        let rows = network::row_names(&self.outcome.series, &bins);
+        let strips: Vec<Option<u32>> =
+            ids.chunks(bins.first().map_or(1, |bin| bin.len())).map(|ids| Some(ids[ids.len() / 2])).collect();
         let means = self.means(&bins);
         let differences = self.differences(&means);
         let titled =
@@ -88,11 +84,10 @@ impl<'a> Groups<'a> {
             let map = map.names(rows.clone()).communities(strips.clone(), &Colours::default());
             network::with_axes(map, "Nodes, by community", self.outcome.input.directed)
         });
-        let pooled = (width > 1).then(|| format!(" A row pools {}.", counted(width, "node", "nodes")));
         let caption = format!(
             "Each group's mean network, and the difference: blue pairs are stronger in the group named first, and \
              brown ones weaker. Every difference is drawn, whether or not it is significant.{}{}",
-            pooled.unwrap_or_default(),
+            network::pooling_note(&bins),
             self.caveats()
         );
         Figure::small("networks", panels).captioned("The networks, and how they differ", caption)

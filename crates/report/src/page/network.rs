@@ -1,23 +1,37 @@
 //! Networks and block rates as heat maps.
 
+use blockshift::Series;
 use blockshift::analyze::BlockModel;
 
 use crate::figure::{Colours, HeatMap, shortened};
 
-pub type Matrix = Vec<Vec<f64>>;
+pub const MOST_ROWS: usize = 128;
 
-pub fn widened(rows: &[Vec<f32>]) -> Matrix {
-    rows.iter().map(|row| row.iter().copied().map(f64::from).collect()).collect()
-}
+pub type Matrix = Vec<Vec<f64>>;
 
 pub fn difference(from: &Matrix, to: &Matrix) -> Matrix {
     from.iter().zip(to).map(|(from, to)| from.iter().zip(to).map(|(from, to)| to - from).collect()).collect()
 }
 
+/// The nodes in runs, so few that each can be a row.
+pub fn bins(order: &[usize]) -> Vec<&[usize]> {
+    order.chunks(order.len().div_ceil(MOST_ROWS).max(1)).collect()
+}
+
 /// "ann", or "ann (+3)" for a row that pools four nodes.
-pub fn row_name(first: &str, nodes: usize) -> String {
-    let first = shortened(first, 24);
-    if nodes == 1 { first } else { format!("{first} (+{})", nodes - 1) }
+pub fn row_names(series: &Series, bins: &[&[usize]]) -> Vec<String> {
+    let name = |bin: &&[usize]| {
+        let first = shortened(&series.nodes().labels()[bin[0]], 24);
+        if bin.len() == 1 { first } else { format!("{first} (+{})", bin.len() - 1) }
+    };
+    bins.iter().map(name).collect()
+}
+
+pub fn pooling_note(bins: &[&[usize]]) -> String {
+    bins.first()
+        .filter(|bin| bin.len() > 1)
+        .map(|bin| format!(" A row pools {} nodes.", bin.len()))
+        .unwrap_or_default()
 }
 
 /// Maps of mean weights on one colour scale.

@@ -2,24 +2,30 @@
 
 use blockshift::Outcome;
 use blockshift::diagnostics::outliers::{Distance, Outlier, OutlierScore, Outliers};
+use blockshift::network::Layout;
 use blockshift::outliers::Options;
-use maud::Markup;
+use maud::html;
 
 use super::lookup::Lookup;
 use super::methods::{self, Methods};
-use super::parts::Figure;
-use super::{Illustrated, Page, Section, opening, tables, timeline};
-use crate::figure::{Axis, Chart, Style, Trace, colour};
+use super::parts::{Figure, Part};
+use super::{Illustrated, Page, Section, measured, opening, tables, timeline};
+use crate::difference;
+use crate::figure::{Axis, Chart, Style, Trace, colour, shortened};
 use crate::outliers::outlier_table;
+use crate::words::{rounded, sentence};
+
+const MOST_DETAILED: usize = 12;
 
 impl Illustrated for Outcome<Options, Outliers> {
     fn page(&self) -> Page<'_> {
         let (found, options) = (&self.findings, &self.settings.options);
-        let listed = (!found.outliers.is_empty()).then(|| table("All outliers", &found.outliers));
+        let mut lookup = Lookup::over_time(self);
+        remark(&found.outliers, &mut lookup);
         let sections = [
             Section::new("Timeline", [standings(self)]),
-            Section::new("Outliers", listed),
-            Lookup::over_time(self).section(),
+            Section::new("Outliers", parts(&found.outliers, self.series.layout())),
+            lookup.section(),
         ];
         let distance = match options.outliers.distance {
             Distance::Scan => format!("its residuals from {}", methods::pooled_model(options.pooling.k)),
@@ -41,8 +47,43 @@ impl Illustrated for Outcome<Options, Outliers> {
     }
 }
 
-pub fn table(title: &str, outliers: &[Outlier]) -> Markup {
-    tables::table(title, &outlier_table(outliers))
+/// The details of the surest outliers, and a table if there are more.
+pub fn parts(outliers: &[Outlier], layout: &Layout) -> Vec<Part<'static>> {
+    let fold = |outlier: &Outlier| {
+        let (id, measured) = (format!("outlier-{}", outlier.unit), &outlier.measured);
+        let summary = html! {
+            b { (shortened(&outlier.time, 60)) }
+            @if let Some(subject) = &outlier.subject { span { (shortened(subject, 60)) } }
+            span.note { "p = " (rounded(outlier.p_value)) }
+        };
+        let findings: Vec<String> =
+            difference::findings(measured).iter().map(|finding| sentence(finding)).collect();
+        let facts = html! {
+            p.lead { (shortened(&findings.join(" "), 2000)) }
+            dl { (measured::facts(measured, layout, ["The usual", "The outlier"])) }
+        };
+        let parts =
+            [facts.into()].into_iter().chain(measured::tables(&id, measured, ["usual", "then"])).collect();
+        Part::Fold { id, summary, open: false, parts }
+    };
+    let all = (outliers.len() > 1).then(|| tables::table("All outliers", &outlier_table(outliers)));
+    surest(outliers).into_iter().map(fold).chain(all.map(Part::from)).collect()
+}
+
+fn surest(outliers: &[Outlier]) -> Vec<&Outlier> {
+    let mut surest: Vec<&Outlier> = outliers.iter().collect();
+    surest.sort_by(|a, b| a.p_value.total_cmp(&b.p_value));
+    surest.truncate(MOST_DETAILED);
+    surest
+}
+
+/// Tells the search which nodes stood out.
+pub fn remark<'a>(outliers: &'a [Outlier], lookup: &mut Lookup<'a>) {
+    for outlier in surest(outliers) {
+        let mark = Some(lookup.change(outlier.index, format!("outlier-{}", outlier.unit)));
+        measured::remarks(&outlier.measured)
+            .for_each(|(node, text)| lookup.remark(node, mark, format!("{text}, for this outlier only")));
+    }
 }
 
 /// How outliers are decided, for the methods.

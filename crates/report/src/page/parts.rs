@@ -16,6 +16,8 @@ const LONGEST_NAME: usize = 80;
 pub enum Part<'a> {
     Figure(Figure<'a>),
     Text(Markup),
+    /// Text that may stand beside another.
+    Half(Markup),
     /// Parts that open on a click.
     Fold {
         id: String,
@@ -41,7 +43,7 @@ impl<'a> Part<'a> {
     pub fn figures(&self) -> Vec<&Figure<'a>> {
         match self {
             Self::Figure(figure) => vec![figure],
-            Self::Text(_) => Vec::new(),
+            Self::Text(_) | Self::Half(_) => Vec::new(),
             Self::Fold { parts, .. } => parts.iter().flat_map(Self::figures).collect(),
         }
     }
@@ -53,6 +55,7 @@ pub fn markup(parts: &[Part], room: &mut usize) -> Markup {
         let (whole, file) = match part {
             Part::Figure(figure) => (figure.markup(), format!("{}.svg", figure.name)),
             Part::Text(text) => (html! { div { (text) } }, "result.json".to_owned()),
+            Part::Half(text) => (html! { div.beside { (text) } }, "result.json".to_owned()),
             Part::Fold { id, summary, open, parts } => {
                 return html! { details id=(id) open[*open] { summary { (summary) } (markup(parts, room)) } };
             }
@@ -156,4 +159,9 @@ pub fn names<'a>(heading: &Markup, names: impl IntoIterator<Item = &'a str>) -> 
 /// A community's name with its colour.
 pub fn community(id: u32, colours: &Colours) -> Markup {
     html! { i.swatch style={ "background:" (colours.of(id)) } {} "Community " (id) }
+}
+
+/// A bar that is filled to a share of its length.
+pub fn meter(share: f64) -> Markup {
+    html! { span.meter { i style={ "width:" ((100.0 * share).round().max(0.0)) "%" } {} } }
 }

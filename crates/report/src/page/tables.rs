@@ -12,7 +12,7 @@ const MOST_ROWS: usize = 200;
 const LONGEST_CELL: usize = 80;
 /// Times are in the user's own spelling, which does not sort as text.
 const TIME_COLUMNS: [&str; 3] = ["time", "segment", "95% interval"];
-const NODE_COLUMNS: [&str; 3] = ["node", "source", "target"];
+const NODE_COLUMNS: [&str; 4] = ["node", "with", "source", "target"];
 
 /// The first rows of a table, without its empty columns. Its name is that of the file with all rows.
 pub fn table(title: &str, table: &Table) -> Markup {

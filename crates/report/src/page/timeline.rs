@@ -1,17 +1,20 @@
 //! The figures of the whole series, which `detect` and `analyze` share.
 
 use blockshift::changepoint::{ChangePoint, Detection, Method};
-use blockshift::network::{Layout, Weights};
+use blockshift::measure::{Quantity, Variation};
+use blockshift::network::Layout;
 use blockshift::overview::{Distances, Overview};
 use blockshift::{Detector, Outcome};
 
+use super::measured;
 use super::parts::Figure;
+use super::sizes::{self, Peak};
 use crate::detect::interval;
 use crate::figure::{Axis, Chart, Event, HeatMap, Style, Trace, colour, shortened};
-use crate::words::{counted, printable, rounded};
+use crate::words::{counted, percent, printable, rounded};
 
-/// More lines than this would hide the data, so the timeline shows the most significant changes.
-const MOST_EVENTS: usize = 300;
+/// More lines than this would hide the data.
+const MOST_MARKS: usize = 300;
 
 /// A change lies between the snapshot at its index and the one before.
 pub fn before(index: usize) -> f64 {
@@ -55,85 +58,109 @@ pub fn axis_of<O, F>(outcome: &Outcome<O, F>, indices: impl IntoIterator<Item = 
     )
 }
 
-/// The changes as marks, numbered from 1. `target` gives the id that a click on one of them opens.
-pub fn events(points: &[&ChangePoint], times: &[String], target: impl Fn(usize) -> String) -> Vec<Event> {
-    let mut shown: Vec<usize> = (0..points.len()).collect();
-    shown.sort_by(|&a, &b| points[a].p_value.total_cmp(&points[b].p_value));
-    shown.truncate(MOST_EVENTS);
-    shown.sort_unstable();
-    let event = |place: usize| {
-        let point = points[place];
-        Event {
-            at: before(point.index),
-            interval: point.interval.map(before),
-            badge: (place + 1).to_string(),
-            tip: format!(
-                "Change {} at {}\n{}, p = {}\n95% interval: {}",
-                place + 1,
-                printable(&point.time),
+/// A time that the timeline marks.
+pub struct Mark<'a> {
+    pub index: usize,
+    pub size: f64,
+    /// What the test says, if it proves a change.
+    pub change: Option<&'a ChangePoint>,
+    /// The id that a click opens.
+    pub target: String,
+}
+
+impl Mark<'_> {
+    fn event(&self, rank: usize, times: &[String]) -> Event {
+        let proof = self.change.map_or("Not proven".to_owned(), |point| {
+            format!(
+                "{}, p = {}\nInterval: {}",
                 point.shape.name(),
                 rounded(point.p_value),
                 interval(point, times).shown()
-            ),
-            target: Some(target(place)),
-            is_unproven: false,
+            )
+        });
+        Event {
+            at: before(self.index),
+            interval: self.change.map_or([self.index; 2], |point| point.interval).map(before),
+            badge: (rank + 1).to_string(),
+            tip: format!("Size {} at {}\n{proof}", percent(self.size), printable(&times[self.index])),
+            target: Some(self.target.clone()),
+            is_unproven: self.change.is_none(),
         }
-    };
-    shown.into_iter().map(event).collect()
+    }
 }
 
 pub fn activity<O, F>(outcome: &Outcome<O, F>, overview: &Overview) -> Chart {
-    let input = &outcome.input;
-    let quantity = match input.weights {
-        Weights::Binary => "Edges",
-        Weights::Signed if outcome.series.is_low_rank() => "Typical correlation",
-        Weights::Signed => "Absolute weight",
-        _ => "Total weight",
-    };
-    let style = if input.units > input.snapshots { Style::Dots } else { Style::Area };
+    let quantity = measured::activity_name(Quantity::of(&outcome.series));
+    let style = if outcome.input.units > outcome.input.snapshots { Style::Dots } else { Style::Area };
     let points = overview.activity.iter().map(|unit| (unit.index, unit.value));
+    let is_partial = |point: &(usize, f64)| overview.partial_bins.iter().any(|bin| bin.index == point.0);
     Chart::new(axis(outcome), Axis::linear(quantity).including(0.0))
         .title("Activity")
         .height(150.0)
-        .trace(Trace::new(quantity, style, points))
+        .trace(Trace::new(quantity, style, points.clone()))
+        .trace(
+            Trace::new("Partial bin, left out", Style::Rings, points.filter(is_partial)).colour(colour::GREY),
+        )
 }
 
-/// The activity above the evidence for a change. `more` ends the caption.
+/// The variation that sizes are shares of: that of the series without its partial bins.
+pub fn with_variation<F, T>(
+    outcome: &Outcome<Detector, F>,
+    overview: &Overview,
+    given: &[usize],
+    measure: impl FnOnce(&Variation) -> T,
+) -> T {
+    let is_whole =
+        |&unit: &usize| overview.partial_bins.iter().all(|bin| bin.index != overview.activity[unit].index);
+    let whole = outcome.series.select((0..outcome.series.unit_count()).filter(is_whole));
+    measure(&Variation::new(&whole, outcome.settings.options.period.steps(&whole), given))
+}
+
+/// The activity above the sizes of the `marks`, which come largest first. The first test's scores are shown
+/// where they decided the matter, or where the method has a curve of its own.
 pub fn figure<C, F>(
     outcome: &Outcome<Detector, F>,
     activity: Chart,
     detection: &Detection<C>,
-    events: Vec<Event>,
-    more: &str,
+    variation: &Variation,
+    marks: &[Mark],
 ) -> Figure<'static> {
-    let options = &outcome.settings.options;
-    let plain = || events.iter().map(|event| Event { badge: String::new(), ..event.clone() });
-    let at_splits = |name: &str, values: &[f64]| {
-        let points = values.iter().enumerate().map(|(split, &value)| (before(split + 1), value));
-        Trace::new(name, Style::Line, points).colour(colour::INK)
-    };
-    let chart =
-        |title: &str, y: Axis| Chart::new(axis(outcome), y).title(title).height(120.0).events(plain());
-    let evidence = chart("Evidence for a change", Axis::linear("Score").including(0.0))
-        .trace(at_splits("Score", &detection.scores))
-        .level(detection.threshold, format!("Threshold at level {}", options.test.level));
-    let published = (options.method != Method::Scan).then(|| {
-        chart("The statistic, unweighted", Axis::linear("Statistic")).trace(at_splits("", &detection.curve))
-    });
-    let marks = match detection.change_points.len() {
-        0 => String::new(),
-        1..=MOST_EVENTS => {
-            "Orange lines are changes, shaded over their 95% intervals or the span of a gradual one. "
-                .to_owned()
-        }
-        all => format!("Orange lines are the {MOST_EVENTS} most significant of {all} changes. "),
-    };
-    let caption = format!(
-        "{marks}The score is that of the whole series' test at each split, so a change that was found within \
-         a segment or as a short episode can lie below the threshold.{more}"
+    let (options, shown) = (&outcome.settings.options, &marks[..marks.len().min(MOST_MARKS)]);
+    let events = shown.iter().enumerate().map(|(rank, mark)| mark.event(rank, &detection.times));
+    let (mut charts, mut caption) = (vec![activity.events(events)], Vec::new());
+    if !marks.is_empty() {
+        let peak =
+            |mark: &Mark| Peak { index: mark.index, size: mark.size, is_proven: mark.change.is_some() };
+        charts.push(sizes::chart(
+            axis(outcome),
+            variation,
+            detection.times.len(),
+            &Vec::from_iter(shown.iter().map(peak)),
+        ));
+        caption.push("The marks are numbered by size; click one for its details. Below each is a peak as high as its size, whose flanks show how well a cut would fit at nearby times.".to_owned());
+    }
+    caption.extend(
+        (shown.len() < marks.len())
+            .then(|| format!("These are the {MOST_MARKS} largest of {}.", marks.len())),
     );
-    Figure::wide("timeline", [activity.events(events), evidence].into_iter().chain(published))
-        .captioned("When it changed", caption)
+    let curve = |title: &str, y: Axis, values: &[f64]| {
+        let points = values.iter().enumerate().map(|(split, &value)| (before(split + 1), value));
+        Chart::new(axis(outcome), y)
+            .title(title)
+            .height(120.0)
+            .trace(Trace::new("", Style::Line, points).colour(colour::INK))
+    };
+    if detection.given.is_empty() && (detection.change_points.is_empty() || options.method != Method::Scan) {
+        let scores =
+            curve("The test of the whole series", Axis::linear("Score").including(0.0), &detection.scores);
+        charts.push(scores.level(detection.threshold, format!("Threshold at level {}", options.test.level)));
+        caption.push("The score is the evidence for a single cut of the whole series.".to_owned());
+    }
+    if options.method != Method::Scan {
+        charts.push(curve("The statistic, unweighted", Axis::linear("Statistic"), &detection.curve));
+        caption.push("Changes that were found within a part of it can lie below the threshold.".to_owned());
+    }
+    Figure::wide("timeline", charts).captioned("When it changed", caption.join(" "))
 }
 
 pub fn distances<O, F>(
@@ -144,7 +171,7 @@ pub fn distances<O, F>(
     let times = &outcome.series.layout().times;
     let Distances { starts, values } = distances;
     let labels: Vec<String> = starts.iter().map(|&start| times[start].label.clone()).collect();
-    let values = super::network::widened(values);
+    let values = Vec::from_iter(values.iter().map(|row| Vec::from_iter(row.iter().copied().map(f64::from))));
     let mut apart: Vec<f64> =
         values.iter().enumerate().flat_map(|(row, values)| &values[..row]).copied().collect();
     apart.sort_by(f64::total_cmp);

@@ -51,9 +51,11 @@ fn a_sankey_plot_has_each_flow_once() {
     let mut flows: Vec<&str> = values(&svg, "data-nodes").collect();
     flows.sort_unstable();
     assert_eq!(flows, ["a\nb", "c", "d", "e"]);
-    for tip in
-        ["2 nodes stayed in community 0", "1 node moved from community 0 to 1", "1 node entered community 1"]
-    {
+    for tip in [
+        "2 nodes stayed in community 0",
+        "1 node moved from community 0 to 1",
+        "1 node of community 1 had no edge before",
+    ] {
         assert!(svg.contains(tip), "{tip}");
     }
 }

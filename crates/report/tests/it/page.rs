@@ -1,6 +1,7 @@
-use blockshift::analyze::{Analysis, BlockModel, Likeness, NodeBin, Segment};
+use blockshift::analyze::{Analysis, BlockModel, Segment};
 use blockshift::changepoint::{Method, Resampling};
 use blockshift::detect::detect;
+use blockshift::measure::Sides;
 use blockshift::network::{Edge, Layout, Nodes, Snapshot};
 use blockshift::overview::Activity;
 use blockshift::{Detector, Run, Series};
@@ -17,6 +18,11 @@ fn names_and_times_stay_text() {
     for change in &mut detection.change_points {
         change.point.time = NAME.to_owned();
         change.nodes.iter_mut().for_each(|node| node.name = NAME.to_owned());
+    }
+    for point in &mut outcome.findings.turning_points {
+        point.time = NAME.to_owned();
+        point.measured.nodes.iter_mut().for_each(|node| node.name = NAME.to_owned());
+        point.measured.pairs.iter_mut().for_each(|pair| pair.source = NAME.to_owned());
     }
     outcome.input.paths = vec![NAME.to_owned()];
     let old = &outcome.series;
@@ -92,13 +98,18 @@ fn inflate(analysis: &mut Analysis) {
         (node.from, node.to) = (Some((place % K) as u32), Some(noise(place, K) as u32));
     }
     (change.before, change.after) = (model.clone(), model);
-    change.portrait.bins = vec![NodeBin { first: 0, nodes: nodes / 128 }; 128];
-    change.portrait.sides.fill(Likeness { communities: vec![Some(0); 128], weights: square(128) });
     let at = |index: usize| {
         (change.point.index, change.point.interval) = (index, [index - 3, index + 3]);
         change.clone()
     };
     analysis.detection.change_points = (length..times).step_by(length).map(at).collect();
+    let turn = |index: usize| {
+        let mut point = analysis.turning_points[0].clone();
+        let (before, after) = ((index - length..index).collect(), (index..index + length).collect());
+        (point.turn.index, point.measured.sides) = (index, Sides { before, after });
+        point
+    };
+    analysis.turning_points = (length..times).step_by(length).map(turn).collect();
 }
 
 #[test]
@@ -147,4 +158,16 @@ fn a_page_explains_the_terms_that_it_uses_and_no_others() {
         assert!(html.contains(&format!("<dt>{term}</dt>")), "{term}");
     }
     assert!(!html.contains("<dt>R-hat</dt>"));
+}
+
+#[test]
+fn a_sentence_counts_as_changing_community_only_the_nodes_that_did() {
+    let mut outcome = analysis();
+    let nodes = &mut outcome.findings.detection.change_points[0].nodes;
+    nodes.retain(|node| node.from != node.to);
+    nodes.truncate(7);
+    nodes[..2].iter_mut().for_each(|node| node.to = node.from);
+    let html = outcome.page().html();
+    assert!(html.contains("5 nodes changed community") && html.contains("2 nodes shifted ties"));
+    assert!(html.contains("Shifted ties between communities<small>2 nodes"));
 }

@@ -176,8 +176,8 @@ fn describe(ends: [Option<u32>; 2], count: usize) -> String {
     match ends {
         [Some(from), Some(to)] if from == to => format!("{nodes} stayed in community {from}"),
         [Some(from), Some(to)] => format!("{nodes} moved from community {from} to {to}"),
-        [Some(from), None] => format!("{nodes} of community {from} became absent"),
-        [_, to] => format!("{nodes} entered community {}", to.unwrap_or_default()),
+        [Some(from), None] => format!("{nodes} of community {from} had no edge afterwards"),
+        [_, to] => format!("{nodes} of community {} had no edge before", to.unwrap_or_default()),
     }
 }
 

@@ -1,70 +1,14 @@
-//! The network before and after a change, sorted by community and binned to the size of a figure.
+//! The mean network of some units, pooled to the size of a figure.
 
 use faer::Mat;
 
-use super::Segment;
 use crate::Series;
-use crate::embedding::NullModel;
 use crate::linalg::dense::multiply_add;
 use crate::network::{Edge, Snapshot};
 
-const MOST_BINS: usize = 128;
-const FEWEST_BINS: usize = 32;
-/// The changes of a series share about this many bins on each side.
-const CELLS: usize = 2_000_000;
-
-/// Nodes that are neighbours in a portrait's order, and make one of its rows.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct NodeBin {
-    /// The first of them.
-    pub first: u32,
-    /// How many they are.
-    pub nodes: usize,
-}
-
-/// The mean network of one segment.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Likeness {
-    /// The community of each bin's middle node.
-    pub communities: Vec<Option<u32>>,
-    /// The mean weight of a pair in one snapshot, from each bin (rows) to each.
-    pub weights: Vec<Vec<f32>>,
-}
-
-/// Two segments' mean networks, with the nodes in one order: by community before, then after.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Portrait {
-    /// The rows. Nodes that are absent on both sides are in none.
-    pub bins: Vec<NodeBin>,
-    /// Before and after.
-    pub sides: [Likeness; 2],
-}
-
-impl Portrait {
-    /// `changes` is the number of portraits to be made.
-    pub(super) fn new(model: &NullModel, sides: [&Segment; 2], changes: usize) -> Self {
-        let [before, after] = sides.map(|side| &side.labels);
-        let mut order: Vec<usize> =
-            (0..before.len()).filter(|&node| before[node].or(after[node]).is_some()).collect();
-        order.sort_by_key(|&node| (before[node].or(after[node]), before[node].is_none(), after[node]));
-        let most = (CELLS / changes).isqrt().clamp(FEWEST_BINS, MOST_BINS);
-        let members: Vec<&[usize]> = order.chunks(order.len().div_ceil(most).max(1)).collect();
-        let likeness = |Segment { span, labels, .. }: &Segment| Likeness {
-            communities: members.iter().map(|nodes| labels[nodes[nodes.len() / 2]]).collect(),
-            weights: mean_weights(model.series(), &model.design().units(*span), &members),
-        };
-        Self {
-            bins: members
-                .iter()
-                .map(|nodes| NodeBin { first: nodes[0] as u32, nodes: nodes.len() })
-                .collect(),
-            sides: sides.map(likeness),
-        }
-    }
-}
-
-/// The mean weight of a pair in one unit, from each of at most 256 bins of nodes to each.
-pub fn mean_weights(series: &Series, units: &[usize], members: &[&[usize]]) -> Vec<Vec<f32>> {
+/// The mean weight of a pair in one unit, from each of at most 256 bins of nodes to each. The bins must hold every
+/// node that has a tie.
+pub fn mean_weights(series: &Series, units: &[usize], members: &[&[usize]]) -> Vec<Vec<f64>> {
     let (bins, directed) = (members.len(), series.is_directed());
     // Nodes outside every bin have no tie, so where they are put adds nothing.
     let mut bin_of = vec![0; series.node_count()];
@@ -88,8 +32,8 @@ pub fn mean_weights(series: &Series, units: &[usize], members: &[&[usize]]) -> V
     let mean = |from: usize, to: usize| {
         let back = if directed { 0.0 } else { of_edges[to * bins + from] };
         let pairs = members[from].len() * (members[to].len() - usize::from(from == to));
-        let total = (of_edges[from * bins + to] + back) as f32 + of_factors[(from, to)];
-        if pairs == 0 { 0.0 } else { total / (pairs * units.len()) as f32 }
+        let total = of_edges[from * bins + to] + back + f64::from(of_factors[(from, to)]);
+        if pairs == 0 { 0.0 } else { total / (pairs * units.len()) as f64 }
     };
     (0..bins).map(|from| (0..bins).map(|to| mean(from, to)).collect()).collect()
 }
@@ -125,9 +69,9 @@ mod tests {
             let series =
                 Series::new(Nodes::numbered(5), vec![snapshot; 2], Layout::numbered(2), false).unwrap();
             let means = mean_weights(&series, &[0, 1], &members);
-            assert!((means[0][0] - (weight(4, 0) + weight(4, 2) + weight(0, 2)) / 3.0).abs() < 1e-5);
+            assert!((means[0][0] as f32 - (weight(4, 0) + weight(4, 2) + weight(0, 2)) / 3.0).abs() < 1e-5);
             let across: f32 = members[0].iter().map(|&node| weight(node, 1) + weight(node, 3)).sum();
-            assert!((means[1][0] - across / 6.0).abs() < 1e-5);
+            assert!((means[1][0] as f32 - across / 6.0).abs() < 1e-5);
         }
     }
 }
