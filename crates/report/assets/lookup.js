@@ -159,7 +159,7 @@ async function showNode(place) {
   prepareFigure(drawNode(panel, frame, node));
   offerFigure(figure);
   const lines = frame.changes.length ? " Lines mark the events of the whole network, and orange ones involve this node." : "";
-  element("figcaption", figure, `Its activity per network${frame.stages.length ? ", above its community" : ""}.${lines}`);
+  element("figcaption", figure, `Its ${frame.quantity.toLowerCase()} per network${frame.stages.length ? ", above its community" : ""}.${lines}`);
   listRemarks(frame, node);
   if (frame.stages.length) listCommunities(frame, node);
   lookup.scrollIntoView();

@@ -40,7 +40,7 @@ impl Report for Outcome<Detector, Analysis> {
     }
 }
 
-pub(crate) fn changes(analysis: &Analysis) -> Table {
+fn changes(analysis: &Analysis) -> Table {
     let row = |change: &Change| {
         let kinds: Vec<&str> = change.kinds.iter().map(|kind| kind.name()).collect();
         [
@@ -59,7 +59,7 @@ pub(crate) fn changes(analysis: &Analysis) -> Table {
     Table::new("changes", columns, analysis.detection.change_points.iter().map(row))
 }
 
-pub(crate) fn turning_points(analysis: &Analysis) -> Table {
+fn turning_points(analysis: &Analysis) -> Table {
     let answer = |holds: bool| Cell::from(if holds { "yes" } else { "no" });
     let row = |TurningPoint { turn, time, proven, measured }: &TurningPoint| {
         [

@@ -32,8 +32,10 @@ pub fn rounded(value: f64) -> String {
         ..1e-4 => format!("{value:.1e}"),
         size => {
             let decimals = (1.0 - size.log10().floor()).max(0.0) as usize;
-            let text = format!("{value:.decimals$}");
-            if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').to_owned() }
+            match decimals {
+                0 => value.round().to_string(),
+                _ => format!("{value:.decimals$}").trim_end_matches('0').trim_end_matches('.').to_owned(),
+            }
         }
     }
 }

@@ -219,8 +219,8 @@ fn why_nothing(outcome: &Outcome<Detector, Analysis>) -> String {
     let detection = &analysis.detection;
     if detection.least_p_value > test.level {
         let (reason, remedy) = match input.account.bin {
-            _ if test.least_p_value() > test.level => ("so few permutations", "raise --permutations"),
-            Some(_) => ("a series this short", "try a narrower --bin"),
+            _ if test.least_p_value() > test.level => ("so few permutations", "raise `permutations`"),
+            Some(_) => ("a series this short", "try a narrower `bin`"),
             None => ("a series this short", "it takes more snapshots"),
         };
         return format!(
@@ -243,10 +243,10 @@ fn why_nothing(outcome: &Outcome<Detector, Analysis>) -> String {
     if dependence >= STRONG_DEPENDENCE {
         sentences.push(format!("Neighbouring snapshots are much alike (correlation {}), so the series holds less evidence than its length suggests.", rounded(dependence)));
     } else if input.account.bin.is_some() && input.edges < (input.nodes * input.units / 2) as u64 {
-        sentences.push("Most nodes have no tie in a snapshot, so a wider --bin may show more.".to_owned());
+        sentences.push("Most nodes have no tie in a snapshot, so a wider `bin` may show more.".to_owned());
     }
     sentences
-        .push("If you had a time in mind before looking, --at tests it alone, with more power.".to_owned());
+        .push("If you had a time in mind before looking, `at` tests it alone, with more power.".to_owned());
     sentences.join(" ")
 }
 

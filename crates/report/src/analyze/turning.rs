@@ -55,7 +55,7 @@ fn proven(step: usize, analysis: &Analysis) -> Vec<String> {
     lead.extend(movers.clone());
     let mut findings: Vec<String> = Some(listed(&lead)).filter(|lead| !lead.is_empty()).into_iter().collect();
     // Real series have many fitted communities, whose numbers tell a reader less than the user's own groups or nodes.
-    let details = difference::details(measured, movers.is_none());
+    let details = difference::details(measured, movers.is_empty());
     if has(Kind::Connectivity) && !measured.groups.iter().any(|pair| pair.beyond_noise) {
         let events = analysis.events.iter().filter(|event| event.step == step + 1).filter_map(regrouping);
         let events: Vec<String> = events.collect();
@@ -73,7 +73,7 @@ fn proven(step: usize, analysis: &Analysis) -> Vec<String> {
 }
 
 /// The nodes that changed community, where there are communities to change.
-fn movers(change: &Change) -> Option<String> {
+fn movers(change: &Change) -> Vec<String> {
     let movers: Vec<_> = change
         .nodes
         .iter()
@@ -88,7 +88,7 @@ fn movers(change: &Change) -> Option<String> {
     };
     let clauses =
         [(crossed, "changed community"), (stayed, shifted)].into_iter().filter(|part| !part.0.is_empty());
-    Some(listed(&clauses.map(clause).collect::<Vec<_>>())).filter(|text| !text.is_empty())
+    clauses.map(clause).collect()
 }
 
 /// The nodes that the tests name for their activity or their ties.

@@ -168,6 +168,7 @@ impl Scale<'_> {
     pub fn ticks_across(&self, right: f64) -> Vec<Tick> {
         let length = self.pixels[1] - self.pixels[0];
         let spacing = match &self.axis.kind {
+            Kind::Labelled(_, Some(times)) if times.are_numbers => 56.0,
             Kind::Labelled(labels, _) => {
                 let widest = labels.iter().map(|label| text::width(label)).fold(0.0, f64::max);
                 let tight = widest.min(WIDEST_LABEL) + LABEL_GAP / 2.0;
@@ -269,7 +270,7 @@ mod tests {
         let ages = axis(&[1.0, 2.0, 4.0, 9.0, 21.0], "");
         let x = ages.scale(std::iter::empty(), [0.0, 200.0]);
         assert!(((x.at(4.0) - x.at(0.0)) / (x.at(1.0) - x.at(0.0)) - 20.0).abs() < 1e-9);
-        assert_eq!(labels(&ages, &[]), ["0", "5", "10", "15", "20"]);
+        assert_eq!(labels(&ages, &[]), ["5", "10", "15", "20"]);
         assert!(!x.has_gap(3.0, 4.0));
 
         let hours = axis(&[9.0, 10.0, 11.0, 12.0, 33.0, 34.0, 35.0], "h");

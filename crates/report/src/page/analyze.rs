@@ -5,6 +5,7 @@ use blockshift::changepoint::ChangePoint;
 use blockshift::diagnostics::outliers::LEAST_SNAPSHOTS;
 use blockshift::network::Sampling;
 use blockshift::{Detector, Outcome};
+use maud::html;
 
 use super::change::Turn;
 use super::lookup::{Lookup, Stretch};
@@ -13,6 +14,7 @@ use super::parts::{Figure, Part};
 use super::timeline::Mark;
 use super::{Illustrated, Page, Section, change, communities, outliers, tables, timeline, trend};
 use crate::analyze::sentences;
+use crate::analyze::turning::tell;
 use crate::figure::{Chart, Colours, Sankey, Stage, Style, Trace, colour, shortened};
 use crate::words::counted;
 use crate::{Cell, Table};
@@ -41,7 +43,16 @@ impl Illustrated for Outcome<Detector, Analysis> {
             Section::new("Communities", [membership(plot, &lookup)]),
             Section::new("Segments", segments),
         ];
-        Page::new("analyze", self, sentences::findings(self), sections, &describe(self))
+        let findings = sentences::findings(self);
+        let mut page = Page::new("analyze", self, findings.clone(), sections, &describe(self));
+        for turn in &turns {
+            let told = tell(turn.point, analysis);
+            if let Some(place) = findings.iter().position(|finding| *finding == told) {
+                page.findings[place] =
+                    html! { (page.findings[place]) " " a.details href={ "#" (turn.target()) } { "Details" } };
+            }
+        }
+        page
     }
 }
 
@@ -52,11 +63,14 @@ fn course(outcome: &Outcome<Detector, Analysis>, turns: &[Turn]) -> Figure<'stat
         .flat_map(|turn| turn.point.measured.times.into_iter().zip(turn.point.measured.activity))
         .collect();
     sides.sort_by_key(|side| side.0);
+    let name = if outcome.series.is_low_rank() {
+        "That of the mean network before or after"
+    } else {
+        "Mean before or after"
+    };
     let level = |(place, ([first, last], mean)): (usize, ([usize; 2], f64))| {
         let ends = [first, last + 1].map(|index| (timeline::before(index), mean));
-        Trace::new(if place == 0 { "Mean before or after" } else { "" }, Style::Dashed, ends)
-            .guide()
-            .colour(colour::INK)
+        Trace::new(if place == 0 { name } else { "" }, Style::Dashed, ends).guide().colour(colour::INK)
     };
     sides.dedup();
     let rings = outliers.iter().map(|outlier| (outlier.index, overview.activity[outlier.unit].value));
@@ -117,7 +131,8 @@ fn lookup<'a>(outcome: &'a Outcome<Detector, Analysis>, turns: &[Turn<'a>], colo
 
 pub fn span(segment: &Segment, analysis: &Analysis) -> String {
     let time = |index: usize| shortened(&analysis.detection.times[index], 36);
-    format!("{} to {}", time(segment.start), time(segment.end - 1))
+    let (first, last) = (time(segment.start), time(segment.end - 1));
+    if segment.end - segment.start == 1 { first } else { format!("{first} to {last}") }
 }
 
 fn drift(analysis: &Analysis) -> Option<Figure<'static>> {
@@ -173,10 +188,14 @@ fn describe(outcome: &Outcome<Detector, Analysis>) -> Methods {
             }
         ));
     }
-    methods.say(
-        "Turning points were found without any test, by binary segmentation of a kernel that compares networks by their \
-         pairs and nodes. A turning point's size is the share of the total sum of squares that it explains.",
-    );
+    if analysis.detection.given.is_empty() {
+        methods.say("Turning points were found without any test, by kernel binary segmentation.");
+    }
+    methods
+        .say("The size of a cut is the share of the total sum of squares between networks that it explains.");
+    if !analysis.overview.partial_bins.is_empty() {
+        methods.say("A first or last bin that the data only partly cover was left out.");
+    }
     methods.search(&outcome.input, &analysis.detection, options);
     if !analysis.detection.change_points.is_empty() {
         methods.say(format!(
@@ -187,13 +206,8 @@ fn describe(outcome: &Outcome<Detector, Analysis>) -> Methods {
             options.test.level
         ));
     }
-    let number = if options.k.is_some() {
-        ""
-    } else {
-        ", their number chosen by the Bethe Hessian (Saade et al., 2014)"
-    };
-    methods
-        .say(format!("Communities were fitted to each segment by regularised spectral clustering{number}."));
+    let number = if options.k.is_some() { "" } else { ", with their number chosen from the data" };
+    methods.say(format!("A block model was fitted to the pooled network of each segment{number}."));
     if analysis.segments.iter().any(|segment| segment.trend.is_some()) {
         methods.say(format!("Drift within segments was tested {}.", trend::CUSUM_TEST));
     }

@@ -12,6 +12,7 @@ use maud::{Markup, html};
 use super::analyze::span;
 use super::parts::{self, Figure, Part};
 use super::{measured, network, tables};
+use crate::Table;
 use crate::analyze::turning::tell;
 use crate::detect::interval;
 use crate::figure::{Colours, shortened};
@@ -55,8 +56,21 @@ pub fn parts(outcome: &Outcome<Detector, Analysis>, turns: &[Turn], colours: &Co
     } else {
         "All turning points"
     };
-    let mut all = crate::analyze::turning_points(&outcome.findings);
-    all.columns[..].iter_mut().for_each(|name| *name = name.trim_start_matches("activity "));
+    let answer = |holds: bool| if holds { "yes" } else { "no" }.into();
+    let row = |TurningPoint { turn, time, proven, measured }: &TurningPoint| {
+        let [before, after] = measured.activity.map(Into::into);
+        [
+            time.as_str().into(),
+            turn.index.into(),
+            turn.size.into(),
+            answer(*proven),
+            answer(turn.beyond_noise),
+            before,
+            after,
+        ]
+    };
+    let columns = ["time", "index", "size", "proven", "beyond noise", "activity before", "activity after"];
+    let all = Table::new("turning-points", columns, outcome.findings.turning_points.iter().map(row));
     parts.extend((!all.rows.is_empty()).then(|| tables::table(title, &all).into()));
     parts
 }
@@ -86,11 +100,21 @@ impl<'a> Turn<'a> {
     }
 
     /// "abrupt, p = 0.001", or "not proven".
-    pub fn proof(&self) -> String {
+    fn proof(&self) -> String {
         let proof = |(_, Change { point, .. }): (usize, &Change)| {
             format!("{}, p = {}", point.shape.name(), rounded(point.p_value))
         };
-        self.change.map_or("not proven".to_owned(), proof)
+        self.change.map_or(
+            self.given()
+                .map_or("not proven".to_owned(), |p_value| format!("not proven, p = {}", rounded(p_value))),
+            proof,
+        )
+    }
+
+    /// Its p-value, if its time was fixed in advance.
+    fn given(&self) -> Option<f64> {
+        let mut given = self.outcome.findings.detection.given.iter();
+        given.find(|time| time.index == self.point.turn.index).map(|time| time.p_value)
     }
 
     fn summary(&self, largest: f64) -> Markup {
@@ -197,7 +221,7 @@ impl<'a> Turn<'a> {
         let models = [(titles[0].as_str(), &change.before), (titles[1].as_str(), &change.after)];
         let panels = network::rate_maps(&models, colours, self.outcome.input.directed);
         let caption = "The mean weight of a pair of nodes in one snapshot, in the segments before and after. Each has its \
-                       own nodes and communities, so these rates can fall while more nodes raise the total activity.";
+                       own nodes and communities, and signs count, so a rate can fall while the activity rises.";
         (change.before.communities.len().max(change.after.communities.len()) > 1).then(|| {
             Figure::small(format!("{}-rates", self.stem()), panels).captioned("Block rates", caption)
         })

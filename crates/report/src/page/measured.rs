@@ -81,12 +81,13 @@ pub fn tables(id: &str, measured: &Difference, [first, second]: [&'static str; 2
     let ends = if measured.directed { ["source", "target"] } else { ["node", "with"] };
     let all = [
         (format!("Groups: {weight}"), pairs("measured-groups", ["from", "to"], &measured.groups)),
-        (format!("Nodes that differ most: {}", node_activity(measured.quantity)), nodes),
-        (format!("Pairs that differ most: {weight}"), pairs("measured-pairs", ends, &measured.pairs)),
+        (format!("Nodes: {}", node_activity(measured.quantity)), nodes),
+        (format!("Pairs: {weight}"), pairs("measured-pairs", ends, &measured.pairs)),
     ];
     let filled = all.into_iter().filter(|(_, table)| !table.rows.is_empty());
     let name = |table: &Table| table.name.replace("measured", id);
-    filled.map(|(title, table)| Part::Half(tables::named(&title, &table, &name(&table)))).collect()
+    let tables = filled.map(|(title, table)| Part::Half(tables::named(&title, &table, &name(&table))));
+    [Part::from(html! { h3.over { "What differs most" } })].into_iter().chain(tables).collect()
 }
 
 /// What each node did that stands out, for the search.

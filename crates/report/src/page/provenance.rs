@@ -132,6 +132,7 @@ impl<'a> Provenance<'a> {
     fn option(&self, name: &str, value: &Value) -> String {
         let text = match value {
             Value::Bool(_) => return flag(name),
+            Value::Null => "none".to_owned(),
             Value::String(path) if FILE_OPTIONS.contains(&name) => self.short(path).to_owned(),
             Value::Array(_) if FILE_OPTIONS.contains(&name) => "FILE".to_owned(),
             Value::String(pattern) if name == "pattern" && Path::new(pattern).is_absolute() => {

@@ -15,7 +15,8 @@ pub struct Peak {
     pub is_proven: bool,
 }
 
-/// A peak's flanks reach halfway to its neighbours, and show how much of its gain a cut there would keep.
+/// A peak's flanks reach halfway to its neighbours, and show how much of its gain a cut there would keep,
+/// given the larger cuts.
 pub fn chart(axis: Axis, variation: &Variation, times: usize, peaks: &[Peak]) -> Chart {
     let marks: Vec<usize> = peaks.iter().map(|peak| peak.index).collect();
     let flanks = |peak: &Peak| {
@@ -30,7 +31,9 @@ pub fn chart(axis: Axis, variation: &Variation, times: usize, peaks: &[Peak]) ->
             .filter(|&&mark| mark > peak.index)
             .min()
             .map_or(times - 1, |mark| (mark + peak.index) / 2);
-        let gain = |index: usize| variation.turn_at(index, &others).size;
+        let larger = peaks.iter().filter(|other| other.index != peak.index && other.size >= peak.size);
+        let larger: Vec<usize> = larger.map(|other| other.index).collect();
+        let gain = |index: usize| variation.turn_at(index, &larger).size;
         let (top, every) = (gain(peak.index), times.div_ceil(POINTS));
         let shown =
             (start..=end).filter(|index| top > 0.0 && index.abs_diff(peak.index).is_multiple_of(every));
@@ -45,7 +48,11 @@ pub fn chart(axis: Axis, variation: &Variation, times: usize, peaks: &[Peak]) ->
     let chart = Chart::new(axis, Axis::linear("Size (%)").including(0.0))
         .title("Share of the variation that a cut explains")
         .height(130.0);
-    peaks.iter().map(flanks).chain(tops).fold(chart, Chart::trace)
+    let stem = |peak: &Peak| {
+        let ends = [0.0, 100.0 * peak.size].map(|height| (before(peak.index), height));
+        Trace::new("", Style::Line, ends).guide().colour(colour_of(peak.is_proven))
+    };
+    peaks.iter().map(flanks).chain(peaks.iter().map(stem)).chain(tops).fold(chart, Chart::trace)
 }
 
 fn colour_of(is_proven: bool) -> &'static str {

@@ -11,7 +11,6 @@ pub struct Spacing {
     /// Whether the labels are numbers, so that ticks can be round ones.
     pub are_numbers: bool,
     pub least_step: f64,
-    median_step: f64,
     /// On a regular grid, a longer step skips times without data.
     is_regular: bool,
 }
@@ -25,14 +24,14 @@ impl Spacing {
         let (are_numbers, positions) = (numbers.is_some(), numbers.unwrap_or(positions));
         let mut steps: Vec<f64> = steps(&positions).filter(|&step| step > 0.0).collect();
         steps.sort_by(f64::total_cmp);
-        let (&least_step, median_step) = (steps.first()?, steps[steps.len() / 2]);
+        let least_step = *steps.first()?;
         let even = steps.partition_point(|&step| step <= EVEN * least_step);
         let is_regular = even as f64 >= REGULAR_SHARE * steps.len() as f64;
         (are_numbers || even + 1 < positions.len()).then_some(Self {
             positions,
             are_numbers,
             least_step,
-            median_step,
+
             is_regular,
         })
     }
@@ -42,7 +41,7 @@ impl Spacing {
         let next = (place.ceil().max(0.0) as usize).min(self.positions.len() - 1);
         let step = match next {
             _ if next == 0 || place > next as f64 || self.has_gap(next as f64 - 1.0, place) => {
-                self.median_step
+                self.least_step
             }
             _ => self.positions[next] - self.positions[next - 1],
         };
