@@ -4,6 +4,7 @@ import inspect
 import json
 import re
 import typing
+from datetime import date
 from pathlib import Path
 from typing import Any, Literal
 
@@ -27,6 +28,10 @@ CALLS = [
     (
         "outliers contacts.csv --columns time=1,source=2,target=3",
         {"columns": {"time": 1, "source": 2, "target": 3}},
+    ),
+    (
+        "analyze contacts.csv --at 2024-03-04 2024-04-29 --independent",
+        {"at": ["2024-03-04", date(2024, 4, 29)], "independent": True},
     ),
     ("trend contacts.csv --bin 2w --threads 1", {"bin": "2w", "threads": 2}),
     ("communities contacts.csv --truth contacts-truth.csv", {"truth": Path("contacts-truth.csv")}),
@@ -68,6 +73,8 @@ def test_simulations_are_the_same(command: Any, tmp_path: Path) -> None:
     ("line", "options", "message"),
     [
         ("absent.csv", {}, "absent.csv: No such file"),
+        ("contacts.csv --level 2", {"level": 2}, "`level`"),
+        ("contacts.csv -k 500", {"k": 500}, "500"),
         ("contacts.csv --top 1", {"top": 1}, "`top`"),
         ("contacts.csv --method best", {"method": "best"}, "invalid value 'best' for `method`"),
         ("contacts.csv --min-segmnt", {"min_segmnt": None}, "'min_segmnt' found[^$]*`min_segment`"),

@@ -225,6 +225,17 @@ def check_command(program: str, page: Page, report: Path, folder: Path) -> None:
     assert results[0] == results[1], command
 
 
+def check_groups(program: str, browser: Browser, folder: Path) -> None:
+    """The user's own names for nodes and their groups are those in the figures."""
+    rows = [f"{node},{['left side', 'right side'][node // 8]},region {node}" for node in range(16)]
+    (folder / "groups.csv").write_text("\n".join(["node,group,label", *rows]))
+    job = ["compare", str(FIXTURES / "cohort.csv"), "--manifest", "--samples", "--groups", "groups.csv"]
+    with opened(browser, run(program, job, folder / "groups", folder)) as page:
+        expect(page.locator("[data-name=rates] svg").first).to_contain_text("left side")
+        expect(page.locator("[data-name=networks] svg").first).to_contain_text("region 10")
+        check_layout(page)
+
+
 def main(program: str) -> None:
     chromium = shutil.which("chromium") or sys.exit("chromium is not installed")
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
@@ -245,6 +256,7 @@ def main(program: str) -> None:
         with opened(browser, report, scripts=False) as page:
             expect(page.locator(".findings")).to_contain_text("At 2024-03-04")
             expect(page.locator("[data-name=timeline] .wide svg").first).to_be_visible()
+        check_groups(program, browser, folder)
         for number, job in enumerate(JOBS):
             report = run(program, job, folder / str(number))
             with opened(browser, report) as page:

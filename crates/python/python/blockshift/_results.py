@@ -87,6 +87,8 @@ class Search(Result):
     """`p_value` tests for any change at all; `curve` is the statistic at each split of the whole series."""
 
     p_value: float
+    least_p_value: float
+    given: list[records.GivenTime]
     times: list[str]
     curve: list[float]
 
@@ -137,5 +139,7 @@ class Comparison(Result):
     kinds: list[records.Kind]
     tests: list[records.KindTest]
     nodes: list[records.Node]
+    pairs: list[records.Pair]
     blocks: list[records.Block]
     communities: list[list[str]]
+    community_names: list[str]

@@ -70,6 +70,12 @@ class ChangePoint(Moment):
     shape: Literal["abrupt", "gradual"]
 
 
+class GivenTime(Moment):
+    """The test of a time that was fixed in advance. Its p-value allows for the number of such times."""
+
+    p_value: float
+
+
 class KindTest(Record):
     """The test for one kind of change. `effect` is the share of its variation that is explained."""
 
@@ -103,7 +109,7 @@ class BlockModel(Record):
 
 
 class NodeDifference(Record):
-    """A node's activity on two sides. `divergence` runs from 0, for the same ties, to 1, for none in common."""
+    """A node's activity on two sides. `divergence` is 0 for the same ties, and 1 for none in common."""
 
     name: str
     before: float
@@ -238,6 +244,16 @@ class Group(Record):
     name: str
     units: int
     members: int
+
+
+class Pair(Record):
+    """A pair of nodes that differs, with its mean weight in each group. Its p-value is adjusted."""
+
+    source: str
+    target: str
+    means: list[float]
+    highest: str
+    p_value: float
 
 
 class Block(Record):

@@ -34,9 +34,12 @@ pub fn category(index: usize) -> &'static str {
     CATEGORIES[index % CATEGORIES.len()]
 }
 
-/// Each community's colour. By default that is the [`category`] of its id.
+/// Each community's colour and name. By default they are the [`category`] of its id, and that id.
 #[derive(Debug, Clone, Default)]
-pub struct Colours(BTreeMap<u32, usize>);
+pub struct Colours {
+    slots: BTreeMap<u32, usize>,
+    names: Vec<String>,
+}
 
 impl Colours {
     /// Keeps apart the communities that live at the same time, from every node's community at each stage.
@@ -57,12 +60,23 @@ impl Colours {
             rests_until[slot] = rests_until[slot].max(death) + 1;
             (id, slot)
         };
-        Self(lives.into_iter().map(assign).collect())
+        Self { slots: lives.into_iter().map(assign).collect(), names: Vec::new() }
+    }
+
+    /// Gives names to the communities 0, 1, 2 and so on.
+    #[must_use]
+    pub fn named(self, names: Vec<String>) -> Self {
+        Self { names, ..self }
+    }
+
+    /// What a community is called.
+    pub fn name(&self, id: u32) -> String {
+        self.names.get(id as usize).map_or(id.to_string(), |name| super::shortened(name, 40))
     }
 
     /// The colour of a community.
     pub fn of(&self, id: u32) -> &'static str {
-        category(self.0.get(&id).copied().unwrap_or(id as usize))
+        category(self.slots.get(&id).copied().unwrap_or(id as usize))
     }
 
     /// The colour of text that can be read on it.

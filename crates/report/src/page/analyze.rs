@@ -196,7 +196,7 @@ fn describe(outcome: &Outcome<Detector, Analysis>) -> Methods {
     if !analysis.overview.partial_bins.is_empty() {
         methods.say("A first or last bin that the data only partly cover was left out.");
     }
-    methods.search(&outcome.input, &analysis.detection, options);
+    methods.search(outcome, &analysis.detection);
     if !analysis.detection.change_points.is_empty() {
         methods.say(format!(
             "At each change, differences in {} were tested by permutation with Bonferroni's correction, and \

@@ -13,7 +13,6 @@ use super::parts::{self, Figure, Part};
 use super::{Illustrated, Page, Section, communities, contrast, network, opening, tables};
 use crate::Table;
 use crate::compare::differences;
-use crate::figure::Colours;
 use crate::words::rounded;
 
 const MOST_GROUPS_DRAWN: usize = 12;
@@ -43,6 +42,16 @@ impl Illustrated for Outcome<Options, GroupComparison> {
         let (blocks, others): (Vec<_>, Vec<_>) =
             differences(found, level).into_iter().partition(|(_, table)| table.name == "blocks");
         let shown = |(title, table): &(String, Table)| Part::from(tables::table(title, table));
+        for pair in &found.pairs {
+            for (node, other) in [(&pair.source, &pair.target), (&pair.target, &pair.source)] {
+                let (highest, p_value) = (&pair.highest, rounded(pair.p_value));
+                lookup.remark(
+                    node,
+                    None,
+                    format!("Its weight with {other} is highest in {highest} (p = {p_value})"),
+                );
+            }
+        }
         let sections = [
             Section::new(
                 "Differences",
@@ -50,7 +59,7 @@ impl Illustrated for Outcome<Options, GroupComparison> {
             ),
             lookup.section(),
             Section::new("Blocks", [rates].into_iter().chain(blocks.iter().map(shown))),
-            Section::new("Communities", [communities::members(members, &Colours::default())]),
+            Section::new("Communities", [communities::members(members, &contrast::colours(found))]),
         ];
         Page::new("compare", self, findings, sections, &describe(self))
     }
@@ -93,7 +102,7 @@ fn rates(found: &GroupComparison, directed: bool) -> Figure<'static> {
     let caption = format!(
         "The mean weight of a pair of nodes in {which}, between the communities of all groups together."
     );
-    Figure::small("rates", network::rate_maps(&titled, &Colours::default(), directed))
+    Figure::small("rates", network::rate_maps(&titled, &contrast::colours(found), directed))
         .captioned("Block rates", caption)
 }
 
@@ -102,7 +111,7 @@ fn describe(outcome: &Outcome<Options, GroupComparison>) -> Methods {
     methods.say(format!(
         "Groups were compared in {} by two-sample U-statistics of their Pearson residuals from {}.",
         methods::kinds(&options.kinds),
-        methods::pooled_model(options.k)
+        methods::pooled_model(&outcome.series, options.k)
     ));
     methods.adjustment(&outcome.input);
     let permuted = match found.groups.iter().any(|group| group.members < group.units) {

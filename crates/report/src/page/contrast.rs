@@ -14,6 +14,10 @@ use crate::figure::{Colours, HeatMap, shortened};
 const MOST_GROUPS: usize = 5;
 const MOST_NODES: usize = 12;
 
+pub fn colours(found: &GroupComparison) -> Colours {
+    Colours::default().named(found.community_names.clone())
+}
+
 pub struct Groups<'a> {
     outcome: &'a Outcome<Options, GroupComparison>,
     pub names: Vec<String>,
@@ -81,7 +85,7 @@ impl<'a> Groups<'a> {
         let titled =
             network::weight_maps(means).into_iter().zip(&self.names).map(|(map, name)| map.title(name));
         let panels = titled.chain(differences).map(|map| {
-            let map = map.names(rows.clone()).communities(strips.clone(), &Colours::default());
+            let map = map.names(rows.clone()).communities(strips.clone(), &colours(&self.outcome.findings));
             network::with_axes(map, "Nodes, by community", self.outcome.input.directed)
         });
         let caption = format!(
@@ -104,7 +108,7 @@ impl<'a> Groups<'a> {
         communities.iter_mut().for_each(|members| members.retain(|node| !nodes.contains(node)));
         let (ids, others): (Vec<String>, Vec<&[usize]>) = (communities.iter().enumerate())
             .filter(|(_, members)| !members.is_empty())
-            .map(|(id, members)| (id.to_string(), members.as_slice()))
+            .map(|(id, members)| (colours(&self.outcome.findings).name(id as u32), members.as_slice()))
             .unzip();
         if nodes.is_empty() || others.is_empty() || others.len() > MOST_ROWS {
             return None;

@@ -12,7 +12,7 @@ use crate::Report;
 
 impl Illustrated for Outcome<Detector, Detected> {
     fn page<'a>(&'a self) -> Page<'a> {
-        let (Detected { detection, overview }, options) = (&self.findings, &self.settings.options);
+        let Detected { detection, overview } = &self.findings;
         let points: Vec<&ChangePoint> = detection.change_points.iter().collect();
         let given: Vec<usize> = detection.given.iter().map(|time| time.index).collect();
         let figure = timeline::with_variation(self, overview, &given, |variation| {
@@ -37,7 +37,7 @@ impl Illustrated for Outcome<Detector, Detected> {
             Section::new("Similarity", [timeline::distances(self, &overview.distances, &points)]),
         ];
         let mut methods = Methods::default();
-        methods.search(&self.input, detection, options);
+        methods.search(self, detection);
         Page::new("detect", self, opening(self), sections, &methods)
     }
 }

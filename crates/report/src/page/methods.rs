@@ -2,13 +2,13 @@
 
 mod search;
 
-use blockshift::Outcome;
 use blockshift::embedding::{Kind, Period};
 use blockshift::input::Summary;
 use blockshift::network::Sampling;
 use blockshift::network::correlation::{Coefficient, CorrelationOptions, RECORDING_UNIT};
 use blockshift::pisces::Smoothing;
 use blockshift::resample::TestOptions;
+use blockshift::{Outcome, Series};
 use maud::{Markup, html};
 
 use crate::inspect;
@@ -86,8 +86,12 @@ pub fn with_communities(k: Option<usize>) -> String {
     k.map(|k| format!(" with {}", counted(k, "community", "communities"))).unwrap_or_default()
 }
 
-pub fn pooled_model(k: Option<usize>) -> String {
-    format!("a stochastic block model (Holland et al., 1983) of the pooled network{}", with_communities(k))
+pub fn pooled_model(series: &Series, k: Option<usize>) -> String {
+    let blocks = match series.nodes().groups().is_some() {
+        true => " whose blocks were groups of nodes given in advance".to_owned(),
+        false => with_communities(k),
+    };
+    format!("a stochastic block model (Holland et al., 1983) of the pooled network{blocks}")
 }
 
 /// The kinds that were looked for; all if none was named.

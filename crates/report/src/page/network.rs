@@ -72,7 +72,7 @@ pub fn rate_maps(models: &[(&str, &BlockModel)], colours: &Colours, directed: bo
     let map = |&(title, BlockModel { communities, rates, .. }): &(&str, &BlockModel)| {
         let map = HeatMap::new("Mean weight of a pair", rates.clone())
             .title(title)
-            .names(communities.iter().map(u32::to_string).collect())
+            .names(communities.iter().map(|&id| colours.name(id)).collect())
             .communities(communities.iter().copied().map(Some).collect(), colours)
             .between(low, high);
         with_axes(map, "Community", directed)

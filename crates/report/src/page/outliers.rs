@@ -28,7 +28,9 @@ impl Illustrated for Outcome<Options, Outliers> {
             lookup.section(),
         ];
         let distance = match options.outliers.distance {
-            Distance::Scan => format!("its residuals from {}", methods::pooled_model(options.pooling.k)),
+            Distance::Scan => {
+                format!("its residuals from {}", methods::pooled_model(&self.series, options.pooling.k))
+            }
             Distance::Eigen => "its leading eigenvectors (Liu, 2018)".to_owned(),
             Distance::Likelihood => {
                 "the log-likelihood gained from a block model of its own (Liu, 2018)".to_owned()

@@ -158,7 +158,7 @@ pub fn names<'a>(heading: &Markup, names: impl IntoIterator<Item = &'a str>) -> 
 
 /// A community's name with its colour.
 pub fn community(id: u32, colours: &Colours) -> Markup {
-    html! { i.swatch style={ "background:" (colours.of(id)) } {} "Community " (id) }
+    html! { i.swatch style={ "background:" (colours.of(id)) } {} "Community " (colours.name(id)) }
 }
 
 /// A bar that is filled to a share of its length.

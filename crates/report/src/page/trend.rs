@@ -25,7 +25,7 @@ impl Illustrated for Outcome<Options, Trend> {
         methods.say(match options.distance() {
             Distance::Scan => format!(
                 "Each snapshot was reduced to its residuals from {}. Drift was tested {CUSUM_TEST}.",
-                methods::pooled_model(pooling.k)
+                methods::pooled_model(&self.series, pooling.k)
             ),
             Distance::Eigen => format!(
                 "Drift was measured by the distance between leading eigenvectors (Liu, 2018){}, and tested \

@@ -16,6 +16,7 @@ const SMALLEST_TYPE: f64 = 7.0;
 /// The height of a line of type, as a multiple of its size.
 const LEADING: f64 = 1.15;
 const WIDEST_NAME: f64 = 110.0;
+const WIDEST_GROUP: f64 = 60.0;
 const WIDEST_TICK: f64 = 130.0;
 
 /// How a heat map's rows and columns are labelled, and the room that leaves it.
@@ -63,7 +64,9 @@ impl HeatMap {
             (LEADING * size <= pitch).then(|| fit(Style::Names { size, is_upright }, width, height))
         };
         let sizes = (SMALLEST_TYPE as u8..=text::SIZE as u8).rev().map(f64::from);
-        sizes.into_iter().find_map(named).unwrap_or_else(|| fit(Style::Communities, 21.0, 0.0))
+        let groups = self.runs().filter_map(|(id, _)| Some(text::width(&self.colours.name(id?))));
+        let widest_group = groups.fold(21.0, f64::max).min(WIDEST_GROUP);
+        sizes.into_iter().find_map(named).unwrap_or_else(|| fit(Style::Communities, widest_group, 0.0))
     }
 
     /// Each run of rows in one community, and its ends.
@@ -80,7 +83,7 @@ impl HeatMap {
         html! {
             @for (community, ends) in self.runs() {
                 @let fill = community.map_or(FAINT, |id| self.colours.of(id));
-                @let tip = community.map_or("Absent".to_owned(), |id| format!("Community {id}"));
+                @let tip = community.map_or("Absent".to_owned(), |id| format!("Community {}", self.colours.name(id)));
                 (rectangle(ends.map(|end| x.at(end)), [top - 2.0 - STRIP, top - 2.0], fill, None))
                 (rectangle([left - 2.0 - STRIP, left - 2.0], ends.map(|end| y.at(end)), fill, Some(&tip)))
             }
@@ -125,7 +128,7 @@ impl HeatMap {
                 },
                 Style::Communities => @for (community, ends) in self.runs() {
                     @let [from, to] = ends.map(|end| y.at(end));
-                    @if let Some(id) = community.filter(|_| to - from >= text::SIZE) { (beside((from + to) / 2.0, &id.to_string())) }
+                    @if let Some(id) = community.filter(|_| to - from >= text::SIZE) { (beside((from + to) / 2.0, &text::fitted(&self.colours.name(id), WIDEST_GROUP))) }
                 },
             }
             @if !rows.is_empty() { (text::upright([9.0, (top + bottom) / 2.0], &rows)) }

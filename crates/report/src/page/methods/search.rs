@@ -1,17 +1,18 @@
 //! The methods of the search for change points.
 
-use blockshift::Detector;
 use blockshift::changepoint::{Calibration, Detection, Method, Resampling, Search, Window};
 use blockshift::input::Summary;
-use blockshift::network::Sampling;
+use blockshift::network::{Sampling, Weights};
+use blockshift::{Detector, Outcome, Series};
 
 use super::{COMBINATION, Methods, kinds, pooled_model, with_communities};
 use crate::words::{counted, rounded};
 
 impl Methods {
-    pub fn search<C>(&mut self, input: &Summary, detection: &Detection<C>, options: &Detector) {
-        let calibration = &detection.calibration;
-        self.say(statistic(options, detection.pooled_k));
+    pub fn search<C, F>(&mut self, outcome: &Outcome<Detector, F>, detection: &Detection<C>) {
+        let (input, options, calibration) =
+            (&outcome.input, &outcome.settings.options, &detection.calibration);
+        self.say(statistic(&outcome.series, options, detection.pooled_k));
         self.smoothing(options.smoothing);
         self.period(options.period);
         self.adjustment(input);
@@ -52,7 +53,7 @@ impl Methods {
         }
         if calibration.trim > 0 {
             let apart = counted(calibration.trim, "bin", "bins");
-            self.say(format!("The series has bursts, so products of networks up to {apart} apart were left out of the statistics."));
+            self.say(format!("The series has bursts, so products of networks up to {apart} apart were capped by those that span them."));
         }
     }
 
@@ -71,13 +72,18 @@ impl Methods {
     }
 }
 
-fn statistic(options: &Detector, pooled_k: usize) -> String {
+fn statistic(series: &Series, options: &Detector, pooled_k: usize) -> String {
     let test = match options.method {
         Method::Scan => {
             return format!(
-                "Each network was reduced to its Pearson residuals from {}. Changes in {} were sought with two-sample \
+                "Each network was reduced to the Pearson residuals of its {} from {}. Changes in {} were sought with two-sample \
                  U-statistics of these, summed over all nodes and over only those that stand out.",
-                pooled_model(Some(pooled_k)),
+                if series.weights() == Weights::Signed || !options.kinds.is_empty() {
+                    "weights"
+                } else {
+                    "square-rooted weights"
+                },
+                pooled_model(series, Some(pooled_k)),
                 kinds(&options.kinds),
             );
         }
