@@ -1,4 +1,4 @@
-//! How active each node is.
+//! How active each node is, and with whom.
 
 use faer::Mat;
 use rayon::prelude::*;
@@ -22,10 +22,38 @@ pub fn strengths(series: &Series, sets: &[Vec<usize>]) -> Vec<Vec<f32>> {
     sets.par_iter().map(mean).collect()
 }
 
+/// Each node's `count` partners with the largest mean weight over some `units`, in and out together. Of equal ones,
+/// the one with the lower `rank` comes first.
+pub fn partners(series: &Series, units: &[usize], count: usize, rank: &[usize]) -> Vec<Vec<(usize, f32)>> {
+    let mut all = vec![Vec::new(); series.node_count()];
+    series.mean(units).for_each_edge(series.is_directed(), |edge| {
+        let (source, target) = (edge.source as usize, edge.target as usize);
+        all[source].push((target, edge.weight));
+        all[target].push((source, edge.weight));
+    });
+    let strongest = |mut ties: Vec<(usize, f32)>| {
+        ties.sort_by_key(|&(partner, _)| rank[partner]);
+        let sum = |same: &[(usize, f32)]| (same[0].0, same.iter().map(|tie| tie.1).sum::<f32>());
+        let mut sums: Vec<_> = ties.chunk_by(|a, b| a.0 == b.0).map(sum).collect();
+        sums.sort_by(|a, b| b.1.total_cmp(&a.1));
+        sums[..count.min(sums.len())].to_vec()
+    };
+    all.into_par_iter().map(strongest).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::network::{Edge, Layout, Nodes, Snapshot};
+
+    #[test]
+    fn partners_are_ordered_by_both_directions_and_then_by_rank() {
+        let edges = [(0, 1, 2.0), (1, 0, 2.0), (0, 2, 3.0), (3, 0, 3.0)];
+        let edges = edges.map(|(source, target, weight)| Edge { source, target, weight });
+        let snapshots = vec![Snapshot::from_edges(edges.into(), true)];
+        let series = Series::new(Nodes::numbered(4), snapshots, Layout::numbered(1), true).unwrap();
+        assert_eq!(partners(&series, &[0], 2, &[0, 3, 2, 1])[0], [(1, 4.0), (3, 3.0)]);
+    }
 
     #[test]
     fn strength_is_a_total_unless_weights_have_signs() {

@@ -12,9 +12,9 @@ const roster = unpacked(lookup.dataset.nodes)
   .json()
   .then(([frame, records]) => ({
     ...frame,
-    nodes: records.map(([label, name, activity, communities, remarks], place) => {
+    nodes: records.map(([label, name, activity, communities, remarks, partners], place) => {
       const keys = (name === null ? [label] : [label, name]).map(folded);
-      return { place, label, name, activity, communities, remarks, keys };
+      return { place, label, name, activity, communities, remarks, partners, keys };
     }),
   }));
 
@@ -119,7 +119,7 @@ function tableOf(title, headings) {
 }
 
 function listCommunities(frame, node) {
-  const body = tableOf("Its communities", ["time", "community", "most often with"]);
+  const body = tableOf("Its fitted community", ["time", "community", "most often with"]);
   for (const { id, label, stages } of spells(frame, node)) {
     const row = body.insertRow();
     element("td", row, label);
@@ -133,6 +133,21 @@ function listCommunities(frame, node) {
     for (const [, other] of fellows.sort((a, b) => b[0] - a[0]).slice(0, MOST_FELLOWS)) element("li", list, other.label, "node");
     if (frame.isWhole && fellows.length > MOST_FELLOWS) element("li", list, `and ${fellows.length - MOST_FELLOWS} more`, "more");
   }
+}
+
+function listPartners(frame, node) {
+  const body = tableOf("Its strongest partners, with their mean weight", ["time", "partners"]);
+  frame.stretches.forEach((label, stretch) => {
+    const row = body.insertRow();
+    element("td", row, label);
+    const list = element("ul", row.insertCell(), "", "names");
+    for (const [place, weight] of node.partners[stretch]) {
+      const item = element("li", list);
+      element("span", item, frame.nodes[place].label, "node");
+      element("span", item, ` ${Number(weight.toPrecision(2))}`, "more");
+    }
+    if (!list.children.length) element("li", list, "none", "more");
+  });
 }
 
 function listRemarks(frame, node) {
@@ -158,9 +173,11 @@ async function showNode(place) {
   panel.dataset.columns = 1;
   prepareFigure(drawNode(panel, frame, node));
   offerFigure(figure);
+  const communities = ["", ", above its community in one fit to all the networks"][frame.stages.length] ?? ", above its community";
   const lines = frame.changes.length ? " Lines mark the events of the whole network, and orange ones involve this node." : "";
-  element("figcaption", figure, `Its ${frame.quantity.toLowerCase()} per network${frame.stages.length ? ", above its community" : ""}.${lines}`);
+  element("figcaption", figure, `Its ${frame.quantity.toLowerCase()} per network${communities}.${lines}`);
   listRemarks(frame, node);
+  if (frame.stretches.length) listPartners(frame, node);
   if (frame.stages.length) listCommunities(frame, node);
   lookup.scrollIntoView();
 }

@@ -13,6 +13,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -139,6 +140,12 @@ def check_search(page: Page) -> None:
     with open(CONTACTS, newline="") as file:
         edges = sum(row[0] == "2024-01-01" and "44" in row[1:3] for row in csv.reader(file))
     expect(page.locator("#tip")).to_have_text(f"2024-01-01\nEdges: {edges}")
+
+    with open(CONTACTS, newline="") as file:
+        ties = [row[1:3] for row in csv.reader(file) if row[0] < "2024-03-04" and "44" in row[1:3]]
+    weeks = Counter(node for tie in ties for node in tie if node != "44")
+    partner = story.locator("tr", has_text="2024-01-01 to 2024-02-26").locator("span.node").first.inner_text()
+    assert weeks[partner] == max(weeks.values())
 
     fellow = story.locator("li.node").first
     name = fellow.inner_text()

@@ -121,6 +121,7 @@ fn lookup<'a>(outcome: &'a Outcome<Detector, Analysis>, turns: &[Turn<'a>], colo
         communities: &segment.labels,
     };
     lookup.communities(analysis.segments.iter().map(stretch).collect(), colours);
+    lookup.partners_between(turns.iter().map(|turn| turn.point.turn.index));
     for turn in turns {
         let mark = Some(lookup.change(turn.point.turn.index, turn.target()));
         turn.remarks().for_each(|(node, text)| lookup.remark(node, mark, text));

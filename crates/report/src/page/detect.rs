@@ -27,6 +27,7 @@ impl Illustrated for Outcome<Detector, Detected> {
         });
         let changes = (!points.is_empty()).then(|| tables::table("All changes", &self.tables()[0]));
         let mut lookup = Lookup::over_time(self);
+        lookup.partners_between(points.iter().map(|point| point.index));
         for point in &points {
             lookup.change(point.index, "changes".to_owned());
         }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use blockshift::network::Weights;
-use blockshift::strength::strengths;
+use blockshift::strength::{partners, strengths};
 use blockshift::{Outcome, Series};
 use maud::html;
 use serde::Serialize;
@@ -21,6 +21,10 @@ const FEWEST_COLUMNS: usize = 8;
 const MOST_COLUMNS: usize = 240;
 const LONGEST_NAME: usize = 80;
 const NAMES_IN_CAPTION: usize = 2;
+const PARTNERS: usize = 5;
+/// Partners are listed if there are at most so many lists of them, and so many pairs to go through.
+const MOST_LISTS: usize = 30_000;
+const MOST_PAIRS: u64 = 20_000_000;
 
 /// Every node's activity, by time or by group, and what else the page knows of it.
 pub struct Lookup<'a> {
@@ -35,11 +39,15 @@ pub struct Lookup<'a> {
     ranking: Vec<usize>,
     stages: Vec<Stretch<'a>>,
     colours: Colours,
+    /// The label of each stretch between turns, and every node's partners in it.
+    partners: Vec<(String, Vec<Partners>)>,
     /// The label and the id on the page of each change, and its place on the axis.
     changes: Vec<(String, String, f64)>,
     /// By a node's label or name: the place of a change, if there is one, and what the node did.
     remarks: HashMap<&'a str, Vec<(Option<usize>, String)>>,
 }
+
+type Partners = Vec<(usize, f32)>;
 
 /// The communities over part of the axis.
 pub struct Stretch<'a> {
@@ -48,8 +56,16 @@ pub struct Stretch<'a> {
     pub communities: &'a [Option<u32>],
 }
 
+/// A node's label, name, activity, communities, remarks and partners.
 #[derive(Serialize)]
-struct Record<'a>(String, Option<String>, Vec<f32>, Vec<Option<u32>>, &'a [(Option<usize>, String)]);
+struct Record<'a>(
+    String,
+    Option<String>,
+    Vec<f32>,
+    Vec<Option<u32>>,
+    &'a [(Option<usize>, String)],
+    Vec<Partners>,
+);
 
 impl<'a> Lookup<'a> {
     /// A long series is pooled into runs of times.
@@ -82,14 +98,46 @@ impl<'a> Lookup<'a> {
         let totals: Vec<f32> = (0..series.node_count()).map(total).collect();
         let mut ranking: Vec<usize> = (0..totals.len()).collect();
         ranking.sort_by(|&a, &b| totals[b].total_cmp(&totals[a]));
-        let (stages, colours, changes, remarks) = Default::default();
-        Self { series, axis, columns, is_over_time, activity, ranking, stages, colours, changes, remarks }
+        let (stages, colours, partners, changes, remarks) = Default::default();
+        Self {
+            series,
+            axis,
+            columns,
+            is_over_time,
+            activity,
+            ranking,
+            stages,
+            colours,
+            partners,
+            changes,
+            remarks,
+        }
     }
 
     /// Of very many stretches, evenly spaced ones are kept.
     pub fn communities(&mut self, stages: Vec<Stretch<'a>>, colours: &Colours) {
         let every = stages.len().div_ceil(most_columns(self.series).max(24)).max(1);
         (self.stages, self.colours) = (stages.into_iter().step_by(every).collect(), colours.clone());
+    }
+
+    /// Finds every node's strongest partners in the stretches that these time indices part.
+    pub fn partners_between(&mut self, cuts: impl IntoIterator<Item = usize>) {
+        let (series, layout, nodes) = (self.series, self.series.layout(), self.series.node_count());
+        let mut bounds: Vec<usize> = cuts.into_iter().chain([0, layout.times.len()]).collect();
+        bounds.sort_unstable();
+        let lists = nodes * (bounds.len() - 1);
+        let pairs = if series.is_low_rank() { (lists * nodes) as u64 } else { series.edge_count() };
+        if lists > MOST_LISTS || pairs > MOST_PAIRS {
+            return;
+        }
+        let rank = places(&self.ranking, nodes).into_iter().flatten().collect::<Vec<_>>();
+        let stretch = |ends: &[usize]| {
+            let [first, last] =
+                [0, 1].map(|end| layout.time_of.partition_point(|&time| (time as usize) < ends[end]));
+            let own = || partners(series, &Vec::from_iter(first..last), PARTNERS, &rank);
+            (first < last).then(|| (timeline::span(layout, ends[0], ends[1] - 1), own()))
+        };
+        self.partners = bounds.windows(2).filter_map(stretch).collect();
     }
 
     /// Marks a change, and gives the number by which remarks refer to it.
@@ -130,15 +178,17 @@ impl<'a> Lookup<'a> {
         find(nodes.labels()).or_else(|| find(nodes.names())).map_or(&[], Vec::as_slice)
     }
 
-    fn record(&self, node: usize) -> Record<'_> {
+    fn record(&self, node: usize, places: &[Option<usize>]) -> Record<'_> {
         let (name, label) = (&self.series.nodes().names()[node], &self.series.nodes().labels()[node]);
         let three_digits = |value: f32| format!("{value:.2e}").parse().unwrap_or(value);
+        let on_page = |&(partner, weight): &(usize, f32)| Some((places[partner]?, three_digits(weight)));
         Record(
             shortened(label, LONGEST_NAME),
             (name != label).then(|| shortened(name, LONGEST_NAME)),
             self.activity.iter().map(|column| three_digits(column[node])).collect(),
             self.stages.iter().map(|stage| stage.communities[node]).collect(),
             self.remarks_on(node),
+            self.partners.iter().map(|(_, all)| all[node].iter().filter_map(on_page).collect()).collect(),
         )
     }
 
@@ -160,9 +210,11 @@ impl<'a> Lookup<'a> {
             "columns": Vec::from_iter(self.columns.iter().map(|(label, place)| (label, at(*place)))),
             "stages": Vec::from_iter(self.stages.iter().map(|stage| (&stage.label, stage.ends.map(&at)))),
             "changes": Vec::from_iter(self.changes.iter().map(|(time, target, place)| (time, target, at(*place)))),
+            "stretches": Vec::from_iter(self.partners.iter().map(|(label, _)| label)),
             "colours": colours,
         });
-        let records: Vec<Record> = nodes.iter().map(|&node| self.record(node)).collect();
+        let places = places(nodes, self.ranking.len());
+        let records: Vec<Record> = nodes.iter().map(|&node| self.record(node, &places)).collect();
         packed(&serde_json::to_vec(&(frame, records)).unwrap_or_default())
     }
 
@@ -200,4 +252,11 @@ impl<'a> Lookup<'a> {
 
 fn most_columns(series: &Series) -> usize {
     (VALUES / series.node_count().max(1)).clamp(FEWEST_COLUMNS, MOST_COLUMNS)
+}
+
+/// The place of each of so many nodes in a list of some of them.
+fn places(list: &[usize], nodes: usize) -> Vec<Option<usize>> {
+    let mut places = vec![None; nodes];
+    list.iter().enumerate().for_each(|(place, &node)| places[node] = Some(place));
+    places
 }
