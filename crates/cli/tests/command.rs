@@ -38,13 +38,13 @@ fn the_summary_tells_what_was_planted() {
     insta::assert_snapshot!(printed("analyze contacts.csv"), @r"
     80 nodes, 24 snapshots and 12,682 edges (undirected, binary).
     Found 2 changes (any change at all: p = 0.001).
-    At 2024-03-04 (size 2.8%, p = 0.001), 15% of the pattern of ties changed, 8 nodes changed community (44, 53, 25, 40, 45 and 3 more) and 1 node shifted ties between communities (32).
+    At 2024-03-04 (size 2.8%, p = 0.001), 15% of the pattern of ties changed and 8 nodes changed community (44, 53, 25, 40, 45 and 3 more).
     At 2024-04-29 (size 0.57%, p = 0.0046), the number of ties per snapshot rose from 492 to 614. The density between community 2 and community 3 rose from 0.056 to 0.11.
     A turn's size is the share of all variation that it explains.
     Set aside 1 outlier: 2024-01-29. Against the usual, the ties of 49, 56 and 2 differ most.
 
      time        index  p-value  95% interval  shape   kinds                   effect  nodes  size
-     2024-03-04  9      0.001    2024-03-04    abrupt  membership              0.12    9      0.028
+     2024-03-04  9      0.001    2024-03-04    abrupt  membership              0.12    8      0.028
      2024-04-29  17     0.0046   2024-04-29    abrupt  activity, connectivity  0.88    0      0.0057
     ");
 }

@@ -14,7 +14,7 @@ use super::{Section, timeline};
 use crate::figure::{Axis, Colours, Sankey, shortened};
 use crate::words::{counted, printable};
 
-const MOST_BYTES: usize = 1_500_000;
+const MOST_BYTES: usize = 2_000_000;
 /// The nodes share about this many values of activity, and as many of community.
 const VALUES: usize = 300_000;
 const FEWEST_COLUMNS: usize = 8;
