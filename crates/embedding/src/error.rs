@@ -4,6 +4,16 @@
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ModelError {
+    /// The user's partition is too fine.
+    #[error(
+        "the nodes are in {groups} groups, but the tests take at most {most}\nhint: join small groups, or drop `groups`"
+    )]
+    Groups {
+        /// How many there are.
+        groups: usize,
+        /// The limit.
+        most: usize,
+    },
     /// The number of communities does not fit the nodes.
     #[error(
         "`k` is {k}, but {nodes} nodes allow 1 to {most} communities\n\

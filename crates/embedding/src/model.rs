@@ -53,7 +53,9 @@ impl NullModel {
     /// Fails unless the series can be fitted with `k` communities.
     pub fn check(series: &Series, k: Option<usize>) -> Result<(), ModelError> {
         let (nodes, most) = (series.node_count(), series.node_count().min(MOST_COMMUNITIES));
+        let groups = series.nodes().groups().map_or(0, |groups| groups.levels.len());
         match k.filter(|k| !(1..=most).contains(k)) {
+            _ if groups > MOST_COMMUNITIES => Err(ModelError::Groups { groups, most: MOST_COMMUNITIES }),
             _ if series.edge_count() == 0 => Err(ModelError::NoEdges),
             Some(k) => Err(ModelError::Communities { k, nodes, most }),
             None => Ok(()),

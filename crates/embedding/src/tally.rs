@@ -56,14 +56,13 @@ impl Weighing {
     }
 }
 
-/// Where a node is counted.
+/// Where a node is counted. Nodes without a row of their own share one for each community, after all others.
 #[derive(Debug, Clone, Copy)]
 struct Slot {
     row: u32,
-    community: u32,
+    community: u16,
+    is_counted: bool,
 }
-
-const NONE: u32 = u32::MAX;
 
 /// One bin's three tables. A row of the first two has a column for each layer and community.
 pub(crate) struct Sums<'a> {
@@ -90,41 +89,58 @@ impl<'a> Tally<'a> {
         (nodes, pairs): (&'a [u32], &'a PairIndex),
         excluded: &[u32],
     ) -> Self {
-        let mut slots: Vec<Slot> = labels.iter().map(|&community| Slot { row: NONE, community }).collect();
+        let slot = |&label: &u32| Slot {
+            row: nodes.len() as u32 + label,
+            community: label as u16,
+            is_counted: true,
+        };
+        let mut slots: Vec<Slot> = labels.iter().map(slot).collect();
         (0..).zip(nodes).for_each(|(row, &node)| slots[node as usize].row = row);
-        excluded.iter().for_each(|&node| slots[node as usize].community = NONE);
+        excluded.iter().for_each(|&node| slots[node as usize].is_counted = false);
         Self { series, weighing, k, slots, nodes, pairs }
     }
 
     pub fn add_weights(&self, units: &[usize], sums: &mut Sums) {
-        for snapshot in units.iter().map(|&unit| self.series.unit(unit)) {
-            match snapshot {
-                Snapshot::LowRank(factor) => self.add_correlations(factor, sums),
-                _ => self.add_edges(snapshot, sums),
+        let snapshots = units.iter().map(|&unit| self.series.unit(unit));
+        if !self.series.is_low_rank() {
+            return self.add_edges(snapshots, sums);
+        }
+        for snapshot in snapshots {
+            if let Snapshot::LowRank(factor) = snapshot {
+                self.add_correlations(factor, sums);
             }
         }
     }
 
-    fn add_edges(&self, snapshot: &Snapshot, Sums { blocks, communities, pairs }: &mut Sums) {
+    /// Every end of an edge is added to some row, so that the loop has no branch to guess. The blocks are sums of those rows.
+    fn add_edges<'s>(
+        &self,
+        snapshots: impl Iterator<Item = &'s Snapshot>,
+        Sums { blocks, communities, pairs }: &mut Sums,
+    ) {
         let Self { weighing, k, ref slots, .. } = *self;
         let (columns, paired) = (weighing.layers() * k, self.pairs.rows());
-        snapshot.for_each_edge(self.series.is_directed(), |edge| {
-            let weight = weighing.weight(edge);
-            for (node, partner, layer) in weighing.ends(edge) {
-                let (Slot { row, community }, other) = (slots[node], slots[partner].community);
-                if community == NONE || other == NONE {
-                    return;
+        let mut table = vec![0.0; (self.nodes.len() + k) * columns];
+        for snapshot in snapshots {
+            snapshot.for_each_edge(self.series.is_directed(), |edge| {
+                let [(source, target, sent), (.., received)] = weighing.ends(edge);
+                let (from, to) = (slots[source], slots[target]);
+                let weight = weighing.weight(edge) * f32::from(from.is_counted & to.is_counted);
+                table[from.row as usize * columns + sent * k + usize::from(to.community)] += weight;
+                table[to.row as usize * columns + received * k + usize::from(from.community)] += weight;
+                if (from.row as usize) < paired {
+                    pairs[self.pairs.feature(from.row as usize, target, sent)] += weight;
                 }
-                let (row, column) = (row as usize, layer * k + other as usize);
-                blocks[community as usize * columns + column] += weight;
-                if row < self.nodes.len() {
-                    communities[row * columns + column] += weight;
-                    if row < paired {
-                        pairs[self.pairs.feature(row, partner, layer)] += weight;
-                    }
+                if (to.row as usize) < paired {
+                    pairs[self.pairs.feature(to.row as usize, source, received)] += weight;
                 }
-            }
-        });
+            });
+        }
+        communities.copy_from_slice(&table[..communities.len()]);
+        let owners = self.nodes.iter().map(|&node| usize::from(slots[node as usize].community)).chain(0..k);
+        for (row, community) in table.chunks_exact(columns).zip(owners) {
+            blocks[community * columns..].iter_mut().zip(row).for_each(|(sum, weight)| *sum += weight);
+        }
     }
 
     /// Summing the samples by community first avoids forming the correlation matrix.
@@ -134,8 +150,8 @@ impl<'a> Tally<'a> {
         for sample in 0..factor.ncols() {
             let sums = by_community.col_as_slice_mut(sample);
             for ((slot, own), value) in self.slots.iter().zip(&mut loops).zip(factor.col_as_slice(sample)) {
-                if let Some(sum) = sums.get_mut(slot.community as usize) {
-                    *sum += value;
+                if slot.is_counted {
+                    sums[usize::from(slot.community)] += value;
                     *own += value * value;
                 }
             }
@@ -153,7 +169,7 @@ impl<'a> Tally<'a> {
         }
         for (node, (slot, own)) in self.slots.iter().zip(loops).enumerate().filter(|(_, (_, own))| *own > 0.0)
         {
-            let (row, community) = (slot.row as usize, slot.community as usize);
+            let (row, community) = (slot.row as usize, usize::from(slot.community));
             blocks[community * self.k + community] -= own;
             if row < self.nodes.len() {
                 communities[row * self.k + community] -= own;
@@ -167,7 +183,7 @@ impl<'a> Tally<'a> {
     /// Some rows of a factor, with zeros for the excluded nodes.
     fn counted_rows(&self, factor: &Mat<f32>, nodes: &[u32]) -> Mat<f32> {
         let kept: Vec<f32> =
-            nodes.iter().map(|&node| f32::from(self.slots[node as usize].community != NONE)).collect();
+            nodes.iter().map(|&node| f32::from(self.slots[node as usize].is_counted)).collect();
         let mut rows = Mat::zeros(nodes.len(), factor.ncols());
         for sample in 0..factor.ncols() {
             let (values, out) = (factor.col_as_slice(sample), rows.col_as_slice_mut(sample));
@@ -185,15 +201,16 @@ impl<'a> Tally<'a> {
         let mut shares = vec![0.0; self.slots.len()];
         for &unit in units {
             let here = self.series.presence(&[unit]).into_iter().zip(&self.slots);
-            shares.iter_mut().zip(here).for_each(|(share, (here, slot))| {
-                *share += f32::from(here && slot.community != NONE) / count
-            });
+            shares
+                .iter_mut()
+                .zip(here)
+                .for_each(|(share, (here, slot))| *share += f32::from(here && slot.is_counted) / count);
         }
         let mut sizes = vec![0.0; k];
         let counted = || self.slots.iter().zip(&shares).filter(|(_, share)| **share > 0.0);
-        counted().for_each(|(slot, share)| sizes[slot.community as usize] += share);
+        counted().for_each(|(slot, share)| sizes[usize::from(slot.community)] += share);
         for (slot, &share) in counted() {
-            let (row, own) = (slot.row as usize, slot.community as usize);
+            let (row, own) = (slot.row as usize, usize::from(slot.community));
             for column in 0..columns {
                 let others =
                     count * share * (sizes[column % k] - if column % k == own { share } else { 0.0 });
