@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::changepoint::{ChangePoint, DetectError, Detection, Method};
+use crate::changepoint::{ChangePoint, DetectError, Detection, Method, Shape};
 use crate::embedding::{NullModel, PermutationDesign, Span, TimeIndex};
 use crate::measure::{Difference, Sides, Turn, Variation, differences};
 use crate::{Detector, Run, Series};
@@ -88,14 +88,19 @@ impl<'a> Turns<'a> {
         }
     }
 
-    /// The rank of the largest turn beyond noise that is at a change or next to it, or else in its interval.
+    /// The rank of the largest turn beyond noise that is next to a change or in its interval. An abrupt change has a
+    /// time of its own, so a turn next to it comes first.
     fn within_reach(&self, change: &ChangePoint, design: &PermutationDesign) -> Option<usize> {
         let rank = |fits: &dyn Fn(usize) -> bool| {
             self.turns.iter().position(|turn| turn.beyond_noise && fits(turn.index))
         };
         let is_beside =
             |index: usize| design.position_of(TimeIndex(index)).0.abs_diff(change.position.0) <= 1;
-        rank(&is_beside).or_else(|| rank(&|index| (change.interval[0]..=change.interval[1]).contains(&index)))
+        let is_inside = |index: usize| (change.interval[0]..=change.interval[1]).contains(&index);
+        match change.shape {
+            Shape::Abrupt => rank(&is_beside).or_else(|| rank(&is_inside)),
+            Shape::Gradual => rank(&|index| is_beside(index) || is_inside(index)),
+        }
     }
 
     /// Measures the turns and the other `changes`, largest first. The units at the `outliers`' places are left out.

@@ -32,7 +32,7 @@ pub fn findings(outcome: &Outcome<Detector, Analysis>) -> Vec<String> {
     let mut lines = vec![verdict(detection)];
     lines.extend(turning_points(outcome));
     lines.extend(states(analysis));
-    lines.extend(drift(analysis, options.test.level, unit));
+    lines.extend(drift(analysis, options.test.level, unit).or_else(|| wandering(analysis, unit)));
     lines.extend(outliers(&analysis.outliers));
     lines.extend(shifts(&outcome.input, &detection.times));
     lines.extend(analysis.fingerprint.as_ref().map(crate::compare::describe_fingerprint));
@@ -133,6 +133,16 @@ fn drift(analysis: &Analysis, level: f64, unit: Option<&str>) -> Option<String> 
     Some(format!("The network drifts {within} (p = {}){pace}.", rounded(p_value)))
 }
 
+/// The pace of a series that has slow, unproven turns beside its sudden ones.
+fn wandering(analysis: &Analysis, unit: Option<&str>) -> Option<String> {
+    let slow = analysis
+        .turning_points
+        .iter()
+        .filter(|point| point.turn.beyond_noise && !point.turn.sharp && !point.proven);
+    let own = analysis.pace.filter(|own| is_notable(own) && slow.count() > 1 && !is_steady(analysis))?;
+    Some(format!("On average over the series, {}.", pace(own, unit)))
+}
+
 /// "The stretches are in the states A B A. …", if any recurs.
 fn states(analysis: &Analysis) -> Option<String> {
     let segments = &analysis.segments;
@@ -218,13 +228,10 @@ fn why_nothing(outcome: &Outcome<Detector, Analysis>) -> String {
     let (analysis, input, test) = (&outcome.findings, &outcome.input, outcome.settings.options.test);
     let detection = &analysis.detection;
     if detection.least_p_value > test.level {
-        let (reason, remedy) = match input.account.bin {
-            _ if test.least_p_value() > test.level => ("so few permutations", "raise `permutations`"),
-            Some(_) => ("a series this short", "try a narrower `bin`"),
-            None => ("a series this short", "it takes more snapshots"),
-        };
+        let remedy =
+            if input.account.bin.is_some() { "try a narrower `bin`" } else { "it takes more snapshots" };
         return format!(
-            "With {reason}, no p-value can fall below {}, whatever happened; {remedy}.",
+            "In a series this short no p-value can fall below {}, whatever happened; {remedy}.",
             rounded(detection.least_p_value)
         );
     }
