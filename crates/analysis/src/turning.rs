@@ -10,6 +10,9 @@ use crate::{Detector, Run, Series};
 /// The turning points that are listed, beside the changes that are not among them.
 const LISTED: usize = 10;
 
+/// Where ties last, a network takes up to this many snapshots to get halfway to a new regime (0.8³ ≈ ½).
+const LAG: usize = 3;
+
 /// A time at which the series turns, whether or not a test proves it.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct TurningPoint {
@@ -20,6 +23,8 @@ pub struct TurningPoint {
     pub time: String,
     /// Whether it is also a change point.
     pub proven: bool,
+    /// The index of a change just before it, which is the same event: ties that last delay a turn.
+    pub lags: Option<usize>,
     /// What differs between the stretches on its two sides.
     pub measured: Difference,
 }
@@ -79,7 +84,10 @@ impl<'a> Turns<'a> {
                 place.checked_sub(1).map_or(design.whole().start, |before| changes[before].position);
             let next = changes.get(place + 1).map_or(design.whole().end, |after| after.position);
             let leaves_room = |from, to| from < to && design.duration(Span::new(from, to)) >= min_segment;
-            if leaves_room(previous, position) && leaves_room(position, next) {
+            // Where ties last, the first step of a change is its largest.
+            let only_lags = self.steps(changes[place].index, index).is_some_and(|steps| steps <= LAG)
+                && !self.variation.is_steeper(index, changes[place].index);
+            if !only_lags && leaves_room(previous, position) && leaves_room(position, next) {
                 let change = &mut changes[place];
                 let interval = [change.interval[0].min(index), change.interval[1].max(index)];
                 let time = self.series.layout().times[index].label.clone();
@@ -103,6 +111,22 @@ impl<'a> Turns<'a> {
         }
     }
 
+    /// The units from one time index to another, unless that is earlier.
+    fn steps(&self, from: usize, to: usize) -> Option<usize> {
+        let place =
+            |index: usize| self.series.layout().time_of.partition_point(|&time| (time as usize) < index);
+        place(to).checked_sub(place(from))
+    }
+
+    /// The index of the change that a turn follows closely. One that is a turn itself must be smaller, and next to it.
+    fn lagged(&self, turn: &Turn, changes: &[ChangePoint]) -> Option<usize> {
+        let change = changes.iter().rfind(|change| change.index <= turn.index)?;
+        let own = self.turns.iter().find(|own| own.index == change.index && own.beyond_noise);
+        let reach = own.map_or(LAG, |own| usize::from(own.size < turn.size));
+        let follows = (1..=reach).contains(&self.steps(change.index, turn.index)?);
+        (follows && turn.beyond_noise && !self.are_given).then_some(change.index)
+    }
+
     /// Measures the turns and the other `changes`, largest first. The units at the `outliers`' places are left out.
     ///
     /// A turn is measured between its neighbours. One that may be mere noise does not cut short the sides of one that is not.
@@ -120,14 +144,15 @@ impl<'a> Turns<'a> {
         turns.sort_by(|a, b| b.size.total_cmp(&a.size));
         let is_proven = |turn: &Turn| changes.iter().any(|change| change.index == turn.index);
         let is_firm = |turn: &Turn| self.are_given || turn.beyond_noise || is_proven(turn);
-        let place = |turn: &Turn| layout.time_of.partition_point(|&time| (time as usize) < turn.index);
         let sides = |turn: &Turn| {
             // A snapshot that lies halfway through a turn makes a smaller one beside it.
+            let is_beside = |other: &Turn| {
+                self.steps(other.index.min(turn.index), other.index.max(turn.index)) == Some(1)
+            };
             let is_echo = |other: &Turn| {
-                other.size < turn.size
-                    && place(other).abs_diff(place(turn)) == 1
-                    && !self.are_given
-                    && !is_proven(other)
+                other.size < turn.size && is_beside(other) && !self.are_given && !is_proven(other)
+                    || self.lagged(other, changes) == Some(turn.index)
+                    || self.lagged(turn, changes) == Some(other.index)
             };
             let bounds = turns
                 .iter()
@@ -142,6 +167,7 @@ impl<'a> Turns<'a> {
             turn,
             time: layout.times[turn.index].label.clone(),
             proven: is_proven(&turn),
+            lags: self.lagged(&turn, changes),
             measured,
         };
         turns.iter().zip(measured).map(point).collect()

@@ -246,3 +246,14 @@ fn a_partial_first_bin_is_neither_a_change_nor_an_outlier() {
             && analysis.turning_points.iter().all(|point| point.turn.index > 1)
     );
 }
+
+#[test]
+fn a_turn_that_lasting_ties_delay_does_not_move_its_change() {
+    let analysis =
+        run(draw(&Simulation::default().snapshots(30).moves(12, 50).persistence(0.6)), Detector::default());
+    let ([change], largest) = (&analysis.detection.change_points[..], &analysis.turning_points[0]) else {
+        panic!("not one change")
+    };
+    assert_eq!((change.point.index, largest.lags, change.size), (12, Some(12), largest.turn.size));
+    assert!(change.measured.times[1][1] >= largest.turn.index);
+}

@@ -64,8 +64,8 @@ fn a_short_recording_shows_just_the_regions_that_moved() {
 fn the_summary_of_no_change_says_what_could_have_been_found() {
     insta::assert_snapshot!(printed("analyze contacts.csv --from 2024-03-04 --to 2024-04-22"), @r"
     80 nodes, 8 snapshots and 3,933 edges (undirected, binary).
-    No change was found (p = 0.94).
-    Roughly, a rise of 34% in activity or 2 nodes changing community in mid-series would probably have been found. If you had a time in mind before looking, --at tests it alone, with more power.
+    No change was found (p = 0.81).
+    Roughly, a 3.3-fold rise in activity or 2 nodes changing community in mid-series would probably have been found. Neighbouring snapshots are much alike (correlation 0.88), so the series holds less evidence than its length suggests. If you had a time in mind before looking, --at tests it alone, with more power.
     ");
 }
 

@@ -67,13 +67,27 @@ impl Variation<'_> {
 
     /// The turn at a given time index, with the size that it adds to cuts at the `others`.
     pub fn turn_at(&self, index: usize, others: &[usize]) -> Turn {
-        let cut = |index: usize| self.bins.partition_point(|bin| bin.times[0] + bin.times[1] < 2 * index);
+        let cut = |index: usize| self.nearest_cut(index);
         let others: Vec<usize> =
             others.iter().filter(|&&other| other != index).map(|&other| cut(other)).collect();
         if [0, self.bins.len()].iter().chain(&others).any(|&other| other == cut(index)) {
             return Turn { index, size: 0.0, beyond_noise: false, sharp: false };
         }
         Turn { index, ..self.judge(cut(index), &others) }
+    }
+
+    /// Whether the series moves much further in the one step up to a time index than in that up to `another`.
+    pub fn is_steeper(&self, index: usize, another: usize) -> bool {
+        let steps: Vec<f64> =
+            (1..self.bins.len()).map(|cut| self.between(&(cut - 1..cut), &(cut..cut + 1))).collect();
+        let step = |index: usize| steps.get(self.nearest_cut(index).checked_sub(1)?);
+        step(index)
+            .zip(step(another))
+            .is_some_and(|(own, other)| self.share(own - other - SHARP * centre_and_spread(&steps).1) > 0.0)
+    }
+
+    fn nearest_cut(&self, index: usize) -> usize {
+        self.bins.partition_point(|bin| bin.times[0] + bin.times[1] < 2 * index)
     }
 
     /// Splits the most rewarding segment, again and again.

@@ -61,7 +61,7 @@ fn changes(analysis: &Analysis) -> Table {
 
 fn turning_points(analysis: &Analysis) -> Table {
     let answer = |holds: bool| Cell::from(if holds { "yes" } else { "no" });
-    let row = |TurningPoint { turn, time, proven, measured }: &TurningPoint| {
+    let row = |TurningPoint { turn, time, proven, measured, .. }: &TurningPoint| {
         [
             time.clone().into(),
             turn.index.into(),

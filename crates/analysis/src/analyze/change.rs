@@ -38,7 +38,7 @@ pub struct Change {
     /// When it happened.
     #[serde(flatten)]
     pub point: ChangePoint,
-    /// The share of the series' variation that it explains.
+    /// The share of the series' variation that it explains, or that the turn which lags it does.
     pub size: f64,
     /// What differs on its two sides, whatever the tests say.
     pub measured: Difference,
@@ -119,7 +119,13 @@ impl Context<'_> {
             .expect("every change is a turning point");
         Ok(Change {
             point: point.clone(),
-            size: turning.turn.size,
+            size: self
+                .turning_points
+                .iter()
+                .find(|later| later.lags == Some(point.index))
+                .unwrap_or(turning)
+                .turn
+                .size,
             measured: turning.measured.clone(),
             kinds,
             effect: found.iter().map(|test| test.effect).fold(0.0, f64::max),

@@ -148,6 +148,7 @@ class TurningPoint(Moment):
 
     size: float
     proven: bool
+    lags: int | None
     beyond_noise: bool
     sharp: bool
     measured: Difference

@@ -47,11 +47,16 @@ pub fn findings(outcome: &Outcome<Detector, Analysis>) -> Vec<String> {
 fn turning_points(outcome: &Outcome<Detector, Analysis>) -> Vec<String> {
     let analysis = &outcome.findings;
     let are_given = !analysis.detection.given.is_empty();
-    let shown: Vec<&TurningPoint> = analysis
-        .turning_points
-        .iter()
-        .filter(|point| are_given || point.proven || point.turn.beyond_noise)
-        .collect();
+    // A change is told in the place of a turn that lags it.
+    let mut shown: Vec<&TurningPoint> = Vec::new();
+    for point in
+        analysis.turning_points.iter().filter(|point| are_given || point.proven || point.turn.beyond_noise)
+    {
+        let index = point.lags.unwrap_or(point.turn.index);
+        if shown.iter().all(|known| known.turn.index != index) {
+            shown.extend(analysis.turning_points.iter().find(|other| other.turn.index == index));
+        }
+    }
     let is_steady = !are_given && is_steady(analysis);
     let (mut lines, mut untold, mut proven) = (Vec::new(), [Vec::new(), Vec::new()], 0);
     for (rank, point) in shown.iter().enumerate() {

@@ -30,11 +30,8 @@ pub fn tell(point: &TurningPoint, analysis: &Analysis) -> String {
         (None, Some(given)) => format!("not proven, p = {}", rounded(given.p_value)),
         (None, None) => "not proven".to_owned(),
     };
-    let size = if point.turn.size < LEAST_SIZE {
-        format!("under {}", percent(LEAST_SIZE))
-    } else {
-        percent(point.turn.size)
-    };
+    let size = step.map_or(point.turn.size, |step| changes[step].size);
+    let size = if size < LEAST_SIZE { format!("under {}", percent(LEAST_SIZE)) } else { percent(size) };
     let findings = step.map_or_else(|| difference::findings(&point.measured), |step| proven(step, analysis));
     let mut text = format!("{when} {} (size {size}, {proof}), {}.", printable(&point.time), findings[0]);
     findings[1..].iter().for_each(|finding| text += &format!(" {}", sentence(finding)));

@@ -57,7 +57,7 @@ pub fn parts(outcome: &Outcome<Detector, Analysis>, turns: &[Turn], colours: &Co
         "All turning points"
     };
     let answer = |holds: bool| if holds { "yes" } else { "no" }.into();
-    let row = |TurningPoint { turn, time, proven, measured }: &TurningPoint| {
+    let row = |TurningPoint { turn, time, proven, measured, .. }: &TurningPoint| {
         let [before, after] = measured.activity.map(Into::into);
         [
             time.as_str().into(),
