@@ -253,7 +253,7 @@ fn why_nothing(outcome: &Outcome<Detector, Analysis>) -> String {
     }
     let dependence = detection.calibration.dependence.values().copied().fold(0.0, f64::max);
     if dependence >= STRONG_DEPENDENCE {
-        sentences.push(format!("Neighbouring snapshots are much alike (correlation {}), so the series holds less evidence than its length suggests.", rounded(dependence)));
+        sentences.push(format!("The test allowed for a correlation of up to {} between neighbouring snapshots, which costs power.", rounded(dependence)));
     } else if input.account.bin.is_some() && input.edges < (input.nodes * input.units / 2) as u64 {
         sentences.push("Most nodes have no tie in a snapshot, so a wider `bin` may show more.".to_owned());
     }
