@@ -18,7 +18,7 @@ use crate::input::Input;
 use crate::measure::Pace;
 use crate::network::Sampling;
 use crate::overview::Overview;
-use crate::pisces::{Event, Flow, track};
+use crate::pisces::{Event, Flow};
 use crate::resample::Cancelled;
 pub use crate::turning::TurningPoint;
 use crate::turning::{Turns, search_in_full};
@@ -104,7 +104,7 @@ pub fn analyze(
 
     let stretches =
         model.design().whole().split(detection.change_points.iter().map(|change| change.position));
-    let tracks = track(&segment::partitions(&model, &stretches, options.k, &run.child("segments"))?);
+    let tracks = segment::communities(&model, &stretches, options.k, &run.child("segments"))?;
     let segments = Segment::describe_all(
         &model,
         &detection.change_points,

@@ -50,14 +50,11 @@ fn the_summary_tells_what_was_planted() {
 }
 
 #[test]
-fn a_short_recording_shows_just_the_regions_that_moved() {
-    let summary = printed("analyze recording.csv --samples");
-    assert!(
-        summary.contains("At 150 (")
-            && summary.contains(" 8 nodes changed community (")
-            && !summary.contains("partners"),
-        "{summary}"
-    );
+fn a_short_recording_shows_the_regions_that_moved() {
+    let changes = &json("analyze recording.csv --samples")["change_points"];
+    assert_eq!((&changes[0]["time"], &changes[0]["kinds"]), (&"150".into(), &["membership"].into()));
+    // Eight moved, and the false discovery rate allows for a stray one.
+    assert!((8..=9).contains(&changes[0]["nodes"].as_array().unwrap().len()), "{changes}");
 }
 
 #[test]

@@ -3,10 +3,13 @@
 pub(crate) mod sentences;
 pub(crate) mod turning;
 
+use blockshift::Series;
 use blockshift::analyze::{Analysis, Change, Segment, TurningPoint};
+use blockshift::network::Nodes;
 use blockshift::{Detector, Outcome};
 
 use crate::detect::{curve_table, interval};
+use crate::networks::mean_networks;
 use crate::{Cell, Report, Table, describe_input, difference};
 
 impl Report for Outcome<Detector, Analysis> {
@@ -19,7 +22,7 @@ impl Report for Outcome<Detector, Analysis> {
     }
 
     fn tables(&self) -> Vec<Table> {
-        let analysis = &self.findings;
+        let (analysis, all) = (&self.findings, self.series.nodes());
         let points = analysis.turning_points.iter().map(|point| {
             (point.time.as_str(), if point.proven { "change" } else { "turning point" }, &point.measured)
         });
@@ -27,15 +30,16 @@ impl Report for Outcome<Detector, Analysis> {
             analysis.outliers.iter().map(|outlier| (outlier.time.as_str(), "outlier", &outlier.measured));
         let mut tables = vec![
             changes(analysis),
-            nodes(analysis),
+            nodes(analysis, all),
             crate::outliers::outlier_table(&analysis.outliers),
             segments(analysis),
-            communities(analysis),
-            rates(analysis),
+            communities(analysis, all),
+            rates(analysis, all),
             curve_table(&analysis.detection.times, &analysis.detection.curve, &analysis.detection.scores),
             turning_points(analysis),
         ];
         tables.extend(difference::tables(&points.chain(outliers).collect::<Vec<_>>()));
+        tables.extend(networks(analysis, &self.series));
         tables
     }
 }
@@ -92,11 +96,24 @@ fn turning_points(analysis: &Analysis) -> Table {
     Table::new("turning-points", columns, analysis.turning_points.iter().map(row))
 }
 
-fn community(id: Option<u32>) -> Cell {
-    id.map(|id| id as usize).into()
+fn community(id: Option<u32>, all: &Nodes) -> Cell {
+    id.map(|id| Cell::community(id as usize, all.community_name(id))).into()
 }
 
-fn nodes(analysis: &Analysis) -> Table {
+fn networks(analysis: &Analysis, series: &Series) -> Option<Table> {
+    let time = |unit: usize| series.layout().time_of[unit] as usize;
+    let is_kept = |&unit: &usize| {
+        analysis.outliers.iter().all(|outlier| outlier.unit != unit)
+            && analysis.overview.partial_bins.iter().all(|bin| bin.index != time(unit))
+    };
+    let part = |(number, Segment { start, end, .. }): (usize, &Segment)| {
+        let units = (0..series.unit_count()).filter(|&unit| (*start..*end).contains(&time(unit)));
+        (number.into(), units.filter(is_kept).collect())
+    };
+    mean_networks(series, "segment", &analysis.segments.iter().enumerate().map(part).collect::<Vec<_>>())
+}
+
+fn nodes(analysis: &Analysis, all: &Nodes) -> Table {
     let rows = analysis.detection.change_points.iter().flat_map(|change| {
         change.nodes.iter().map(|node| {
             let (time, name) = (change.point.time.clone().into(), node.name.clone().into());
@@ -105,8 +122,8 @@ fn nodes(analysis: &Analysis) -> Table {
                 name,
                 node.kind.name().into(),
                 node.p_value.into(),
-                community(node.from),
-                community(node.to),
+                community(node.from, all),
+                community(node.to, all),
             ]
         })
     });
@@ -130,20 +147,20 @@ fn segments(analysis: &Analysis) -> Table {
     Table::new("segments", columns, analysis.segments.iter().enumerate().map(row))
 }
 
-fn communities(analysis: &Analysis) -> Table {
+fn communities(analysis: &Analysis, all: &Nodes) -> Table {
     let rows = analysis.segments.iter().enumerate().flat_map(|(number, segment)| {
-        let present = analysis.names.iter().zip(&segment.labels).filter(|(_, label)| label.is_some());
-        present.map(move |(name, &label)| [number.into(), name.clone().into(), community(label)])
+        let present = all.labels().iter().zip(&segment.labels).filter(|(_, label)| label.is_some());
+        present.map(move |(name, &label)| [number.into(), name.clone().into(), community(label, all)])
     });
     Table::new("communities", ["segment", "node", "community"], rows)
 }
 
-fn rates(analysis: &Analysis) -> Table {
+fn rates(analysis: &Analysis, all: &Nodes) -> Table {
     let mut rows = Vec::new();
     for (number, Segment { model, .. }) in analysis.segments.iter().enumerate() {
         for (&from, rates) in model.communities.iter().zip(&model.rates) {
             let row = |(&to, &rate): (&u32, &f64)| {
-                [number.into(), community(Some(from)), community(Some(to)), rate.into()]
+                [number.into(), community(Some(from), all), community(Some(to), all), rate.into()]
             };
             rows.extend(model.communities.iter().zip(rates).map(row));
         }

@@ -138,6 +138,7 @@ impl Samples<'_> {
                 nodes.retain(has_moved);
                 nodes
                     .extend(name(&model.without(&nodes.iter().map(|named| named.node).collect::<Vec<_>>()))?);
+                nodes.sort_by(|a, b| a.p_value.total_cmp(&b.p_value));
             }
         }
         nodes.iter_mut().for_each(|node| node.p_value = node.p_value.max(p_value));

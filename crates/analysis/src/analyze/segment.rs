@@ -10,6 +10,7 @@ use crate::changepoint::ChangePoint;
 use crate::diagnostics::trend::{self, Trend, TrendOptions};
 use crate::embedding::{NullModel, Span};
 use crate::measure::{Pace, Variation, states};
+use crate::pisces::{Tracks, track};
 use crate::resample::Cancelled;
 use crate::sbm::fit::{Blocks, block_rates, fit_near};
 use crate::{Detector, Run, Series};
@@ -101,23 +102,26 @@ impl BlockModel {
     }
 }
 
-/// Each stretch's own communities, with `k` of them or as many as it shows.
-pub(super) fn partitions(
+/// The user's groups, or else each stretch's own communities, with `k` of them or as many as it shows.
+pub(super) fn communities(
     model: &NullModel,
     stretches: &[Span],
     k: Option<usize>,
     run: &Run,
-) -> Result<Vec<Vec<Option<u32>>>, Cancelled> {
-    let series = model.series();
+) -> Result<Tracks, Cancelled> {
+    let (series, groups) = (model.series(), model.series().nodes().groups());
     let partition = |(done, &span): (usize, &Span)| {
         run.report("fitting segments", done as u64, stretches.len() as u64)?;
         let units = model.design().units(span);
-        let labels = fit_near(series, &units, Blocks::given_or_at_least(k, 1), model.communities()).labels;
+        let fit = || fit_near(series, &units, Blocks::given_or_at_least(k, 1), model.communities()).labels;
+        let labels = groups.map_or_else(fit, |groups| groups.codes.clone());
         Ok(labels
             .into_iter()
             .zip(series.presence(&units))
             .map(|(label, present)| present.then_some(label))
             .collect())
     };
-    stretches.par_iter().enumerate().map(partition).collect()
+    let labels: Vec<Vec<Option<u32>>> =
+        stretches.par_iter().enumerate().map(partition).collect::<Result<_, _>>()?;
+    Ok(if groups.is_some() { Tracks { labels, ..Tracks::default() } } else { track(&labels) })
 }

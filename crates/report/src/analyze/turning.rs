@@ -53,7 +53,7 @@ fn proven(step: usize, analysis: &Analysis) -> Vec<String> {
     let mut findings: Vec<String> = Some(listed(&lead)).filter(|lead| !lead.is_empty()).into_iter().collect();
     // Real series have many fitted communities, whose numbers tell a reader less than the user's own groups or nodes.
     let details = difference::details(measured, movers.is_empty());
-    if has(Kind::Connectivity) && !measured.groups.iter().any(|pair| pair.beyond_noise) {
+    if has(Kind::Connectivity) && measured.groups.is_empty() {
         let events = analysis.events.iter().filter(|event| event.step == step + 1).filter_map(regrouping);
         let events: Vec<String> = events.collect();
         match events.len() {

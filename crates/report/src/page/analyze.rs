@@ -40,7 +40,7 @@ impl Illustrated for Outcome<Detector, Analysis> {
             Section::new("Turning points", change::parts(self, &turns, &plot.colours)),
             Section::new("Outliers", outliers::parts(&analysis.outliers, self.series.layout())),
             lookup.section(),
-            Section::new("Communities", [membership(plot, &lookup)]),
+            Section::new("Communities", [membership(plot, &lookup, self.series.nodes().groups().is_some())]),
             Section::new("Segments", segments),
         ];
         let findings = sentences::findings(self);
@@ -99,13 +99,17 @@ fn flows(outcome: &Outcome<Detector, Analysis>) -> Sankey<'_> {
         .iter()
         .map(|segment| Stage { label: detection.times[segment.start].clone(), communities: &segment.labels });
     let title = "Segment, by its first time".to_owned();
-    Sankey { title, ..Sankey::new(outcome.series.nodes().labels(), stages.collect()) }
+    let (nodes, stages) = (outcome.series.nodes(), stages.collect());
+    let (plot, groups) =
+        (Sankey::new(nodes.labels(), stages), nodes.groups().map(|groups| groups.levels.clone()));
+    Sankey { title, colours: plot.colours.named(groups.unwrap_or_default()), ..plot }
 }
 
-fn membership<'a>(plot: Sankey<'a>, lookup: &Lookup) -> Part<'a> {
-    if let [only] = &plot.stages[..] {
+fn membership<'a>(plot: Sankey<'a>, lookup: &Lookup, is_given: bool) -> Part<'a> {
+    if is_given || plot.stages.len() == 1 {
+        let id = |node: usize| plot.stages.iter().find_map(|stage| stage.communities[node]);
         let present =
-            plot.names.iter().zip(only.communities).filter_map(|(name, &id)| Some((name.as_str(), id?)));
+            plot.names.iter().enumerate().filter_map(|(node, name)| Some((name.as_str(), id(node)?)));
         return communities::members(present, &plot.colours).into();
     }
     let columns = "Each column is a segment, with the communities fitted to it alone, so some moves are noise; \
