@@ -64,6 +64,13 @@ fn each_kind_is_told_apart() {
 }
 
 #[test]
+fn a_stark_change_is_not_drawn_aside_by_chance_in_another_component() {
+    let series = draw(&Simulation::default().within_at(10, 0.34).between_at(10, 0.07));
+    let found = Detector::default().max_changes(1).detect(&series, &Run::default()).unwrap();
+    assert_eq!(found.change_points[0].interval, [10, 10]);
+}
+
+#[test]
 fn new_partners_within_the_same_communities_are_ties() {
     let favourite =
         |t: usize, a: u32, b: u32| Seed(u64::from(t >= 10)).nth(u64::from(120 * a + b)).0.is_multiple_of(2);

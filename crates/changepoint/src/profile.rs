@@ -36,6 +36,16 @@ pub(crate) fn leaving_one_out(gram: &Gram, segment: &BinnedSegment, inside: Rang
     gram.times(&indicator).into_iter().enumerate().map(|(bin, along)| along - own(bin)).collect()
 }
 
+/// The most that one step explains of the sum of squares of centred `heights`.
+fn largest_step(heights: &[f64]) -> f64 {
+    let (bins, mut sum) = (heights.len() as f64, 0.0);
+    let explained = |(left, height): (u32, &f64)| {
+        sum += height;
+        sum * sum * bins / (f64::from(left) * (bins - f64::from(left)))
+    };
+    (1..heights.len() as u32).zip(heights).map(explained).fold(0.0, f64::max)
+}
+
 /// One number for each bin, with strata and covariates removed.
 pub(crate) struct Profile<'a> {
     segment: &'a BinnedSegment,
@@ -43,12 +53,14 @@ pub(crate) struct Profile<'a> {
 }
 
 impl<'a> Profile<'a> {
-    /// The sum of several projections, each scaled to the length of its weight.
+    /// The sum of several projections, each scaled to the length of its weight, and then by its precision. A p-value
+    /// cannot tell a clear step from a perfect one, but the perfect one knows the place better.
     pub fn new(segment: &'a BinnedSegment, projections: impl IntoIterator<Item = (f64, Vec<f64>)>) -> Self {
         let mut heights = vec![0.0; segment.bins().len()];
         for (weight, own) in projections {
             let own = segment.projector().times(&own);
-            let scale = weight / dot(&own, &own).sqrt().max(f64::MIN_POSITIVE.sqrt());
+            let squares = dot(&own, &own).max(f64::MIN_POSITIVE);
+            let scale = weight / squares.sqrt() / (1.0 - largest_step(&own) / squares).max(1e-6);
             heights.iter_mut().zip(own).for_each(|(height, own)| *height += scale * own);
         }
         Self { segment, heights }

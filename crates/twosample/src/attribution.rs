@@ -63,7 +63,7 @@ impl Samples<'_> {
     }
 
     /// Tests each of those kinds, and names the nodes behind the differences. `movers` are nodes whose fitted
-    /// community differs between the parts, in increasing order; they are set aside too if membership does differ.
+    /// community differs between the parts, in increasing order; they are set aside too if membership or connectivity does differ.
     pub fn attribute(
         self,
         kinds: &[Kind],
@@ -71,7 +71,7 @@ impl Samples<'_> {
         options: &TestOptions,
         run: &Run,
     ) -> Result<Attribution, Cancelled> {
-        let mut order = vec![Kind::Membership, Kind::Activity, Kind::Connectivity, Kind::Ties];
+        let mut order = vec![Kind::Membership, Kind::Connectivity, Kind::Activity, Kind::Ties];
         order.retain(|kind| kinds.is_empty() || kinds.contains(kind));
         let series = self.model.series();
         let turnover = Turnover::new(series, self.segment, self.parts, options.level);
@@ -81,7 +81,8 @@ impl Samples<'_> {
             let model = self.model.seeing(&[kind]).without(&[missing, &moved].concat());
             let test =
                 self.test_kind(&model, (kind, order.len()), movers, options, &run.child(kind.name()))?;
-            if kind == Kind::Membership && test.significant {
+            // Where a community splits, its halves are two blocks of the pooled model, and only their rates differ.
+            if matches!(kind, Kind::Membership | Kind::Connectivity) && test.significant {
                 moved.extend(test.nodes.iter().map(|named| named.node).chain(movers.iter().copied()));
                 moved.sort_unstable();
                 moved.dedup();

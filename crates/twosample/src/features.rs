@@ -174,10 +174,10 @@ impl Features {
             let features = if is_few { 1 } else { own.residuals.features() };
             dependence.set(own.component(), estimate(&own.gram, spacing(segment), features, floor));
         }
-        all.retain(|own| components.contains(&own.component()));
         let per_node = all.iter().filter(|own| segment.is_serial() && own.component().is_per_node());
         dependence.trim =
             bursts::reach(&per_node.map(|own| &own.gram).collect::<Vec<_>>(), segment.bins().len());
+        all.retain(|own| components.contains(&own.component()));
         let prewhitened = |own: Standardised| own.prewhitened(segment, &dependence, how).with_rows(segment);
         let components = all.into_par_iter().map(prewhitened).collect();
         Self { components, dependence }
