@@ -61,7 +61,7 @@ fn a_short_recording_shows_the_regions_that_moved() {
 fn the_summary_of_no_change_says_what_could_have_been_found() {
     insta::assert_snapshot!(printed("analyze contacts.csv --from 2024-03-04 --to 2024-04-22"), @r"
     80 nodes, 8 snapshots and 3,933 edges (undirected, binary).
-    No change was found (p = 0.81).
+    No change was found (p = 0.66).
     Roughly, a 3.3-fold rise in activity or 2 nodes changing community in mid-series would probably have been found. The test allowed for a correlation of up to 0.88 between neighbouring snapshots, which costs power. If you had a time in mind before looking, --at tests it alone, with more power.
     ");
 }

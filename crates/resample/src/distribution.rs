@@ -101,7 +101,17 @@ impl Distribution {
     /// This is a nonparametric combination (Pesarin and Salmaso, 2010) by the weighted harmonic mean of the
     /// channels' tail probabilities. Every row is treated alike, so it is exact however channels depend on each other.
     pub fn p_value(&self) -> f64 {
-        let combined = self.combined();
+        self.rank(&self.tails())
+    }
+
+    /// The same on tails that are fitted without the observed row. Among few draws that row flattens its own tail,
+    /// so this shows better where more draws would lead. It is no valid p-value.
+    pub(crate) fn hopeful_p_value(&self) -> f64 {
+        self.rank(&self.null_tails())
+    }
+
+    fn rank(&self, tails: &[Tail]) -> f64 {
+        let combined = self.combined(tails);
         combined.iter().filter(|&&score| score >= combined[0] - TIE).count() as f64 / combined.len() as f64
     }
 
@@ -118,7 +128,7 @@ impl Distribution {
 
     /// The value at which one channel by itself would make the test reject at `level`.
     pub fn critical_value(&self, channel: usize, level: f64) -> f64 {
-        let mut combined = self.combined().split_off(1);
+        let mut combined = self.combined(&self.tails()).split_off(1);
         combined.sort_unstable_by(|a, b| b.total_cmp(a));
         let allowed = (level * self.rows().len() as f64) as usize;
         let Some(critical) = combined.get(allowed.saturating_sub(1)) else { return 0.0 };
@@ -133,10 +143,9 @@ impl Distribution {
     }
 
     /// For each row, the logarithm of the sum of those ratios.
-    fn combined(&self) -> Vec<f64> {
-        let tails = self.tails();
+    fn combined(&self, tails: &[Tail]) -> Vec<f64> {
         let combine = |row| {
-            let terms: Vec<f64> = self.terms(&tails, row).collect();
+            let terms: Vec<f64> = self.terms(tails, row).collect();
             let largest = terms.iter().copied().fold(f64::MIN, f64::max);
             largest + terms.iter().map(|term| (term - largest).exp()).sum::<f64>().ln()
         };

@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use crate::{Cancelled, Distribution, Generator, Run, Scheme, TestOptions};
 
-/// After this many draws beat the observed one, the p-value is known to about a quarter of itself
+/// After this many draws beat the observed one, the p-value is known to about a fifth of itself
 /// (Besag and Clifford, 1991).
-const SETTLING_COUNT: f64 = 16.0;
+const SETTLING_COUNT: f64 = 32.0;
 
 /// Writes a statistic's channels for an order of the units. It may keep working memory, but no score may depend on
 /// an earlier call.
@@ -66,7 +66,7 @@ pub trait Randomisation: Sync {
             distribution.extend(&self.draw(drawn..look, options.permutations, run)?);
             let is_settled =
                 |p_value: f64| p_value * look as f64 >= SETTLING_COUNT && p_value > 2.0 * options.level;
-            if look == total || is_settled(distribution.p_value()) {
+            if look == total || is_settled(distribution.p_value().min(distribution.hopeful_p_value())) {
                 return Ok(distribution);
             }
             look = (2 * look).min(total);

@@ -21,6 +21,8 @@ const MARGIN: usize = 4;
 
 /// The squared Pearson residual of two edges in a block that expects none: their four ends, squared, over a half.
 const TWO_RARE_EDGES: f64 = 32.0;
+/// Where a total hardly varies, as in a nearly complete network, it may still be off by so many edges by chance.
+const FEW_EDGES: f64 = 8.0;
 
 /// A distance with one or more channels.
 pub(super) trait Metric: Sync {
@@ -34,8 +36,8 @@ pub(super) trait Metric: Sync {
     /// Each unit's distance to the mean of the others.
     fn betas(&self) -> &[f64];
 
-    /// A squared distance that a few edges can make, and that is therefore never evidence.
-    fn resolution(&self) -> f64 {
+    /// A squared distance that a few edges can make in a channel, and that is therefore never evidence.
+    fn resolution(&self, _channel: usize) -> f64 {
         0.0
     }
 }
@@ -67,7 +69,7 @@ pub(super) struct ScanMetric {
     segments: Vec<(Vec<usize>, Vec<Products>)>,
     /// Each unit's segment, and its bin there.
     homes: Vec<(usize, usize)>,
-    resolution: f64,
+    resolutions: [f64; Component::ALL.len()],
     betas: Vec<f64>,
 }
 
@@ -95,8 +97,13 @@ impl ScanMetric {
             Ok((units.to_vec(), Component::ALL.par_iter().map(products).collect::<Vec<_>>()))
         })?;
         let betas = homes.iter().map(|&(segment, bin)| to_the_others(&segments[segment].1, bin)).collect();
-        let resolution = if model.is_measured() { 0.0 } else { TWO_RARE_EDGES };
-        Ok(Self { segments, homes, resolution, betas })
+        let edges = model.series().edge_count() as f64 / homes.len() as f64;
+        let resolutions = Component::ALL.map(|component| match component {
+            _ if model.is_measured() => 0.0,
+            Component::Total => (FEW_EDGES.powi(2) / edges).min(TWO_RARE_EDGES),
+            _ => TWO_RARE_EDGES,
+        });
+        Ok(Self { segments, homes, resolutions, betas })
     }
 }
 
@@ -109,8 +116,8 @@ fn to_the_others(components: &[Products], bin: usize) -> f64 {
 }
 
 impl Metric for ScanMetric {
-    fn resolution(&self) -> f64 {
-        self.resolution
+    fn resolution(&self, channel: usize) -> f64 {
+        self.resolutions[channel]
     }
 
     fn freedoms(&self) -> Vec<usize> {

@@ -137,10 +137,10 @@ impl<'a> Reference<'a> {
         self.measure(run)?;
         let distances: Vec<Distances> = (0..self.candidate.len()).map(|unit| self.distances(unit)).collect();
         let mut scores = vec![None; distances.len()];
-        for (channel, freedom) in self.metric.freedoms().into_iter().enumerate() {
+        for channel in 0..self.metric.freedoms().len() {
             let in_channel = |contexts: &Distances| contexts.map(|distances| Some(distances?[channel]));
             let distances: Vec<_> = distances.iter().map(in_channel).collect();
-            for (best, score) in scores.iter_mut().zip(in_one(self, &distances, freedom)) {
+            for (best, score) in scores.iter_mut().zip(in_one(self, &distances, channel)) {
                 *best = [*best, score].into_iter().flatten().reduce(f64::max);
             }
         }
@@ -149,16 +149,16 @@ impl<'a> Reference<'a> {
 
     /// One outlier spoils three distances to each context, which in a short series is enough to mask it. It
     /// spoils only its own smallest distance, so the first candidates are chosen by that.
-    fn screening_scores(&self, distances: &Channel, freedom: usize) -> Vec<Option<f64>> {
+    fn screening_scores(&self, distances: &Channel, channel: usize) -> Vec<Option<f64>> {
         let smallest = |unit: &[Option<f64>; CONTEXTS]| unit.iter().flatten().copied().reduce(f64::min);
         let roots: Vec<Option<f64>> = distances.iter().map(|unit| Some(smallest(unit)?.cbrt())).collect();
         let (centre, spread) = centre_and_spread(&roots.iter().flatten().copied().collect::<Vec<_>>());
-        let spread = spread.max(centre * least_spread(freedom));
+        let spread = spread.max(centre * least_spread(self.metric.freedoms()[channel]));
         roots.iter().map(|root| root.filter(|_| spread > 0.0).map(|root| (root - centre) / spread)).collect()
     }
 
     /// Scores are on the scale of cube roots, where sums of squares are nearly normal (Wilson and Hilferty).
-    fn channel_scores(&self, distances: &Channel, freedom: usize) -> Vec<Option<f64>> {
+    fn channel_scores(&self, distances: &Channel, channel: usize) -> Vec<Option<f64>> {
         let usual: [Option<f64>; CONTEXTS] = std::array::from_fn(|context| self.usual(distances, context));
         let ratios = |unit: usize| {
             distances[unit]
@@ -168,12 +168,13 @@ impl<'a> Reference<'a> {
         };
         let ordinary: Vec<f64> =
             (0..distances.len()).filter(|&unit| !self.candidate[unit]).flat_map(ratios).collect();
-        let spread = centre_and_spread(&ordinary).1.max(least_spread(freedom));
+        let spread = centre_and_spread(&ordinary).1.max(least_spread(self.metric.freedoms()[channel]));
         let nearest: Vec<_> = (0..distances.len()).map(|unit| ratios(unit).reduce(f64::min)).collect();
         let score = |(nearest, noise): (&Option<f64>, f64)| Some(((*nearest)? / noise - 1.0) / spread);
         let scores = nearest.iter().zip(self.local_noise(&nearest)).map(score);
-        let is_resolved =
-            |unit: &[Option<f64>; CONTEXTS]| unit.iter().flatten().all(|&own| own > self.metric.resolution());
+        let is_resolved = |unit: &[Option<f64>; CONTEXTS]| {
+            unit.iter().flatten().all(|&own| own > self.metric.resolution(channel))
+        };
         scores
             .zip(distances)
             .map(|(score, unit)| score.map(|own| if is_resolved(unit) { own } else { own.min(0.0) }))
