@@ -246,3 +246,27 @@ fn what_cannot_be_run_is_refused_by_name() {
         assert!(message.contains(expected) && message.contains("hint:"), "{message}");
     }
 }
+
+#[test]
+fn given_times_alone_are_tested_and_share_the_level() {
+    let series = draw(&small().snapshots(30).moves(10, 15).moves(20, 15), 1);
+    let at = |times: &[&str]| {
+        detect(&Detector { at: times.iter().map(|&time| time.into()).collect(), ..quick() }, &series)
+    };
+    let found = at(&["5", "10", "20"]);
+    assert_eq!(found.change_points.iter().map(|change| change.index).collect::<Vec<_>>(), [10, 20]);
+    assert!(found.given[0].p_value > 0.05 && found.given[1].p_value >= 3.0 / 600.0, "{:?}", found.given);
+    assert_eq!(at(&["9.5"]).given[0].index, 10);
+}
+
+#[test]
+fn stopping_early_loses_no_rejection() {
+    let simulation = Simulation::default().nodes(100).k(3).snapshots(24).persistence(0.3).moves(9, 2);
+    let stopping = Detector { at: vec!["9".into()], ..Detector::default() };
+    let mut patient = stopping.clone();
+    patient.test.no_early_stop = true;
+    for series in (0..20).map(|seed| draw(&simulation, seed)) {
+        let [early, full] = [&stopping, &patient].map(|detector| detect(detector, &series).p_value);
+        assert!(early == full || full > 0.05, "{early} and {full}");
+    }
+}
