@@ -3,7 +3,7 @@
 mod designs;
 mod measures;
 mod rows;
-mod series;
+pub mod series;
 
 use std::fmt::Write;
 use std::fs;

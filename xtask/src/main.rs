@@ -4,6 +4,7 @@ mod bench;
 mod gate;
 mod real;
 mod simulate;
+mod watch;
 
 use std::path::{Path, PathBuf};
 
@@ -16,6 +17,7 @@ enum Task {
     Gate(gate::Args),
     Simulate(simulate::Args),
     Bench(bench::Args),
+    Watch(watch::Args),
     RealData(real::Args),
     #[command(subcommand, hide = true)]
     Call(Box<bench::Call>),
@@ -27,6 +29,7 @@ fn main() -> anyhow::Result<()> {
         Task::Simulate(args) => args.run(),
         Task::Bench(args) => args.run(),
         Task::RealData(args) => args.run(),
+        Task::Watch(args) => args.run(),
         Task::Call(call) => call.run(),
     }
 }

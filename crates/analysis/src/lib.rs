@@ -27,6 +27,7 @@ pub use blockshift_pisces as pisces;
 pub use blockshift_resample as resample;
 pub use blockshift_sbm as sbm;
 pub use blockshift_twosample as twosample;
+pub use blockshift_watch as watch;
 pub use changepoint::Detector;
 pub use input::read;
 pub use io::ReadOptions;

@@ -10,6 +10,7 @@ mod inspect;
 mod outliers;
 mod simulate;
 mod trend;
+mod watch;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -19,6 +20,7 @@ pub enum Command {
     Trend(trend::Args),
     Communities(communities::Args),
     Compare(compare::Args),
+    Watch(watch::Args),
     Inspect(inspect::Args),
     Convert(convert::Args),
     Simulate(simulate::Args),
@@ -26,8 +28,10 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self) -> anyhow::Result<()> {
-        match self {
+    /// Gives the exit status.
+    pub fn run(self) -> anyhow::Result<u8> {
+        let done = match self {
+            Self::Watch(args) => return args.run(),
             Self::Analyze(args) => args.run(),
             Self::Detect(args) => args.run(),
             Self::Outliers(args) => args.run(),
@@ -38,6 +42,7 @@ impl Command {
             Self::Convert(args) => args.run(),
             Self::Simulate(args) => args.run(),
             Self::Completions(args) => args.run(),
-        }
+        };
+        done.map(|()| 0)
     }
 }

@@ -25,7 +25,7 @@ struct Cli {
 }
 
 /// Runs the command line, whose first word is the program's name, and gives the exit status: 0 when done,
-/// 1 for bad input and 2 for bad usage.
+/// 1 for bad input, 2 for bad usage and 3 for an alarm.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     let cli = match Cli::try_parse_from(args) {
         Ok(cli) => cli,
@@ -36,7 +36,7 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
         }
     };
     match cli.command.run() {
-        Ok(()) => 0,
+        Ok(status) => status,
         Err(error) => {
             shared::remark(&format!("error: {}", mentions::with_flags(&error.to_string())));
             BAD_INPUT

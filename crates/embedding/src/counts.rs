@@ -113,7 +113,7 @@ impl Counts<'_> {
             let units = self.segment.bins()[bin].units.len() as f32;
             table.values.col_as_slice(bin)[table.features_of(row)].iter().map(move |weight| weight / units)
         };
-        (1..self.shares.len()).all(|bin| per_unit(bin).eq(per_unit(0)))
+        self.shares.len() > 1 && (1..self.shares.len()).all(|bin| per_unit(bin).eq(per_unit(0)))
     }
 
     /// How strongly a bin shows the pooled block pattern. Noise shrinks all of a scan's correlations by one

@@ -23,7 +23,7 @@ pub use counts::Counts;
 pub use design::{ExchangeableUnit, PermutationDesign};
 pub use error::{ModelError, TooManyBins};
 pub use index::{Position, Span, TimeIndex};
-pub use model::NullModel;
+pub use model::{Baseline, NullModel};
 pub use period::Period;
 pub use residuals::Residuals;
 pub use segment::{BinnedSegment, Cut};

@@ -30,7 +30,7 @@ impl Sum for Amount {
 }
 
 /// The link of a generalised linear model.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Link {
     /// As for counts: effects multiply, and the variance grows with the mean.
     Log,

@@ -1,11 +1,14 @@
 //! The null model: one block model for all of a series.
 
+mod baseline;
+
 use std::sync::{Arc, OnceLock};
 
 use blockshift_network::{Series, Snapshot};
 use blockshift_sbm::fit::{Blocks, Partition, fit_near, groups_or_fit};
 use blockshift_sbm::order::node_order;
 
+pub use self::baseline::Baseline;
 use crate::counts::fill;
 use crate::link::Link;
 use crate::pairs::{self, PairIndex};

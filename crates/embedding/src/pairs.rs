@@ -9,7 +9,7 @@ use crate::tally::Weighing;
 
 /// The partners of each row, by layer and then by community. A row that has as many edges as there are nodes
 /// simply lists every node.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct PairIndex {
     /// The nodes, community by community.
     partners: Vec<u32>,
@@ -91,6 +91,14 @@ impl PairIndex {
     #[inline]
     pub fn feature(&self, row: usize, partner: usize, layer: usize) -> usize {
         self.place(row, (layer * self.ranks.len()) as u32 + self.ranks[partner])
+    }
+
+    /// The same, unless the pair is not listed, as one of a later snapshot may not be.
+    #[inline]
+    pub fn find(&self, row: usize, partner: usize, layer: usize) -> Option<usize> {
+        let key = (layer * self.ranks.len()) as u32 + self.ranks.get(partner)?;
+        let place = self.keys[row].as_ref().map_or(Some(key as usize), |keys| keys.binary_search(&key).ok());
+        Some(self.starts[row] + place?)
     }
 
     /// A row's features in each layer and community in turn.

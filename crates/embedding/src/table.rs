@@ -62,7 +62,7 @@ pub(crate) fn columns_mut(matrix: &mut Mat<f32>) -> Vec<&mut [f32]> {
 pub(crate) struct Amounts {
     pub weights: Table,
     pub pairs: Mat<f32>,
-    pooled: [Vec<f32>; 2],
+    pub pooled: [Vec<f32>; 2],
 }
 
 impl Amounts {

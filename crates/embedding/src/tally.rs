@@ -9,7 +9,7 @@ use crate::pairs::PairIndex;
 
 /// How edges are counted. The two directions of a directed network are layers, and so are the two signs of a
 /// network of signed events, such as ratings.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Weighing {
     pub link: Link,
     directions: usize,
@@ -128,11 +128,15 @@ impl<'a> Tally<'a> {
                 let weight = weighing.weight(edge) * f32::from(from.is_counted & to.is_counted);
                 table[from.row as usize * columns + sent * k + usize::from(to.community)] += weight;
                 table[to.row as usize * columns + received * k + usize::from(from.community)] += weight;
-                if (from.row as usize) < paired {
-                    pairs[self.pairs.feature(from.row as usize, target, sent)] += weight;
+                if (from.row as usize) < paired
+                    && let Some(feature) = self.pairs.find(from.row as usize, target, sent)
+                {
+                    pairs[feature] += weight;
                 }
-                if (to.row as usize) < paired {
-                    pairs[self.pairs.feature(to.row as usize, source, received)] += weight;
+                if (to.row as usize) < paired
+                    && let Some(feature) = self.pairs.find(to.row as usize, source, received)
+                {
+                    pairs[feature] += weight;
                 }
             });
         }

@@ -6,6 +6,7 @@ mod options;
 mod results;
 mod simulation;
 mod source;
+mod watcher;
 mod worker;
 
 use pyo3::exceptions::PyValueError;
@@ -32,6 +33,8 @@ mod _core {
     use crate::simulation::{Simulated, simulate};
     #[pymodule_export]
     use crate::source::{Networks, Source};
+    #[pymodule_export]
+    use crate::watcher::Watcher;
     #[pymodule_export]
     use crate::worker::Forecast;
 

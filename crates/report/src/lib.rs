@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod alarm;
 mod analyze;
 mod communities;
 mod compare;
@@ -17,6 +18,7 @@ mod table;
 mod trend;
 pub mod words;
 
+pub use alarm::{describe_alarm, describe_watcher};
 pub use inspect::describe_input;
 pub use page::{Illustrated, Page};
 pub use save::{Files, files, save};

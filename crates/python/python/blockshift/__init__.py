@@ -26,10 +26,12 @@ from blockshift._jobs import (
 )
 from blockshift._results import Analysis, Communities, Comparison, Detection, Outliers, Result, Trend
 from blockshift._series import Series, Simulation
+from blockshift._watcher import Alarm, Watcher
 
 __version__ = _core.VERSION
 
 __all__ = [
+    "Alarm",
     "Analysis",
     "Communities",
     "Comparison",
@@ -41,6 +43,7 @@ __all__ = [
     "Series",
     "Simulation",
     "Trend",
+    "Watcher",
     "analyze",
     "communities",
     "compare",

@@ -1,0 +1,72 @@
+//! The times and volumes of more snapshots than the window holds, from which a cycle is found.
+
+use std::collections::VecDeque;
+
+use blockshift_network::{Edge, LARGEST_WEIGHT, Layout, Nodes, Series, Snapshot, Time};
+use serde::{Deserialize, Serialize};
+
+/// Three of the longest cycles that are looked for.
+const LENGTH: usize = 1200;
+/// The most snapshots between two searches for a cycle.
+const LONGEST_WAIT: usize = 64;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Day {
+    pub position: f64,
+    pub volume: f64,
+    /// The volume that the input showed last, which late rows change.
+    pub last_read: f64,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Calendar {
+    pub days: VecDeque<Day>,
+    /// The label of the latest time.
+    pub latest: String,
+    /// The number of snapshots so far.
+    pub count: usize,
+    /// The cycle that was found last, in time steps.
+    pub period: Option<usize>,
+}
+
+impl Calendar {
+    pub fn push(&mut self, time: &Time, volume: f64) {
+        self.days.push_back(Day { position: time.position, volume, last_read: volume });
+        self.days.drain(..self.days.len().saturating_sub(LENGTH));
+        self.latest.clone_from(&time.label);
+        self.count += 1;
+        if self.count.is_multiple_of((self.count / 16).next_power_of_two().min(LONGEST_WAIT)) {
+            self.period = self.cycle().or(self.period);
+        }
+    }
+
+    /// The position of the latest time.
+    pub fn end(&self) -> Option<f64> {
+        self.days.back().map(|day| day.position)
+    }
+
+    /// The phase in a cycle of each of the snapshots at these `positions`.
+    pub fn phases(&self, positions: impl Iterator<Item = f64>, period: Option<usize>) -> Vec<usize> {
+        let Some(period) = period else { return positions.map(|_| 0).collect() };
+        let ticks = self.layout().ticks();
+        positions
+            .map(|position| ticks[self.days.partition_point(|day| day.position < position)] % period)
+            .collect()
+    }
+
+    fn layout(&self) -> Layout {
+        Layout::of_times(
+            self.days.iter().map(|day| Time { label: String::new(), position: day.position }).collect(),
+        )
+    }
+
+    /// Only volumes matter to a cycle, so one edge stands for each snapshot.
+    fn cycle(&self) -> Option<usize> {
+        let unit = |day: &Day| {
+            let edge = Edge { source: 0, target: 1, weight: (day.volume as f32).min(LARGEST_WEIGHT) };
+            Snapshot::from_edges(vec![edge], false)
+        };
+        let units = self.days.iter().map(unit).collect();
+        blockshift_measure::cycle(&Series::new(Nodes::numbered(2), units, self.layout(), false).ok()?)
+    }
+}
