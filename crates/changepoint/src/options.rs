@@ -92,7 +92,7 @@ pub struct Detector {
     /// Test only these times, which were fixed in advance; each is the first of a new regime
     #[cfg_attr(feature = "clap", arg(long, value_name = "TIME", num_args = 1.., value_delimiter = ',', allow_negative_numbers = true))]
     pub at: Vec<String>,
-    /// Stop after this many changes
+    /// Keep only this many changes, the largest
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub max_changes: Option<usize>,
     /// Which stretches are compared

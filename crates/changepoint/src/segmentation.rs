@@ -27,6 +27,8 @@ pub(crate) struct Found {
     pub p_value: f64,
     /// How many changes were accepted before it.
     pub rank: usize,
+    /// Whether it was found as an edge of an episode.
+    pub is_edge: bool,
     evidence: Evidence,
     /// The span in which it was the only change when it was placed.
     placed_in: Span,
@@ -91,9 +93,10 @@ pub(crate) fn segment(
         (vec![Proposal::new(problem, problem.design.whole(), whole, p_value, run)?], Vec::new());
     while let Some(Proposal { span, changes, p_value, .. }) = proposals.pop() {
         let pieces = span.split(changes.iter().map(|(location, _)| location.position));
+        let is_edge = changes.len() > 1;
         for ((location, evidence), around) in changes.into_iter().zip(pieces.windows(2)) {
             let placed_in = Span::new(around[0].start, around[1].end);
-            found.push(Found { location, p_value, rank: found.len(), evidence, placed_in });
+            found.push(Found { location, p_value, rank: found.len(), is_edge, evidence, placed_in });
         }
         if found.len() >= most {
             found.truncate(most);

@@ -7,6 +7,8 @@ use blockshift_linalg::{Gram, dot, median};
 use blockshift_resample::Tail;
 use rayon::prelude::*;
 
+use crate::Norm;
+
 /// What lasts for longer than this many bins is no burst.
 pub const LONGEST_BURST: usize = 4;
 /// The chance of taking one view of a series without bursts for one that has them, which only costs power.
@@ -28,7 +30,7 @@ pub(crate) fn reach(components: &[&Gram], bins: usize) -> usize {
 
 /// The U-centred products, of which those at most `trim` bins apart are capped by the products one
 /// lag further that span them. What outlasts a burst keeps its products, and a burst loses them.
-pub(crate) fn outlasting(gram: &Gram, trim: usize) -> Gram {
+pub(crate) fn outlasting(gram: &Gram, norm: Norm, trim: usize) -> Gram {
     let (mut products, bins) = (gram.u_centred(), gram.points());
     if trim == 0 || bins <= trim + 1 {
         return products;
@@ -38,9 +40,13 @@ pub(crate) fn outlasting(gram: &Gram, trim: usize) -> Gram {
         let around = &spanning[t.saturating_sub(trim + 1)..spanning.len().min(s + 1)];
         let [largest, second] =
             around.iter().fold([f64::MIN; 2], |[a, b], &next| [a.max(next), b.max(a.min(next))]);
-        // Two bursts often look alike, and one product cannot tell them from a long one.
-        let (own, cap) =
-            (products[(s, t)], if around.len() > 1 { largest.midpoint(second) } else { largest });
+        // Two bursts often look alike, above all in one row, and one product cannot tell them from a long one.
+        let cap = match norm {
+            _ if around.len() == 1 => largest,
+            Norm::Dense => largest.midpoint(second),
+            Norm::Sparse => second,
+        };
+        let own = products[(s, t)];
         // A cap far below the product is only the burst times noise.
         let capped = if 2.0 * cap >= own { own.min(cap) } else { own.min(0.0) };
         (products.0[(s, t)], products.0[(t, s)]) = (capped, capped);

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use crate::covariates::{Covariates, expected_products};
 use crate::lanes::LANES;
 use crate::serial::spacing;
-use crate::{Dependence, bursts};
+use crate::{Dependence, Norm, bursts};
 
 /// A bin's variance is shrunk as if so many more of its features were typical. That caps a single feature at about
 /// 4.5 standard deviations.
@@ -68,13 +68,13 @@ impl Standardised {
 
     /// The U-centred products of the bins, without what bursts add to those at most `trim` apart.
     pub fn products(&self, trim: usize) -> Gram {
-        self.products_of(&self.gram, trim)
+        self.products_of(&self.gram, Norm::Dense, trim)
     }
 
-    /// The same for the `gram` of some of its rows.
-    pub(crate) fn products_of(&self, gram: &Gram, trim: usize) -> Gram {
+    /// The same for the `gram` of all its rows, or of one, as a `norm` needs.
+    pub(crate) fn products_of(&self, gram: &Gram, norm: Norm, trim: usize) -> Gram {
         let unbiased = self.bias.as_ref().map(|bias| Gram(&gram.0 - &bias.0 * gram.trace()));
-        bursts::outlasting(unbiased.as_ref().unwrap_or(gram), trim)
+        bursts::outlasting(unbiased.as_ref().unwrap_or(gram), norm, trim)
     }
 
     fn with_rows(self, segment: &BinnedSegment) -> Self {

@@ -138,7 +138,7 @@ impl SparseView {
     fn new(component: usize, features: &Standardised, trim: usize) -> Self {
         let bins = features.gram.points();
         let products: Vec<Gram> =
-            features.rows.par_iter().map(|row| features.products_of(row, trim)).collect();
+            features.rows.par_iter().map(|row| features.products_of(row, Norm::Sparse, trim)).collect();
         // A row's own mean square includes its change, so it is shrunk towards the common one.
         let common = products.iter().map(mean_square).sum::<f64>() / products.len() as f64;
         let kernels = |rows: &[Gram]| {

@@ -20,10 +20,11 @@ pub fn tell(point: &TurningPoint, analysis: &Analysis) -> String {
     let step = changes.iter().position(|change| change.point.index == point.turn.index);
     let given = analysis.detection.given.iter().find(|time| time.index == point.turn.index);
     let when = match step.map(|step| changes[step].point.shape) {
-        _ if given.is_some() || point.turn.sharp => "At",
+        _ if given.is_some() => "At",
+        Some(Shape::Gradual) if !point.turn.sharp => "Gradually, around",
         Some(Shape::Abrupt) => "At",
-        Some(Shape::Gradual) => "Gradually, around",
-        None => "Around",
+        None if point.turn.sharp => "At",
+        _ => "Around",
     };
     let proof = match (step, given) {
         (Some(step), _) => format!("p = {}", rounded(changes[step].point.p_value)),
