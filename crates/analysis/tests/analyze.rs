@@ -66,7 +66,8 @@ fn each_kind_is_told_apart() {
 #[test]
 fn a_stark_change_is_not_drawn_aside_by_chance_in_another_component() {
     let series = draw(&Simulation::default().within_at(10, 0.34).between_at(10, 0.07));
-    let found = Detector { max_changes: Some(1), ..Detector::default() }.detect(&series, &Run::default()).unwrap();
+    let found =
+        Detector { max_changes: Some(1), ..Detector::default() }.detect(&series, &Run::default()).unwrap();
     assert_eq!(found.change_points[0].interval, [10, 10]);
 }
 

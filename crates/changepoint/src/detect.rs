@@ -203,7 +203,8 @@ fn test_given(problem: Problem, model: &NullModel, run: &Run) -> Result<Detectio
 /// Binary segmentation has to cut a long transition somewhere, and may do so more than once. An episode is
 /// undone again, so its edges are no part of one.
 fn is_one_drift(a: &Found, b: &Found) -> bool {
-    [a, b].iter().all(|own| own.location.shape == Shape::Gradual && !own.is_edge) && a.location.last >= b.location.first
+    [a, b].iter().all(|own| own.location.shape == Shape::Gradual && !own.is_edge)
+        && a.location.last >= b.location.first
 }
 
 /// The cuts of one transition as one change, at the cut that was made first.

@@ -56,11 +56,13 @@ pub fn activity(difference: &Difference) -> String {
 
 /// Sentences on the groups, nodes and pairs that stand out. The nodes that stayed are left out unless `with_nodes`.
 pub fn details(difference: &Difference, with_nodes: bool) -> Vec<String> {
-    let moves = [(&difference.entered, "entered"), (&difference.left, "left")].map(|(names, did)| {
-        (!names.is_empty()).then(|| {
-            format!("{} {did} ({})", counted(names.len(), "node", "nodes"), some_of(names, NODES_TOLD))
-        })
-    });
+    // Only the two sides are compared, so a node may have been there earlier, or come back later.
+    let moves =
+        [(&difference.entered, "became active"), (&difference.left, "fell silent")].map(|(names, did)| {
+            (!names.is_empty()).then(|| {
+                format!("{} {did} ({})", counted(names.len(), "node", "nodes"), some_of(names, NODES_TOLD))
+            })
+        });
     let has_stayed = |name: &String| !difference.entered.contains(name) && !difference.left.contains(name);
     let nodes = difference.nodes.iter().filter(|node| {
         with_nodes && node.beyond_noise && node.divergence >= LEAST_DIVERGENCE && has_stayed(&node.name)

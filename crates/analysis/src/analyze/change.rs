@@ -112,20 +112,14 @@ impl Context<'_> {
             from: before.labels[node as usize],
             to: after.labels[node as usize],
         };
-        let turning = self
-            .turning_points
-            .iter()
-            .find(|turning| turning.turn.index == point.index)
+        // A turn that lags a change is the same event, and shows it whole.
+        let lagging = self.turning_points.iter().find(|later| later.lags == Some(point.index));
+        let turning = lagging
+            .or_else(|| self.turning_points.iter().find(|turning| turning.turn.index == point.index))
             .expect("every change is a turning point");
         Ok(Change {
             point: point.clone(),
-            size: self
-                .turning_points
-                .iter()
-                .find(|later| later.lags == Some(point.index))
-                .unwrap_or(turning)
-                .turn
-                .size,
+            size: turning.turn.size,
             measured: turning.measured.clone(),
             kinds,
             effect: found.iter().map(|test| test.effect).fold(0.0, f64::max),
