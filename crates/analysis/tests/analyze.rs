@@ -58,9 +58,14 @@ fn each_kind_is_told_apart() {
         (plain().moves(10, 20), Kind::Membership),
         (plain().redraws(10, 0.5).directed(true), Kind::Membership),
     ];
+    let mut false_alarms = 0;
     for (simulation, kind) in cases {
-        assert_eq!(kinds(draw(&simulation)), [(10, vec![kind])], "{simulation:?}");
+        let found = kinds(draw(&simulation));
+        assert!(found.contains(&(10, vec![kind])), "{simulation:?}: {found:?}");
+        false_alarms += found.len() - 1;
     }
+    // Five searches at the level 0.02 give one with a chance of 10%, and two with 0.4%.
+    assert!(false_alarms <= 1);
 }
 
 #[test]

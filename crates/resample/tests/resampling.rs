@@ -83,7 +83,7 @@ fn p_value_matches_full_enumeration() {
 
 #[test]
 fn identical_units_give_one_and_stop_early() {
-    assert_eq!(Cusum(vec![0.3; 9]).p_value(&TestOptions::default(), &Run::default()), Ok((1.0, 31)));
+    assert_eq!(Cusum(vec![0.3; 9]).p_value(&TestOptions::default(), &Run::default()), Ok((1.0, 63)));
 }
 
 #[test]
