@@ -1,7 +1,7 @@
 //! The published statistics on a segment, with dependence in time filtered out of the snapshots themselves.
 
 use blockshift_embedding::{
-    BinnedSegment, Component, NullModel, Position, Span, TimeBin, TimeIndex, TooManyBins,
+    BinnedSegment, Component, Counts, NullModel, Position, Span, TimeBin, TimeIndex, TooManyBins,
 };
 use blockshift_linalg::{Gram, median};
 use blockshift_network::{Series, Snapshot};
@@ -14,6 +14,8 @@ use crate::{ChangeStatistic, SegmentStatistic, filter};
 
 /// A longer series gets its curve at the cuts between bins, and straight lines between them.
 const MOST_CURVE_POINTS: usize = 512;
+/// At this ratio of variances, wandering equals the sampling noise.
+const WANDERING: f64 = 2.0;
 
 pub(crate) struct Spectral {
     model: NullModel,
@@ -64,22 +66,27 @@ impl Spectral {
         Ok(cuts.iter().zip(scores).map(|(&at, score)| (design.start_time(at), score.published)).collect())
     }
 
-    /// The components whose dependence the statistic feels.
-    fn components(&self) -> &'static [Component] {
-        match self.settings.form {
-            Form::Likelihood => &Component::ALL,
-            Form::Eigen | Form::Ncpd => &[Component::Degree, Component::Membership],
-        }
+    /// The components whose dependence the statistic feels. The likelihood also feels the total and the block rates, but
+    /// they are few among its terms, and count only where they vary by more than their sampling noise.
+    fn components(&self, counts: &Counts) -> Vec<Component> {
+        let dispersion = |component: Component| counts.residuals(component).dispersion();
+        let wanders = |own: &Component| {
+            self.settings.form == Form::Likelihood
+                && own.finer().is_some_and(|finer| dispersion(*own) > WANDERING * dispersion(finer))
+        };
+        let few = [Component::Total, Component::Connectivity].into_iter().filter(wanders);
+        few.chain([Component::Degree, Component::Membership]).collect()
     }
 }
 
 impl ChangeStatistic for Spectral {
     fn prepare(&self, segment: &BinnedSegment, contrasts: Vec<Contrast>) -> Box<dyn SegmentStatistic> {
         let (series, count) = (self.model.series(), segment.bins().len());
+        let counts = self.model.counts(segment);
         let Features { mut components, dependence } =
-            Features::new(&self.model.counts(segment), &[Component::Membership], Prewhitening::Full);
+            Features::new(&counts, &[Component::Membership], Prewhitening::Full);
         let membership = components.remove(0).residuals.gram;
-        let coefficient = filter::coefficient(dependence.slowest(self.components(), count), count);
+        let coefficient = filter::coefficient(dependence.slowest(&self.components(&counts), count), count);
         // A difference of correlation networks is no longer made of samples.
         let filtered = coefficient
             .filter(|_| !series.is_low_rank())

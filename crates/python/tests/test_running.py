@@ -2,6 +2,7 @@
 
 import _thread
 import io
+import signal
 import threading
 from typing import Any
 
@@ -13,6 +14,8 @@ ENDLESS: dict[str, Any] = {"method": "lrt", "permutations": 1_000_000, "no_early
 
 
 def test_another_thread_can_interrupt_a_run(stack: Any) -> None:
+    # A job in a shell's background ignores Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     started = threading.Event()
 
     def press_ctrl_c() -> None:
