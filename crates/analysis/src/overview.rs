@@ -56,8 +56,8 @@ fn distances(model: &NullModel, segment: &BinnedSegment) -> Distances {
     const COMPONENTS: [Component; 3] = [Component::Degree, Component::Membership, Component::Ties];
     let bins = segment.bins().len();
     let mut squares = vec![vec![0.0; bins]; bins];
-    let counts = model.counts(segment);
-    for gram in COMPONENTS.map(|component| Standardised::new(counts.residuals(component), segment).gram) {
+    for residuals in model.counts(segment).into_residuals(&COMPONENTS) {
+        let gram = Standardised::new(residuals, segment).gram;
         let usual = 2.0 * COMPONENTS.len() as f64 * gram.trace() / bins as f64;
         for (s, row) in squares.iter_mut().enumerate().filter(|_| usual > 0.0) {
             row.iter_mut().enumerate().for_each(|(t, sum)| *sum += gram.squared_distance(s, t) / usual);

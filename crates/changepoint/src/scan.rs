@@ -16,16 +16,12 @@ impl Scan {
     pub fn new(model: &NullModel, kinds: &[Kind]) -> Self {
         Self { model: model.seeing(kinds), components: Component::seeing(kinds) }
     }
-
-    fn statistic(&self, counts: &Counts, contrasts: Vec<Contrast>) -> Box<dyn SegmentStatistic> {
-        let features = Features::new(counts, &self.components, Prewhitening::Full);
-        Box::new(UStatistic::new(features, counts.segment(), contrasts))
-    }
 }
 
 impl ChangeStatistic for Scan {
     fn prepare(&self, segment: &BinnedSegment, contrasts: Vec<Contrast>) -> Box<dyn SegmentStatistic> {
-        self.statistic(&self.model.counts(segment), contrasts)
+        let features = Features::new(&self.model, segment, &self.components, Prewhitening::Full);
+        Box::new(UStatistic::new(features, segment, contrasts))
     }
 
     /// Only where ties or membership last is there any turnover to hide a jump. The carry-over cannot tell the kinds
@@ -36,16 +32,12 @@ impl ChangeStatistic for Scan {
         contrasts: Vec<Contrast>,
         cuts: &[Cut],
     ) -> (Box<dyn SegmentStatistic>, Option<CarryOver>) {
-        let counts = self.model.counts(segment);
-        let statistic = self.statistic(&counts, contrasts);
+        let statistic = self.prepare(segment, contrasts);
         let lasts = |own: &Dependence| !own.of(Component::Membership).is_white();
         let applies = self.components == Component::ALL && statistic.dependence().is_some_and(lasts);
-        (
-            statistic,
-            applies
-                .then(|| CarryOver::new(segment, cuts, &[counts.by_partner(), &counts.by_community()]))
-                .flatten(),
-        )
+        let counts = applies.then(|| self.model.counts(segment));
+        let jumps = |counts: Counts| CarryOver::new(segment, cuts, &[counts.by_partner(), &counts.by_community()]);
+        (statistic, counts.and_then(jumps))
     }
 
     fn sees_episodes(&self) -> bool {
@@ -53,8 +45,8 @@ impl ChangeStatistic for Scan {
     }
 
     fn most_unusual(&self, windows: &BinnedSegment) -> Option<Span> {
-        let (counts, mut scores) = (self.model.counts(windows), vec![0.0_f64; windows.bins().len()]);
-        for residuals in self.components.iter().map(|&component| counts.residuals(component)) {
+        let mut scores = vec![0.0_f64; windows.bins().len()];
+        for residuals in self.model.counts(windows).into_residuals(&self.components) {
             // Cube roots of sums of squares are nearly normal, with relative variance 2 / 9d (Wilson and Hilferty).
             let roots: Vec<f64> = residuals.gram.squared_norms().into_iter().map(f64::cbrt).collect();
             let usual = median(roots.iter().copied()).max(f64::EPSILON);

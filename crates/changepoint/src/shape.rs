@@ -27,7 +27,7 @@ fn is_mostly_drift(gram: &Gram, segment: &BinnedSegment, cut: Cut) -> bool {
     };
     let gaps = regressor(&|s, t| s.abs_diff(t) as f64);
     let crossings = regressor(&|s, t| f64::from((s < cut.bin) != (t < cut.bin)));
-    let observed = gram.u_centred();
+    let observed = gram.clone().u_centred();
     let inner =
         |a: &Gram, b: &Gram| a.0.col_iter().zip(b.0.col_iter()).map(|(a, b)| a.transpose() * b).sum::<f64>();
     let (gg, gc, cc) = (inner(&gaps, &gaps), inner(&gaps, &crossings), inner(&crossings, &crossings));

@@ -1,13 +1,13 @@
 //! The published statistics on a segment, with dependence in time filtered out of the snapshots themselves.
 
 use blockshift_embedding::{
-    BinnedSegment, Component, Counts, NullModel, Position, Span, TimeBin, TimeIndex, TooManyBins,
+    BinnedSegment, Component, NullModel, Position, Span, TimeBin, TimeIndex, TooManyBins,
 };
 use blockshift_linalg::{Gram, median};
 use blockshift_network::{Series, Snapshot};
 use blockshift_resample::{Permutation, Scorer};
 use blockshift_sbm::likelihood::Family;
-use blockshift_twosample::{Contrast, ContrastStatistic, Dependence, Features, Prewhitening};
+use blockshift_twosample::{Contrast, ContrastStatistic, Dependence, Features, Prewhitening, Standardised};
 
 use crate::published::{Form, Published, Settings, Split};
 use crate::{ChangeStatistic, SegmentStatistic, filter};
@@ -68,8 +68,8 @@ impl Spectral {
 
     /// The components whose dependence the statistic feels. The likelihood also feels the total and the block rates, but
     /// they are few among its terms, and count only where they vary by more than their sampling noise.
-    fn components(&self, counts: &Counts) -> Vec<Component> {
-        let dispersion = |component: Component| counts.residuals(component).dispersion();
+    fn components(&self, all: &[Standardised]) -> Vec<Component> {
+        let dispersion = |component: Component| all[component as usize].residuals.dispersion();
         let wanders = |own: &Component| {
             self.settings.form == Form::Likelihood
                 && own.finer().is_some_and(|finer| dispersion(*own) > WANDERING * dispersion(finer))
@@ -82,11 +82,10 @@ impl Spectral {
 impl ChangeStatistic for Spectral {
     fn prepare(&self, segment: &BinnedSegment, contrasts: Vec<Contrast>) -> Box<dyn SegmentStatistic> {
         let (series, count) = (self.model.series(), segment.bins().len());
-        let counts = self.model.counts(segment);
-        let Features { mut components, dependence } =
-            Features::new(&counts, &[Component::Membership], Prewhitening::Full);
-        let membership = components.remove(0).residuals.gram;
-        let coefficient = filter::coefficient(dependence.slowest(&self.components(&counts), count), count);
+        let Features { components, dependence } =
+            Features::new(&self.model, segment, &Component::ALL, Prewhitening::Full);
+        let membership = components[Component::Membership as usize].residuals.gram.clone();
+        let coefficient = filter::coefficient(dependence.slowest(&self.components(&components), count), count);
         // A difference of correlation networks is no longer made of samples.
         let filtered = coefficient
             .filter(|_| !series.is_low_rank())

@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use blockshift_linalg::vectorised;
 use rayon::prelude::*;
 
 use crate::link::{Amount, Link};
@@ -45,20 +46,10 @@ pub(crate) fn fill(tables: &mut [Amounts; 3], tally: &Tally, segment: &BinnedSeg
 }
 
 impl Counts<'_> {
-    /// The segment that was counted.
-    pub fn segment(&self) -> &BinnedSegment {
-        self.segment
-    }
-
-    /// Whether the weights are measurements, such as correlations, whose variance does not follow from their mean.
-    pub fn is_measured(&self) -> bool {
-        self.link == Link::Identity
-    }
-
     /// Each node's weight towards each community, with the effects of the bin's block table undone.
     pub fn by_community(&self) -> Table {
-        let (mut table, columns) = (self.tables[1].weights.clone(), self.layers * self.k);
-        columns_mut(&mut table.values).into_par_iter().enumerate().for_each(|(bin, out)| {
+        let columns = self.layers * self.k;
+        filled(self.tables[1].weights.clone(), |bin, out| {
             let effects = self.block_effects(bin, 1.0);
             for (row, out) in out.chunks_exact_mut(columns).enumerate() {
                 let observed = self.tables[1].bin(bin).over(row * columns..(row + 1) * columns);
@@ -68,8 +59,7 @@ impl Counts<'_> {
                     *out = self.link.undo(observed, effect);
                 }
             }
-        });
-        table
+        })
     }
 
     /// Each node's weight towards each partner. In a large network only some nodes have a row.
@@ -77,35 +67,43 @@ impl Counts<'_> {
         &self.tables[2].weights
     }
 
-    /// One component's residuals.
-    pub fn residuals(&self, component: Component) -> Residuals {
-        let table = self.pearson(component);
-        let nodes = self.rows.iter().map(|row| row.0).take(table.rows()).filter(|_| component.is_per_node());
-        Residuals::new(component, nodes.collect(), table, self.segment)
+    /// The residuals of some `components`, which are given from the coarsest to the finest.
+    pub fn into_residuals(self, components: &[Component]) -> Vec<Residuals> {
+        let (segment, nodes) = (self.segment, Vec::from_iter(self.rows.iter().map(|row| row.0)));
+        let residuals = |(table, &component): (Table, &Component)| {
+            let rows = if component.is_per_node() { table.rows() } else { 0 };
+            Residuals::new(component, nodes[..rows].to_vec(), table, segment)
+        };
+        self.into_pearson(components).into_par_iter().zip(components).map(residuals).collect()
     }
 
-    /// The residuals before they are centred and scaled.
-    pub(crate) fn pearson(&self, component: Component) -> Table {
-        let (rows, columns) = (self.rows.len(), self.layers * self.k);
-        let (starts, write): (_, fn(&Self, usize, &mut [f32])) = match component {
-            Component::Total => (even_starts(1, 1), Self::total),
-            Component::Degree => (even_starts(rows, self.layers), Self::degrees),
-            Component::Connectivity => (even_starts(1, self.k * columns), Self::connectivity),
-            Component::Membership => (even_starts(rows, columns), Self::membership),
-            Component::Ties => (self.index.starts.clone(), Self::ties),
+    /// The same before they are centred and scaled.
+    pub(crate) fn into_pearson(mut self, components: &[Component]) -> Vec<Table> {
+        let (rows, columns, bins) = (self.rows.len(), self.layers * self.k, self.shares.len());
+        // The residuals of the ties, by far the largest table, are written over their weights.
+        let mut ties = Some(std::mem::replace(&mut self.tables[2].weights, Table::zeros(vec![0], 0)));
+        let (counts, zeros) = (&self, |rows, width| Table::zeros(even_starts(rows, width), bins));
+        let pearson = |&component: &Component| match component {
+            Component::Total => filled(zeros(1, 1), |bin, out| counts.total(bin, out)),
+            Component::Connectivity => {
+                filled(zeros(1, counts.k * columns), |bin, out| counts.connectivity(bin, out))
+            }
+            Component::Degree => filled(zeros(rows, counts.layers), |bin, out| counts.degrees(bin, out))
+                .without(&counts.constant_rows(&counts.tables[1].weights)),
+            Component::Membership => filled(zeros(rows, columns), |bin, out| counts.membership(bin, out))
+                .without(&counts.constant_rows(&counts.tables[1].weights)),
+            Component::Ties => {
+                let weights = ties.take().expect("no component is given twice");
+                let (constant, groups) = (counts.constant_rows(&weights), counts.index.groups());
+                filled(weights, |bin, out| counts.ties(bin, &groups, out)).without(&constant)
+            }
         };
-        let mut table = Table::zeros(starts, self.shares.len());
-        columns_mut(&mut table.values)
-            .into_par_iter()
-            .enumerate()
-            .for_each(|(bin, out)| write(self, bin, out));
-        // Others' changes move what is expected of a node, but one whose own weights stay put has not changed.
-        let own = if component == Component::Ties { self.by_partner() } else { &self.tables[1].weights };
-        for row in (0..table.rows()).filter(|&row| component.is_per_node() && self.is_constant(own, row)) {
-            let features = table.features_of(row);
-            table.values.subrows_mut(features.start, features.len()).fill(0.0);
-        }
-        table
+        components.iter().map(pearson).collect()
+    }
+
+    /// Others' changes move what is expected of a node, but one whose own weights stay put has not changed.
+    fn constant_rows(&self, weights: &Table) -> Vec<usize> {
+        (0..weights.rows()).filter(|&row| self.is_constant(weights, row)).collect()
     }
 
     fn is_constant(&self, table: &Table, row: usize) -> bool {
@@ -131,8 +129,8 @@ impl Counts<'_> {
     }
 
     #[inline]
-    fn expected(&self, pooled: Amount, observed: Amount, gain: f32, effect: f32) -> f32 {
-        self.link.apply(self.link.guess(pooled, observed.pairs, gain), observed.pairs, effect)
+    fn expected(&self, pooled: Amount, pairs: f32, gain: f32, effect: f32) -> f32 {
+        self.link.apply(self.link.guess(pooled, pairs, gain), pairs, effect)
     }
 
     fn block_effects(&self, bin: usize, gain: f32) -> Vec<f32> {
@@ -162,7 +160,7 @@ impl Counts<'_> {
             let features = place * self.k..(place + 1) * self.k;
             let (pooled, observed) =
                 (table.pooled().over(features.clone()).sum(), table.bin(bin).over(features).sum());
-            *out = self.link.residual(observed, self.expected(pooled, observed, gain, effect));
+            *out = self.link.residual(observed, self.expected(pooled, observed.pairs, gain, effect));
         }
     }
 
@@ -200,30 +198,39 @@ impl Counts<'_> {
             for (((out, pooled), observed), &effect) in
                 out.iter_mut().zip(pooled).zip(observed.clone()).zip(effects)
             {
-                *out = self.expected(pooled, observed, gain, effect);
+                *out = self.expected(pooled, observed.pairs, gain, effect);
             }
-            self.link.match_sum(out, observed.clone());
-            out.iter_mut()
-                .zip(observed)
-                .for_each(|(out, observed)| *out = self.link.residual(observed, *out));
+            self.link.match_sum(out, observed);
         }
+        let (link, observed) = (self.link, table.bin(bin).all());
+        vectorised(
+            #[inline(always)]
+            || out.iter_mut().zip(observed).for_each(|(out, observed)| *out = link.residual(observed, *out)),
+        );
     }
 
     /// All of a node's pairs are divided by the spread of its degree. A scale taken from a pair's own pooled
     /// weight would make pairs that last look different in the middle of a series than at its ends.
-    fn ties(&self, bin: usize, out: &mut [f32]) {
+    fn ties(&self, bin: usize, groups: &[usize], weights: &mut [f32]) {
         let ([_, coarser, table], gain, columns) = (&self.tables, self.gain(bin), self.layers * self.k);
         for row in 0..self.index.rows() {
             let own = row * columns..(row + 1) * columns;
             let scale = self.link.spread(coarser.bin(bin).over(own.clone()).sum()).recip();
-            for (features, community) in self.index.groups(row).zip(own) {
+            for community in own {
+                let features = groups[community]..groups[community + 1];
                 let effect =
                     self.effect(coarser.pooled().at(community), coarser.bin(bin).at(community), gain);
-                let pairs = table.pooled().over(features.clone()).zip(table.bin(bin).over(features.clone()));
-                for (out, (pooled, observed)) in out[features].iter_mut().zip(pairs) {
-                    *out = scale * (observed.weight - self.expected(pooled, observed, gain, effect));
+                let pooled = table.pooled().over(features.clone()).zip(&table.pairs_in(bin)[features.clone()]);
+                for (weight, (pooled, &pairs)) in weights[features].iter_mut().zip(pooled) {
+                    *weight = scale * (*weight - self.expected(pooled, pairs, gain, effect));
                 }
             }
         }
     }
+}
+
+/// A table with each bin's column written.
+fn filled(mut table: Table, write: impl Fn(usize, &mut [f32]) + Sync) -> Table {
+    columns_mut(table.values.as_mut()).into_par_iter().enumerate().for_each(|(bin, out)| write(bin, out));
+    table
 }

@@ -1,7 +1,5 @@
 //! A feature for each partner of some nodes.
 
-use std::ops::Range;
-
 use blockshift_network::Series;
 
 use crate::link::Link;
@@ -101,9 +99,10 @@ impl PairIndex {
         Some(self.starts[row] + place?)
     }
 
-    /// A row's features in each layer and community in turn.
-    pub fn groups(&self, row: usize) -> impl Iterator<Item = Range<usize>> {
-        self.bounds.windows(2).map(move |bounds| self.place(row, bounds[0])..self.place(row, bounds[1]))
+    /// Where each row's features in each layer and community start, and the last ones end.
+    pub fn groups(&self) -> Vec<usize> {
+        let ends = |row: usize| self.bounds[1..].iter().map(move |&bound| self.place(row, bound));
+        [0].into_iter().chain((0..self.rows()).flat_map(ends)).collect()
     }
 
     #[inline]

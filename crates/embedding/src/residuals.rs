@@ -1,8 +1,8 @@
 //! One component's residuals over the bins of a segment, centred and with their rows made comparable.
 
-use blockshift_linalg::Gram;
+use blockshift_linalg::{Gram, vectorised};
 use blockshift_linalg::dense::{multiply_add, narrow, product};
-use faer::Mat;
+use faer::{Mat, MatMut};
 use rayon::prelude::*;
 
 use crate::table::columns_mut;
@@ -10,8 +10,8 @@ use crate::{BinnedSegment, Component, Table};
 
 /// Pearson residuals have about unit variance, so a row whose sum of squares stays below this is rounding error.
 const ROUNDING: f64 = 1e-7;
-/// The features that one thread multiplies at a time.
-const BATCH: usize = 1 << 13;
+/// The features that one thread works on at a time, which stay in its cache.
+const STRIP: usize = 1 << 11;
 
 /// Residuals without the strata's means and the covariates.
 #[derive(Debug, Clone)]
@@ -37,11 +37,14 @@ impl Residuals {
         mut table: Table,
         segment: &BinnedSegment,
     ) -> Self {
-        let nuisance = narrow(segment.nuisance.as_ref());
-        let along = product(table.values(), nuisance.as_ref());
-        multiply_add(table.values.as_mut(), along.as_ref(), nuisance.transpose(), -1.0);
-
-        let mut row_squares = row_squares(&table);
+        let (nuisance, length) = (narrow(segment.nuisance.as_ref()), STRIP.max(4 * segment.bins().len()));
+        let centre = |mut strip: MatMut<f32>| {
+            let along = product(strip.as_ref(), nuisance.as_ref());
+            multiply_add(strip.as_mut(), along.as_ref(), nuisance.transpose(), -1.0);
+            squares(strip)
+        };
+        let squares: Vec<Vec<f64>> = table.strips_mut(length).into_par_iter().map(centre).collect();
+        let mut row_squares = by_row(&table, &squares.concat());
         row_squares
             .iter_mut()
             .filter(|own| **own < ROUNDING * segment.bins().len() as f64)
@@ -56,10 +59,11 @@ impl Residuals {
             let before = std::mem::replace(own, rescaling * balanced(*own));
             factors[table.features_of(row)].fill((*own / before).sqrt() as f32);
         }
-        columns_mut(&mut table.values).into_par_iter().for_each(|column| {
-            column.iter_mut().zip(&factors).for_each(|(value, factor)| *value *= factor);
-        });
-        Self { component, nodes, gram: gram(&table), table, row_squares }
+        let strips = table.strips_mut(length).into_par_iter().zip(factors.par_chunks(length));
+        let grams: Vec<Gram> = strips.map(|(strip, factors)| scale(strip, factors)).collect();
+        let mut gram = Mat::zeros(segment.bins().len(), segment.bins().len());
+        grams.iter().for_each(|own| gram += &own.0);
+        Self { component, nodes, gram: Gram(gram), table, row_squares }
     }
 
     /// The number of features in the rows that vary, and at least 1.
@@ -74,20 +78,34 @@ impl Residuals {
     }
 }
 
-pub(crate) fn row_squares(table: &Table) -> Vec<f64> {
-    let mut squares = vec![0.0; table.values.nrows()];
-    for bin in 0..table.values.ncols() {
-        squares
-            .iter_mut()
-            .zip(table.values.col_as_slice(bin))
-            .for_each(|(sum, value)| *sum += f64::from(value * value));
-    }
-    (0..table.rows()).map(|row| squares[table.features_of(row)].iter().sum()).collect()
+pub(crate) fn row_squares(mut table: Table) -> Vec<f64> {
+    let squares: Vec<Vec<f64>> = table.strips_mut(STRIP).into_par_iter().map(squares).collect();
+    by_row(&table, &squares.concat())
 }
 
-fn gram(table: &Table) -> Gram {
-    let (features, bins) = table.values.shape();
-    let batch = |first: usize| Gram::of(table.values.subrows(first, BATCH.min(features - first))).0;
-    let batches: Vec<Mat<f64>> = (0..features).into_par_iter().step_by(BATCH).map(batch).collect();
-    Gram(batches.iter().fold(Mat::zeros(bins, bins), |sum, batch| sum + batch))
+fn by_row(table: &Table, by_feature: &[f64]) -> Vec<f64> {
+    (0..table.rows()).map(|row| by_feature[table.features_of(row)].iter().sum()).collect()
+}
+
+/// Each feature's sum of squares.
+fn squares(strip: MatMut<f32>) -> Vec<f64> {
+    let mut sums = vec![0.0; strip.nrows()];
+    for column in columns_mut(strip) {
+        vectorised(
+            #[inline(always)]
+            || sums.iter_mut().zip(column).for_each(|(sum, value)| *sum += f64::from(*value * *value)),
+        );
+    }
+    sums
+}
+
+/// Multiplies each feature by its factor, and gives the inner products of the bins.
+fn scale(mut strip: MatMut<f32>, factors: &[f32]) -> Gram {
+    for column in columns_mut(strip.as_mut()) {
+        vectorised(
+            #[inline(always)]
+            || column.iter_mut().zip(factors).for_each(|(value, factor)| *value *= factor),
+        );
+    }
+    Gram::of(strip.as_ref())
 }

@@ -13,9 +13,9 @@ pub(crate) const MOST_ROWS: usize = 4096;
 pub(crate) fn most_varied<'a>(batches: impl Iterator<Item = Counts<'a>>) -> Vec<u32> {
     let mut variation = Vec::new();
     for counts in batches {
-        let [degrees, shares] =
-            [Component::Degree, Component::Membership].map(|own| row_squares(&counts.pearson(own)));
-        variation.extend(degrees.iter().zip(shares).map(|(degree, share)| (degree + share) as f32));
+        let tables = counts.into_pearson(&[Component::Degree, Component::Membership]);
+        let squares: Vec<Vec<f64>> = tables.into_iter().map(row_squares).collect();
+        variation.extend(squares[0].iter().zip(&squares[1]).map(|(degree, share)| (degree + share) as f32));
     }
     // Names often follow the order of arrival, so they must not decide among nodes that vary alike.
     let lot = |node: u32| Seed(u64::from(node)).nth(0).0;

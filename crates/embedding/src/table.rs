@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use faer::{Mat, MatRef};
+use faer::{Mat, MatMut, MatRef};
 
 use crate::link::{Amount, Link};
 
@@ -39,6 +39,27 @@ impl Table {
         self.values.subrows(self.starts[rows.start], self.starts[rows.end] - self.starts[rows.start])
     }
 
+    /// With zeros in these rows.
+    pub(crate) fn without(mut self, rows: &[usize]) -> Self {
+        for &row in rows {
+            let features = self.features_of(row);
+            self.values.subrows_mut(features.start, features.len()).fill(0.0);
+        }
+        self
+    }
+
+    /// The features, so many at a time, so that threads can work on them.
+    pub(crate) fn strips_mut(&mut self, length: usize) -> Vec<MatMut<'_, f32>> {
+        let (mut strips, mut rest) = (Vec::new(), self.values.as_mut());
+        while rest.nrows() > 0 {
+            let length = length.min(rest.nrows());
+            let (strip, others) = rest.split_at_row_mut(length);
+            strips.push(strip);
+            rest = others;
+        }
+        strips
+    }
+
     pub(crate) fn features_of(&self, row: usize) -> Range<usize> {
         self.starts[row]..self.starts[row + 1]
     }
@@ -50,7 +71,7 @@ pub(crate) fn even_starts(rows: usize, width: usize) -> Vec<usize> {
 }
 
 /// Each column as a slice, so that threads can fill them.
-pub(crate) fn columns_mut(matrix: &mut Mat<f32>) -> Vec<&mut [f32]> {
+pub(crate) fn columns_mut(matrix: MatMut<'_, f32>) -> Vec<&mut [f32]> {
     matrix
         .col_iter_mut()
         .map(|column| column.try_as_col_major_mut().map_or(&mut [][..], |own| own.as_slice_mut()))
@@ -74,9 +95,9 @@ impl Amounts {
 
     /// Each bin's weights and pairs, to be filled.
     pub fn bins_mut(&mut self) -> Vec<[&mut [f32]; 2]> {
-        columns_mut(&mut self.weights.values)
+        columns_mut(self.weights.values.as_mut())
             .into_iter()
-            .zip(columns_mut(&mut self.pairs))
+            .zip(columns_mut(self.pairs.as_mut()))
             .map(Into::into)
             .collect()
     }
@@ -94,6 +115,11 @@ impl Amounts {
 
     pub fn bin(&self, bin: usize) -> Column<'_> {
         Column::new(self.weights.values.col_as_slice(bin), self.pairs.col_as_slice(bin))
+    }
+
+    /// The pairs behind a bin's weights, which may have been taken away. Where none are kept, none are read.
+    pub fn pairs_in(&self, bin: usize) -> &[f32] {
+        Column::new(&self.pooled[0], self.pairs.col_as_slice(bin)).pairs
     }
 
     pub fn pooled(&self) -> Column<'_> {

@@ -7,6 +7,9 @@ use faer::{Mat, MatMut};
 use crate::link::Link;
 use crate::pairs::PairIndex;
 
+/// The ends that are gathered before their pairs are looked up.
+const ENDS: usize = 256;
+
 /// How edges are counted. The two directions of a directed network are layers, and so are the two signs of a
 /// network of signed events, such as ratings.
 #[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
@@ -64,6 +67,15 @@ struct Slot {
     is_counted: bool,
 }
 
+/// An edge as one of its nodes sees it.
+#[derive(Debug, Clone, Copy, Default)]
+struct End {
+    row: u32,
+    partner: u32,
+    layer: u32,
+    weight: f32,
+}
+
 /// One bin's three tables. A row of the first two has a column for each layer and community.
 pub(crate) struct Sums<'a> {
     pub blocks: &'a mut [f32],
@@ -112,15 +124,19 @@ impl<'a> Tally<'a> {
         }
     }
 
-    /// Every end of an edge is added to some row, so that the loop has no branch to guess. The blocks are sums of those rows.
+    /// Every end of an edge is added to some row, and written to the list of those that have pairs, so that the loop has no
+    /// branch to guess. The blocks are sums of those rows.
     fn add_edges<'s>(
         &self,
         snapshots: impl Iterator<Item = &'s Snapshot>,
         Sums { blocks, communities, pairs }: &mut Sums,
     ) {
         let Self { weighing, k, ref slots, .. } = *self;
-        let (columns, paired) = (weighing.layers() * k, self.pairs.rows());
+        let (columns, paired) = (weighing.layers() * k, self.pairs.rows() as u32);
         let mut table = vec![0.0; (self.nodes.len() + k) * columns];
+        let (mut ends, mut count) = ([End::default(); ENDS + 2], 0);
+        // Writing it in order brings it into the cache far sooner than the scattered sums would.
+        pairs.fill(0.0);
         for snapshot in snapshots {
             snapshot.for_each_edge(self.series.is_directed(), |edge| {
                 let [(source, target, sent), (.., received)] = weighing.ends(edge);
@@ -128,22 +144,29 @@ impl<'a> Tally<'a> {
                 let weight = weighing.weight(edge) * f32::from(from.is_counted & to.is_counted);
                 table[from.row as usize * columns + sent * k + usize::from(to.community)] += weight;
                 table[to.row as usize * columns + received * k + usize::from(from.community)] += weight;
-                if (from.row as usize) < paired
-                    && let Some(feature) = self.pairs.find(from.row as usize, target, sent)
-                {
-                    pairs[feature] += weight;
+                for (row, partner, layer) in [(from.row, edge.target, sent), (to.row, edge.source, received)] {
+                    ends[count] = End { row, partner, layer: layer as u32, weight };
+                    count += usize::from(row < paired);
                 }
-                if (to.row as usize) < paired
-                    && let Some(feature) = self.pairs.find(to.row as usize, source, received)
-                {
-                    pairs[feature] += weight;
+                if count >= ENDS {
+                    self.add_ends(&ends[..std::mem::take(&mut count)], pairs);
                 }
             });
         }
+        self.add_ends(&ends[..count], pairs);
         communities.copy_from_slice(&table[..communities.len()]);
         let owners = self.nodes.iter().map(|&node| usize::from(slots[node as usize].community)).chain(0..k);
         for (row, community) in table.chunks_exact(columns).zip(owners) {
             blocks[community * columns..].iter_mut().zip(row).for_each(|(sum, weight)| *sum += weight);
+        }
+    }
+
+    #[inline(never)]
+    fn add_ends(&self, ends: &[End], pairs: &mut [f32]) {
+        for &End { row, partner, layer, weight } in ends {
+            if let Some(feature) = self.pairs.find(row as usize, partner as usize, layer as usize) {
+                pairs[feature] += weight;
+            }
         }
     }
 

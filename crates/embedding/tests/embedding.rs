@@ -18,8 +18,7 @@ fn fit(series: &Series) -> (NullModel, BinnedSegment) {
 
 fn residuals(series: &Series) -> [Residuals; 5] {
     let (model, segment) = fit(series);
-    let counts = model.counts(&segment);
-    Component::ALL.map(|component| counts.residuals(component))
+    model.counts(&segment).into_residuals(&Component::ALL).try_into().unwrap()
 }
 
 /// A series whose snapshot `t` is made of the edges of one of another's.

@@ -12,6 +12,9 @@ use faer::linalg::{evd, matmul::matmul, svd};
 use faer::reborrow::Reborrow;
 use faer::{Accum, Mat, MatMut, MatRef, Par, Side};
 
+/// Up to this size, both halves of a symmetric product are quicker than one half and its mirror image.
+const FEW_ROWS: usize = 128;
+
 /// `out = scale · a b`.
 pub fn multiply(mut out: MatMut<f32>, a: MatRef<f32>, b: MatRef<f32>, scale: f32) {
     if tall::suits(out.rb(), a, b) {
@@ -39,6 +42,9 @@ pub fn product(a: MatRef<f32>, b: MatRef<f32>) -> Mat<f32> {
 /// `out += scale · aᵀ a`, on and below the diagonal.
 pub fn add_lower_gram(out: MatMut<f32>, a: MatRef<f32>, scale: f32) {
     use BlockStructure::{Rectangular, TriangularLower};
+    if tall::suits_gram(a) {
+        return tall::add_lower_gram(out, a, scale);
+    }
     triangular::matmul(
         out,
         TriangularLower,
@@ -54,9 +60,15 @@ pub fn add_lower_gram(out: MatMut<f32>, a: MatRef<f32>, scale: f32) {
 
 /// `aᵀ a`.
 pub fn gram(a: MatRef<f32>) -> Mat<f32> {
+    if a.nrows().max(a.ncols()) <= FEW_ROWS {
+        return product(a.transpose(), a);
+    }
     let mut out = Mat::zeros(a.ncols(), a.ncols());
     add_lower_gram(out.as_mut(), a, 1.0);
-    Mat::from_fn(a.ncols(), a.ncols(), |i, j| out[(i.max(j), i.min(j))])
+    for (i, j) in (0..a.ncols()).flat_map(|j| (0..j).map(move |i| (i, j))) {
+        out[(i, j)] = out[(j, i)];
+    }
+    out
 }
 
 /// `out += scale · a b`, in double precision.
@@ -73,7 +85,9 @@ pub fn product_f64(a: MatRef<f64>, b: MatRef<f64>) -> Mat<f64> {
 
 /// A copy in double precision.
 pub fn widen(matrix: MatRef<f32>) -> Mat<f64> {
-    Mat::from_fn(matrix.nrows(), matrix.ncols(), |i, j| f64::from(matrix[(i, j)]))
+    let mut widened = Mat::zeros(matrix.nrows(), matrix.ncols());
+    faer::zip!(&mut widened, matrix).for_each(|faer::unzip!(out, value)| *out = f64::from(*value));
+    widened
 }
 
 /// A copy in single precision.

@@ -5,6 +5,7 @@ use std::ops::{Index, Range};
 use faer::{Mat, MatRef};
 
 use crate::dense::{gram, product_f64, widen};
+use crate::vectorised;
 
 /// Features are `f32`, so a product below this share of the points' mean square is rounding error.
 const ROUNDING: f64 = 1e-5;
@@ -63,24 +64,32 @@ impl Gram {
     /// U-centring (Székely and Rizzo, 2014): self-products are dropped, and what is due to either point alone is
     /// taken from the others, so that each point's products add up to zero.
     #[must_use]
-    pub fn u_centred(&self) -> Self {
+    pub fn u_centred(mut self) -> Self {
         let (points, others) = (self.points(), self.points().max(3) as f64 - 2.0);
-        let margins: Vec<f64> = (0..points).map(|t| self.0.col(t).sum() - self[(t, t)]).collect();
-        let overall = margins.iter().sum::<f64>() / (others + 1.0);
-        let mut centred = self.0.clone();
-        for (t, own) in margins.iter().enumerate() {
-            let column = centred.col_as_slice_mut(t);
-            column
-                .iter_mut()
-                .zip(&margins)
-                .for_each(|(product, other)| *product -= (own + other - overall) / others);
-            column[t] = 0.0;
-        }
         // Identical or mutually orthogonal points leave only rounding error, which must tie.
-        if centred.norm_max() <= ROUNDING * self.trace() / points as f64 {
-            centred.fill(0.0);
+        let (rounding, mut is_rounding) = (ROUNDING * self.trace() / points as f64, true);
+        vectorised(
+            #[inline(always)]
+            || {
+                let mut margins = vec![0.0; points];
+                for t in 0..points {
+                    self.0[(t, t)] = 0.0;
+                    margins.iter_mut().zip(self.0.col_as_slice(t)).for_each(|(sum, product)| *sum += product);
+                }
+                let half = margins.iter().sum::<f64>() / (others + 1.0) / 2.0;
+                margins.iter_mut().for_each(|margin| *margin = (*margin - half) / others);
+                for (t, own) in margins.iter().enumerate() {
+                    let column = self.0.col_as_slice_mut(t);
+                    column.iter_mut().zip(&margins).for_each(|(product, other)| *product -= own + other);
+                    column[t] = 0.0;
+                    is_rounding = is_rounding && column.iter().all(|product| product.abs() <= rounding);
+                }
+            },
+        );
+        if is_rounding {
+            self.0.fill(0.0);
         }
-        Self(centred)
+        self
     }
 
     /// A table that gives the product of any two runs of points in constant time.
@@ -111,6 +120,7 @@ pub struct RunSums(Mat<f64>);
 
 impl RunSums {
     /// The inner product of the means of two runs of points.
+    #[inline]
     pub fn product(&self, a: &Range<usize>, b: &Range<usize>) -> f64 {
         let Self(sums) = self;
         let sum =
@@ -132,7 +142,7 @@ mod tests {
         let plain = Gram::of(points().as_ref()).u_centred();
         let mut moved = Gram::of((points() + Mat::from_fn(5, 9, |feature, _| feature as f32)).as_ref());
         moved.0[(3, 3)] += 70.0;
-        assert!((&moved.u_centred().0 - &plain.0).norm_max() < 1e-4 && plain.0.norm_max() > 0.1);
+        assert!((moved.u_centred().0 - &plain.0).norm_max() < 1e-4 && plain.0.norm_max() > 0.1);
         assert!(plain.times(&[1.0; 9]).iter().all(|sum| sum.abs() < 1e-9));
     }
 

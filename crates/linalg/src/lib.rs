@@ -9,6 +9,7 @@ mod labels;
 mod operator;
 mod pivots;
 mod robust;
+mod simd;
 mod subspace;
 
 pub use eigen::{Eigen, EigenSolver, Which, orthonormal};
@@ -19,4 +20,5 @@ pub use labels::{adjusted_rand_index, assignment, label_count, rand_index, renum
 pub use operator::{LowRank, Operator};
 pub use pivots::pivoted_clusters;
 pub use robust::{centre_and_spread, median};
+pub use simd::vectorised;
 pub use subspace::{frobenius_distance, principal_cosines, spectral_distance};

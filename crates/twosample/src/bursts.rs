@@ -30,8 +30,8 @@ pub(crate) fn reach(components: &[&Gram], bins: usize) -> usize {
 
 /// The U-centred products, of which those at most `trim` bins apart are capped by the products one
 /// lag further that span them. What outlasts a burst keeps its products, and a burst loses them.
-pub(crate) fn outlasting(gram: &Gram, norm: Norm, trim: usize) -> Gram {
-    let (mut products, bins) = (gram.u_centred(), gram.points());
+pub(crate) fn outlasting(gram: Gram, norm: Norm, trim: usize) -> Gram {
+    let (bins, mut products) = (gram.points(), gram.u_centred());
     if trim == 0 || bins <= trim + 1 {
         return products;
     }

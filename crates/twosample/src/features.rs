@@ -1,7 +1,7 @@
 //! From residuals to features that may be permuted: bins of equal variance, without serial dependence.
 
 use blockshift_dependence::{Floor, estimate};
-use blockshift_embedding::{BinnedSegment, Component, Counts, NullModel, Residuals};
+use blockshift_embedding::{BinnedSegment, Component, NullModel, Residuals};
 use blockshift_linalg::dense::{narrow, product, product_f64};
 use blockshift_linalg::{Gram, median};
 use faer::Mat;
@@ -38,8 +38,6 @@ pub struct Standardised {
     pub(crate) weights: Mat<f64>,
     /// The inner products of the sums.
     pub gram: Gram,
-    /// The same for each of the rows that vary most, once they are prewhitened.
-    pub(crate) rows: Vec<Gram>,
     /// With covariates, what their removal adds to the products, as shares of the sum of squares.
     bias: Option<Gram>,
 }
@@ -56,7 +54,6 @@ impl Standardised {
             weights: Mat::identity(gram.points(), gram.points()),
             gram,
             residuals,
-            rows: Vec::new(),
             bias: None,
         }
     }
@@ -68,29 +65,40 @@ impl Standardised {
 
     /// The U-centred products of the bins, without what bursts add to those at most `trim` apart.
     pub fn products(&self, trim: usize) -> Gram {
-        self.products_of(&self.gram, Norm::Dense, trim)
+        self.products_of(self.gram.clone(), Norm::Dense, trim)
     }
 
     /// The same for the `gram` of all its rows, or of one, as a `norm` needs.
-    pub(crate) fn products_of(&self, gram: &Gram, norm: Norm, trim: usize) -> Gram {
-        let unbiased = self.bias.as_ref().map(|bias| Gram(&gram.0 - &bias.0 * gram.trace()));
-        bursts::outlasting(unbiased.as_ref().unwrap_or(gram), norm, trim)
+    pub(crate) fn products_of(&self, mut gram: Gram, norm: Norm, trim: usize) -> Gram {
+        if let Some(bias) = &self.bias {
+            gram.0 -= &bias.0 * gram.trace();
+        }
+        bursts::outlasting(gram, norm, trim)
     }
 
-    fn with_rows(self, segment: &BinnedSegment) -> Self {
-        let Residuals { table, row_squares, nodes, .. } = &self.residuals;
+    /// The rows that are looked at one by one.
+    pub(crate) fn most_varied_rows(&self) -> Vec<usize> {
+        let Residuals { row_squares, nodes, .. } = &self.residuals;
         let mut rows: Vec<usize> = (0..nodes.len()).filter(|&row| row_squares[row] > 0.0).collect();
         rows.sort_by(|&a, &b| row_squares[b].total_cmp(&row_squares[a]));
         rows.truncate((MOST_PRODUCTS / self.gram.points().pow(2)).clamp(LANES, MOST_ROWS));
+        rows
+    }
+
+    /// What any one row adds to the inner products of the sums.
+    pub(crate) fn row_grams(&self) -> impl Fn(usize) -> Gram + Sync {
         let weights = narrow(self.weights.as_ref());
-        let gram = |row: usize| match table.row(row) {
+        move |row| match self.residuals.table.row(row) {
             // The same either way, but quicker in this order.
-            own if own.nrows() <= 2 * own.ncols() => Gram::of(product(own, weights.as_ref()).as_ref()),
+            own if own.nrows() <= 4 * own.ncols() => Gram::of(product(own, weights.as_ref()).as_ref()),
             own => Gram::of(own).combined(self.weights.as_ref()),
-        };
+        }
+    }
+
+    fn with_bias(self, segment: &BinnedSegment) -> Self {
         let bias = (!Covariates::of(segment).is_empty())
             .then(|| expected_products(&self.residuals.gram, segment.projector(), &self.weights));
-        Self { rows: rows.into_par_iter().map(gram).collect(), bias, ..self }
+        Self { bias, ..self }
     }
 
     fn combined(mut self, weights: &Mat<f64>) -> Self {
@@ -158,9 +166,8 @@ pub struct Features {
 
 impl Features {
     /// The features of some `components`.
-    pub fn new(counts: &Counts, components: &[Component], how: Prewhitening) -> Self {
-        let segment = counts.segment();
-        let mut all = standardise(counts);
+    pub fn new(model: &NullModel, segment: &BinnedSegment, components: &[Component], how: Prewhitening) -> Self {
+        let mut all = standardise(model, segment);
         let mut dependence = Dependence::default();
         for own in all.iter().rev().filter(|_| segment.is_serial()) {
             // Noise that lasts shows best where there are most features, and adds up to the coarser components'.
@@ -178,7 +185,7 @@ impl Features {
         dependence.trim =
             bursts::reach(&per_node.map(|own| &own.gram).collect::<Vec<_>>(), segment.bins().len());
         all.retain(|own| components.contains(&own.component()));
-        let prewhitened = |own: Standardised| own.prewhitened(segment, &dependence, how).with_rows(segment);
+        let prewhitened = |own: Standardised| own.prewhitened(segment, &dependence, how).with_bias(segment);
         let components = all.into_par_iter().map(prewhitened).collect();
         Self { components, dependence }
     }
@@ -187,19 +194,17 @@ impl Features {
 /// The dependence between the bins of a segment.
 pub fn dependence_between(model: &NullModel, segment: &BinnedSegment) -> Dependence {
     match segment.is_serial() {
-        true => Features::new(&model.counts(segment), &[], Prewhitening::Full).dependence,
+        true => Features::new(model, segment, &[], Prewhitening::Full).dependence,
         false => Dependence::default(),
     }
 }
 
 /// Measurements have no variance that follows from their mean, so the noise of a bin's total and block table is read
 /// from its ties.
-fn standardise(counts: &Counts) -> Vec<Standardised> {
-    let segment = counts.segment();
-    let all: Vec<Residuals> =
-        Component::ALL.par_iter().map(|&component| counts.residuals(component)).collect();
+fn standardise(model: &NullModel, segment: &BinnedSegment) -> Vec<Standardised> {
+    let all = model.counts(segment).into_residuals(&Component::ALL);
     let noise = all[Component::Ties as usize].gram.squared_norms();
-    let standardised = |residuals: Residuals| match counts.is_measured() && !residuals.component.is_per_node()
+    let standardised = |residuals: Residuals| match model.is_measured() && !residuals.component.is_per_node()
     {
         true => Standardised::unweighted(residuals).divided(&noise, segment).equalised(segment),
         false => Standardised::new(residuals, segment),

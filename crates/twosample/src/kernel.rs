@@ -1,6 +1,6 @@
 //! The U-centred products of sixteen rows at a time, laid out so that a permutation only has to add.
 
-use blockshift_linalg::Gram;
+use blockshift_linalg::{Gram, dot};
 
 use crate::covariates::Covariates;
 use crate::lanes::{LANES, Lanes};
@@ -10,32 +10,41 @@ fn pair(s: usize, t: usize) -> usize {
     s.max(t) * (s.max(t) + 1) / 2 + s.min(t)
 }
 
-/// The mean square of the products of different bins.
-pub(crate) fn mean_square(products: &Gram) -> f64 {
-    products.0.squared_norm_l2() / (products.points() * (products.points() - 1)).max(1) as f64
-}
-
 /// The product of every two bins in up to sixteen rows.
 #[derive(Debug, Clone)]
-pub(crate) struct Kernels(Vec<Lanes>);
+pub(crate) struct Kernels {
+    products: Vec<Lanes>,
+    /// Each row's mean square of the products of different bins, as they were given.
+    pub mean_squares: [f64; LANES],
+}
 
 impl Kernels {
-    /// Each row is given by its products and the variance to divide them by.
-    pub fn new<'a>(bins: usize, rows: impl Iterator<Item = (&'a Gram, f64)>) -> Self {
-        let mut products = vec![Lanes::default(); pair(bins, 0)];
-        for (lane, (gram, variance)) in (0..LANES).zip(rows).filter(|(_, row)| row.1 > 0.0) {
-            let scale = variance.sqrt().recip();
+    /// Each row is given by its products, which are divided by their root mean square.
+    pub fn new(bins: usize, rows: impl Iterator<Item = Gram>) -> Self {
+        let (mut products, mut mean_squares) = (vec![Lanes::default(); pair(bins, 0)], [0.0; LANES]);
+        for (lane, gram) in (0..LANES).zip(rows) {
+            let above = |t: usize| &gram.0.col_as_slice(t)[..t];
+            let squares: f64 = (0..bins).map(|t| dot(above(t), above(t))).sum();
+            mean_squares[lane] = 2.0 * squares / (bins * (bins - 1)).max(1) as f64;
+            let scale = if squares > 0.0 { mean_squares[lane].sqrt().recip() } else { 0.0 };
             for t in 0..bins {
-                let own = products[pair(0, t)..].iter_mut().zip(&gram.0.col_as_slice(t)[..t]);
+                let own = products[pair(0, t)..].iter_mut().zip(above(t));
                 own.for_each(|(lanes, product)| lanes.0[lane] = (scale * product) as f32);
             }
         }
-        Self(products)
+        Self { products, mean_squares }
+    }
+
+    /// Divides each row by the root of another `variance` instead, which is a function of its mean square.
+    pub fn standardise(&mut self, variance: impl Fn(f64) -> f64) {
+        let factor = |own: f64| if own > 0.0 { (own / variance(own)).sqrt() as f32 } else { 0.0 };
+        let factors = Lanes(self.mean_squares.map(factor));
+        self.products.iter_mut().for_each(|products| *products = products.combine(factors, |a, b| a * b));
     }
 
     #[inline(always)]
     pub fn of(&self, s: u32, t: u32) -> Lanes {
-        self.0[pair(s as usize, t as usize)]
+        self.products[pair(s as usize, t as usize)]
     }
 }
 
@@ -79,7 +88,7 @@ impl<'a> StretchSums<'a> {
             let (own, rest) = pairs.split_at(last.min(longest - 1));
             let mut with_last = Lanes::default();
             for ((&pair, &shorter), sum) in own.iter().zip(&*before).zip(&mut now[1..]) {
-                with_last = with_last + kernels.0[pair as usize];
+                with_last = with_last + kernels.products[pair as usize];
                 *sum = shorter + with_last;
             }
             pairs = rest;

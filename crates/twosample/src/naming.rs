@@ -36,7 +36,7 @@ pub(crate) fn differing_nodes(
     let contrasts = permuted_contrasts(segment, parts, count, run);
     let (mut named, mut null) = (Vec::new(), Vec::new());
     for counts in model.counts_in_batches(segment, component) {
-        let features = Standardised::new(counts.residuals(component), segment).prewhitened(
+        let features = Standardised::new(counts.into_residuals(&[component]).remove(0), segment).prewhitened(
             segment,
             dependence,
             Prewhitening::Full,

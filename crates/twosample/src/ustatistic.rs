@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use crate::bursts::longest_trim;
 use crate::covariates::Covariates;
-use crate::kernel::{Kernels, StretchSums, mean_square, stretch};
+use crate::kernel::{Kernels, StretchSums, stretch};
 use crate::lanes::{LANES, Lanes};
 use crate::{Contrast, ContrastStatistic, Features, Standardised};
 
@@ -42,6 +42,7 @@ pub struct View {
 /// The rows of a component that vary most, each with its own kernel.
 struct SparseView {
     component: usize,
+    rows: Vec<usize>,
     kernels: Vec<Kernels>,
 }
 
@@ -73,8 +74,7 @@ impl UStatistic {
         let terms = contrasts.iter().map(|own| adjusted(own, segment, longest, &covariates)).collect();
 
         let trim = features.dependence.trim;
-        let whole: Vec<Gram> = features.components.iter().map(|own| own.products(trim)).collect();
-        let dense = Kernels::new(bins, whole.iter().map(|products| (products, mean_square(products))));
+        let dense = Kernels::new(bins, features.components.iter().map(|own| own.products(trim)));
         let per_node =
             features.components.iter().enumerate().filter(|(_, own)| own.component().is_per_node());
         // One row's burst is too weak to be seen as such, and strong enough to mislead.
@@ -115,7 +115,8 @@ impl UStatistic {
     pub fn gram(&self, view: usize, contrast: &Contrast) -> Gram {
         let own = self.seen_in(view);
         let rows = self.sparse_view(view).map_or_else(Vec::new, |sparse| self.standing_out(sparse, contrast));
-        let weighted = rows.iter().map(|&(row, excess)| &own.rows[row].0 * excess);
+        let gram = own.row_grams();
+        let weighted = rows.iter().map(|&(row, excess)| gram(row).0 * excess);
         weighted.reduce(|sum, next| sum + next).map_or_else(|| own.gram.clone(), Gram)
     }
 
@@ -129,7 +130,7 @@ impl UStatistic {
             sums.compute(kernels);
             sums.combine(terms).0
         });
-        let excesses = scores.enumerate().map(|(row, score)| (row, f64::from(score - THRESHOLD)));
+        let excesses = view.rows.iter().zip(scores).map(|(&row, score)| (row, f64::from(score - THRESHOLD)));
         excesses.filter(|(_, excess)| *excess > 0.0).collect()
     }
 }
@@ -137,14 +138,14 @@ impl UStatistic {
 impl SparseView {
     fn new(component: usize, features: &Standardised, trim: usize) -> Self {
         let bins = features.gram.points();
-        let products: Vec<Gram> =
-            features.rows.par_iter().map(|row| features.products_of(row, Norm::Sparse, trim)).collect();
+        let (rows, gram) = (features.most_varied_rows(), features.row_grams());
+        let products = |&row: &usize| features.products_of(gram(row), Norm::Sparse, trim);
+        let mut kernels: Vec<Kernels> =
+            rows.par_chunks(LANES).map(|rows| Kernels::new(bins, rows.iter().map(products))).collect();
         // A row's own mean square includes its change, so it is shrunk towards the common one.
-        let common = products.iter().map(mean_square).sum::<f64>() / products.len() as f64;
-        let kernels = |rows: &[Gram]| {
-            Kernels::new(bins, rows.iter().map(|own| (own, common + OWN_SHARE * (mean_square(own) - common))))
-        };
-        Self { component, kernels: products.par_chunks(LANES).map(kernels).collect() }
+        let common = kernels.iter().flat_map(|own| own.mean_squares).sum::<f64>() / rows.len() as f64;
+        kernels.iter_mut().for_each(|kernels| kernels.standardise(|own| common + OWN_SHARE * (own - common)));
+        Self { component, rows, kernels }
     }
 
     /// Whether single rows take steps all through the series. That is steady turnover, in which no one step is

@@ -24,7 +24,7 @@ fn fit(series: &Series, independent: bool) -> (NullModel, BinnedSegment) {
 fn statistic(series: &Series, component: Component, contrasts: Vec<Contrast>) -> UStatistic {
     let (model, segment) = fit(series, true);
     UStatistic::new(
-        Features::new(&model.counts(&segment), &[component], Prewhitening::Full),
+        Features::new(&model, &segment, &[component], Prewhitening::Full),
         &segment,
         contrasts,
     )

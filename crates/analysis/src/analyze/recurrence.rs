@@ -25,8 +25,7 @@ pub(super) fn returns(model: &NullModel, stretches: &[Span]) -> Result<Vec<Optio
 fn joint_gram(model: &NullModel, segment: &BinnedSegment) -> Mat<f64> {
     let bins = segment.bins().len();
     let mut joint = Mat::zeros(bins, bins);
-    let counts = model.counts(segment);
-    for residuals in Component::ALL.map(|component| counts.residuals(component)) {
+    for residuals in model.counts(segment).into_residuals(&Component::ALL) {
         let gram = &residuals.gram;
         let usual_step = median((1..bins).map(|t| gram.squared_distance(t - 1, t)));
         // Exact repeats have no noise to measure by.

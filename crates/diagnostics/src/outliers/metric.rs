@@ -89,12 +89,9 @@ impl ScanMetric {
         let segments = measure(&stretches, run, |units| {
             let bin = |&unit: &usize| TimeBin::new(design, &[Position(unit)], 0);
             let segment = BinnedSegment::from_bins(design, units.iter().map(bin).collect(), 1)?;
-            let counts = model.counts(&segment);
-            let products = |&component: &Component| {
-                let residuals = counts.residuals(component);
-                Products { features: residuals.features(), gram: residuals.gram }
-            };
-            Ok((units.to_vec(), Component::ALL.par_iter().map(products).collect::<Vec<_>>()))
+            let residuals = model.counts(&segment).into_residuals(&Component::ALL).into_iter();
+            let products = residuals.map(|own| Products { features: own.features(), gram: own.gram });
+            Ok((units.to_vec(), products.collect::<Vec<_>>()))
         })?;
         let betas = homes.iter().map(|&(segment, bin)| to_the_others(&segments[segment].1, bin)).collect();
         let edges = model.series().edge_count() as f64 / homes.len() as f64;

@@ -15,7 +15,7 @@ pub(super) fn test(
     run: &Run,
 ) -> Result<Evidence, Cancelled> {
     let Features { components, dependence } =
-        Features::new(&model.counts(segment), &Component::ALL, Prewhitening::KeepDrift);
+        Features::new(model, segment, &Component::ALL, Prewhitening::KeepDrift);
     let products = Component::ALL.map(|component| components[component as usize].products(dependence.trim));
     let distribution =
         Rearranged(Cusum::new(segment, &products), segment.permutation()).test(options, run)?;

@@ -90,6 +90,7 @@ impl Baseline {
             shares: vec![1.0 / self.units as f64],
             tables,
         };
-        Ok(Component::ALL.map(|component| counts.pearson(component).values.col_as_slice(0).to_vec()))
+        let tables = counts.into_pearson(&Component::ALL);
+        Ok(std::array::from_fn(|component| tables[component].values.col_as_slice(0).to_vec()))
     }
 }

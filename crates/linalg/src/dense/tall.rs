@@ -8,6 +8,7 @@ use pulp::{Arch, Simd, WithSimd};
 /// The shapes at which these kernels are the faster.
 const LEAST_ROWS: usize = 512;
 const MOST_COLUMNS: usize = 16;
+const MOST_GRAM_COLUMNS: usize = 96;
 /// Rows handled at a time, so that the narrow matrix stays in the nearest caches.
 const STRIP: usize = 1024;
 /// Columns of the wider matrix that are read side by side.
@@ -16,6 +17,11 @@ const GROUP: usize = 4;
 /// Whether `a b` is `Vᵀ W` or `V C`, with `V`, `W` and `V C` tall and stored by columns.
 pub(super) fn suits(out: MatRef<f32>, a: MatRef<f32>, b: MatRef<f32>) -> bool {
     b.ncols() <= MOST_COLUMNS && (is_tall(a.transpose()) && is_tall(b) || is_tall(a) && is_tall(out))
+}
+
+/// Whether `aᵀ a` is of such a shape.
+pub(super) fn suits_gram(a: MatRef<f32>) -> bool {
+    a.ncols() <= MOST_GRAM_COLUMNS && is_tall(a)
 }
 
 fn is_tall(matrix: MatRef<f32>) -> bool {
@@ -28,8 +34,13 @@ pub(super) fn multiply_add(out: MatMut<f32>, a: MatRef<f32>, b: MatRef<f32>, sca
     if is_tall(a) {
         Arch::new().dispatch(Combinations { out, tall: a, weights: b, scale });
     } else {
-        Arch::new().dispatch(Overlaps { out, left: a.transpose(), right: b, scale });
+        Arch::new().dispatch(Overlaps { out, left: a.transpose(), right: b, scale, is_lower: false });
     }
+}
+
+/// `out += scale · aᵀ a` on and below the diagonal, for shapes that [`suits_gram`] accepts.
+pub(super) fn add_lower_gram(out: MatMut<f32>, a: MatRef<f32>, scale: f32) {
+    Arch::new().dispatch(Overlaps { out, left: a, right: a, scale, is_lower: true });
 }
 
 /// `N` columns from `first` on. Past the last column, it is repeated.
@@ -47,6 +58,8 @@ struct Overlaps<'a> {
     left: MatRef<'a, f32>,
     right: MatRef<'a, f32>,
     scale: f32,
+    /// Whether the part above the diagonal is left as it is.
+    is_lower: bool,
 }
 
 impl WithSimd for Overlaps<'_> {
@@ -54,15 +67,16 @@ impl WithSimd for Overlaps<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let Self { mut out, left, right, scale } = self;
+        let Self { mut out, left, right, scale, is_lower } = self;
+        let end = |row: usize| if is_lower { right.ncols().min(row + 1) } else { right.ncols() };
         for start in (0..left.nrows()).step_by(STRIP) {
             let rows = STRIP.min(left.nrows() - start);
             let (left, right) = (left.subrows(start, rows), right.subrows(start, rows));
             for i in (0..left.ncols()).step_by(GROUP) {
-                for j in (0..right.ncols()).step_by(2) {
+                for j in (0..end(i + GROUP - 1)).step_by(2) {
                     let dots = dots(simd, columns(left, i), columns(right, j));
                     for (i, dots) in (i..left.ncols()).zip(dots) {
-                        (j..right.ncols()).zip(dots).for_each(|(j, dot)| out[(i, j)] += scale * dot);
+                        (j..end(i)).zip(dots).for_each(|(j, dot)| out[(i, j)] += scale * dot);
                     }
                 }
             }
@@ -142,7 +156,7 @@ fn combine<S: Simd>(simd: S, output: &mut [f32], inputs: [&[f32]; GROUP], weight
 mod tests {
     use faer::Mat;
 
-    use crate::dense::{multiply, multiply_add, product_f64, widen};
+    use crate::dense::{gram, multiply, multiply_add, product_f64, widen};
 
     #[test]
     fn tall_products_equal_those_in_double_precision() {
@@ -151,6 +165,8 @@ mod tests {
             |rows, columns| Mat::from_fn(rows, columns, |i, j| ((i * 7 + j * j + i / 5) % 9) as f32 - 4.0);
         for (rows, wide, narrow) in [(512, 4, 2), (1029, 7, 3), (2500, 33, 16), (600, 1, 1), (600, 0, 2)] {
             let (tall, thin, small) = (filled(rows, wide), filled(rows, narrow), filled(wide, narrow));
+            let exact = product_f64(widen(tall.transpose()).as_ref(), widen(tall.as_ref()).as_ref());
+            assert_eq!(widen(gram(tall.as_ref()).as_ref()), exact);
             for (a, b) in [(tall.transpose(), thin.as_ref()), (tall.as_ref(), small.as_ref())] {
                 let mut out = filled(a.nrows(), narrow);
                 multiply(out.as_mut(), a, b, 3.0);

@@ -5,6 +5,7 @@ use faer::{Mat, MatRef};
 use super::{Which, small};
 use crate::Operator;
 use crate::dense::{multiply_add, product};
+use crate::vectorised;
 
 /// Blocks held before a restart, and blocks kept by it.
 const BLOCKS: (usize, usize) = (5, 2);
@@ -136,12 +137,17 @@ impl Basis {
 
 /// The length of a vector, whose square may be beyond `f32`.
 pub(super) fn norm(vector: &[f32]) -> f64 {
-    let (chunks, rest) = vector.as_chunks::<8>();
-    let mut sums = [0.0; 8];
-    for chunk in chunks.iter().map(|chunk| &chunk[..]).chain([rest]) {
-        sums.iter_mut().zip(chunk).for_each(|(sum, &entry)| *sum += f64::from(entry).powi(2));
-    }
-    sums.iter().sum::<f64>().sqrt()
+    let (chunks, rest) = vector.as_chunks::<16>();
+    let mut sums = [0.0; 16];
+    vectorised(
+        #[inline(always)]
+        || {
+            for chunk in chunks {
+                sums.iter_mut().zip(chunk).for_each(|(sum, &entry)| *sum += f64::from(entry).powi(2));
+            }
+        },
+    );
+    (sums.iter().sum::<f64>() + rest.iter().map(|&entry| f64::from(entry).powi(2)).sum::<f64>()).sqrt()
 }
 
 /// An orthonormal basis of the block's span. Columns that depend on earlier ones are dropped.
@@ -154,7 +160,10 @@ fn orthonormal_to(known: MatRef<f32>, mut block: Mat<f32>) -> Mat<f32> {
     for column in 0..block.ncols() {
         let column = block.col_as_slice_mut(column);
         let scale = 1.0 / norm(column).max(f64::MIN_POSITIVE);
-        column.iter_mut().for_each(|entry| *entry = (f64::from(*entry) * scale) as f32);
+        vectorised(
+            #[inline(always)]
+            || column.iter_mut().for_each(|entry| *entry = (f64::from(*entry) * scale) as f32),
+        );
     }
     // One pass of Cholesky QR loses accuracy as the smallest pivot shrinks, and a second restores it.
     for _ in 0..2 {
