@@ -36,7 +36,8 @@ impl ChangeStatistic for Scan {
         let lasts = |own: &Dependence| !own.of(Component::Membership).is_white();
         let applies = self.components == Component::ALL && statistic.dependence().is_some_and(lasts);
         let counts = applies.then(|| self.model.counts(segment));
-        let jumps = |counts: Counts| CarryOver::new(segment, cuts, &[counts.by_partner(), &counts.by_community()]);
+        let jumps =
+            |counts: Counts| CarryOver::new(segment, cuts, &[counts.by_partner(), &counts.by_community()]);
         (statistic, counts.and_then(jumps))
     }
 

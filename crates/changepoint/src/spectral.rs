@@ -7,15 +7,13 @@ use blockshift_linalg::{Gram, median};
 use blockshift_network::{Series, Snapshot};
 use blockshift_resample::{Permutation, Scorer};
 use blockshift_sbm::likelihood::Family;
-use blockshift_twosample::{Contrast, ContrastStatistic, Dependence, Features, Prewhitening, Standardised};
+use blockshift_twosample::{Contrast, ContrastStatistic, Dependence, Features, Prewhitening};
 
 use crate::published::{Form, Published, Settings, Split};
 use crate::{ChangeStatistic, SegmentStatistic, filter};
 
 /// A longer series gets its curve at the cuts between bins, and straight lines between them.
 const MOST_CURVE_POINTS: usize = 512;
-/// At this ratio of variances, wandering equals the sampling noise.
-const WANDERING: f64 = 2.0;
 
 pub(crate) struct Spectral {
     model: NullModel,
@@ -68,12 +66,9 @@ impl Spectral {
 
     /// The components whose dependence the statistic feels. The likelihood also feels the total and the block rates, but
     /// they are few among its terms, and count only where they vary by more than their sampling noise.
-    fn components(&self, all: &[Standardised]) -> Vec<Component> {
-        let dispersion = |component: Component| all[component as usize].residuals.dispersion();
-        let wanders = |own: &Component| {
-            self.settings.form == Form::Likelihood
-                && own.finer().is_some_and(|finer| dispersion(*own) > WANDERING * dispersion(finer))
-        };
+    fn components(&self, dependence: &Dependence) -> Vec<Component> {
+        let wanders =
+            |own: &Component| self.settings.form == Form::Likelihood && dependence.is_overdispersed(*own);
         let few = [Component::Total, Component::Connectivity].into_iter().filter(wanders);
         few.chain([Component::Degree, Component::Membership]).collect()
     }
@@ -82,10 +77,11 @@ impl Spectral {
 impl ChangeStatistic for Spectral {
     fn prepare(&self, segment: &BinnedSegment, contrasts: Vec<Contrast>) -> Box<dyn SegmentStatistic> {
         let (series, count) = (self.model.series(), segment.bins().len());
-        let Features { components, dependence } =
-            Features::new(&self.model, segment, &Component::ALL, Prewhitening::Full);
-        let membership = components[Component::Membership as usize].residuals.gram.clone();
-        let coefficient = filter::coefficient(dependence.slowest(&self.components(&components), count), count);
+        let Features { mut components, dependence } =
+            Features::new(&self.model, segment, &[Component::Membership], Prewhitening::Full);
+        let membership = components.remove(0).residuals.gram;
+        let coefficient =
+            filter::coefficient(dependence.slowest(&self.components(&dependence), count), count);
         // A difference of correlation networks is no longer made of samples.
         let filtered = coefficient
             .filter(|_| !series.is_low_rank())

@@ -96,7 +96,7 @@ impl Autocorrelation {
         variances
     }
 
-    fn correlations(&self, gaps: &[f64]) -> Gram {
+    pub(crate) fn correlations(&self, gaps: &[f64]) -> Gram {
         let mut correlations = Mat::identity(gaps.len() + 1, gaps.len() + 1);
         for &(share, coefficient) in &self.0 {
             let decays: Vec<f64> = decays(coefficient, gaps).collect();

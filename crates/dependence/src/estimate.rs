@@ -22,19 +22,27 @@ const MARGIN: f64 = 1.5;
 pub struct Floor {
     /// It lasts at least this long.
     pub autocorrelation: Autocorrelation,
+    /// Their steps are its steps too.
+    pub steps: Vec<usize>,
     /// The share of the series' variance that it accounts for, where that is known.
     pub share: Option<f64>,
 }
 
-/// The autocorrelation of a series of points that have so many independent `features`.
-pub fn estimate(gram: &Gram, spacing: Spacing, features: usize, floor: Floor) -> Autocorrelation {
+/// How a series varies without a change.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Estimate {
+    /// The autocorrelation between its steps.
+    pub autocorrelation: Autocorrelation,
+    /// The first point after each step that is more than wandering or a burst.
+    pub steps: Vec<usize>,
+    /// Whether it varies by more than the floor's share accounts for.
+    pub is_overdispersed: bool,
+}
+
+/// The estimate for a series of points that have so many independent `features`.
+pub fn estimate(gram: &Gram, spacing: Spacing, features: usize, floor: Floor) -> Estimate {
     let points = gram.points();
-    let steps = Steps::find(gram, features);
-    let periodogram = Periodogram::new(gram, spacing, &steps.likely);
-    let unexplained = periodogram.variance() * points as f64 / gram.trace();
-    if periodogram.len() < LEAST_ORDINATES || unexplained.is_nan() || unexplained < 1e-6 {
-        return floor.autocorrelation;
-    }
+    let mut steps = Steps::find(gram, features, &floor.steps);
     let times = std::iter::successors(Some(points as f64), |time| Some(time / 2.0));
     let mut candidates = vec![floor.autocorrelation.clone(), Autocorrelation::default()];
     candidates.extend(
@@ -42,20 +50,67 @@ pub fn estimate(gram: &Gram, spacing: Spacing, features: usize, floor: Floor) ->
             .take_while(|&time| time > BRIEFEST)
             .map(|time| Autocorrelation::autoregressive(time, spacing.width)),
     );
-
-    let own = periodogram.fit(&candidates, 0.0);
-    let likelihood_ratio = (periodogram.fit(&candidates[..1], 0.0).deviance - own.deviance) / own.dispersion;
-    // A handful of features cannot show dependence reliably, but they can show that there is more to them
-    // than sampling noise. Whatever that is may well last.
-    let allowance = 1.0 + OVERDISPERSED * (own.dispersion / periodogram.len() as f64).sqrt();
-    let overdispersed = floor.share.is_some_and(|share| unexplained > allowance * share);
-    if likelihood_ratio < PRETEST_DEVIANCE && !overdispersed {
-        return floor.autocorrelation;
+    let pretest = |steps: &Steps| Pretest::new(gram, spacing, &steps.edges(steps.likely), &candidates);
+    let mut test = pretest(&steps);
+    if let Some(rival) = test.as_ref().filter(|test| test.rejects()).map(|test| test.gain) {
+        let expected =
+            floor.autocorrelation.correlations(spacing.gaps).combined(spacing.projector.0.as_ref());
+        if steps.sharpen(&expected, spacing.projector.trace(), rival) {
+            test = pretest(&steps);
+        }
     }
-    // Where something wanders, the likeliest step may be the wandering itself.
-    let periodogram =
-        if overdispersed { Periodogram::new(gram, spacing, &steps.proven) } else { periodogram };
-    let margin = MARGIN * own.dispersion.sqrt();
-    let fitted = periodogram.fit(&candidates, margin).autocorrelation;
-    floor.autocorrelation.slower(&fitted, points).clone()
+    let is_overdispersed = test.as_ref().zip(floor.share).is_some_and(|(test, share)| test.exceeds(share));
+    let autocorrelation = match test.filter(|test| test.rejects() || is_overdispersed) {
+        None => floor.autocorrelation,
+        Some(Pretest { periodogram, dispersion, .. }) => {
+            // Where something wanders, the likeliest step may be the wandering itself.
+            let periodogram = match is_overdispersed {
+                true => Periodogram::new(gram, spacing, &steps.edges(steps.proven)),
+                false => periodogram,
+            };
+            let fitted = periodogram.fit(&candidates, MARGIN * dispersion.sqrt()).autocorrelation;
+            floor.autocorrelation.slower(&fitted, points).clone()
+        }
+    };
+    Estimate { autocorrelation, steps: steps.lasting(), is_overdispersed }
+}
+
+/// Whether there is more to the stretches between steps than the floor.
+struct Pretest<'a> {
+    periodogram: Periodogram<'a>,
+    /// The share of the variance that lies within the stretches.
+    unexplained: f64,
+    /// By how much a mixture of all candidates lowers each feature's deviance from that of the first alone.
+    gain: f64,
+    /// Two over the effective number of features.
+    dispersion: f64,
+}
+
+impl<'a> Pretest<'a> {
+    /// None if the steps leave too little to go by.
+    fn new(
+        gram: &Gram,
+        spacing: Spacing<'a>,
+        edges: &[usize],
+        candidates: &[Autocorrelation],
+    ) -> Option<Self> {
+        let periodogram = Periodogram::new(gram, spacing, edges);
+        let unexplained = periodogram.variance() * gram.points() as f64 / gram.trace();
+        (periodogram.len() >= LEAST_ORDINATES && unexplained >= 1e-6).then(|| {
+            let own = periodogram.fit(candidates, 0.0);
+            let gain = (periodogram.fit(&candidates[..1], 0.0).deviance - own.deviance) / 2.0;
+            Self { periodogram, unexplained, gain, dispersion: own.dispersion }
+        })
+    }
+
+    fn rejects(&self) -> bool {
+        2.0 * self.gain / self.dispersion >= PRETEST_DEVIANCE
+    }
+
+    /// A handful of features cannot show dependence reliably, but they can show that there is more to them
+    /// than the `share` that is sampling noise. Whatever that is may well last.
+    fn exceeds(&self, share: f64) -> bool {
+        self.unexplained
+            > share * (1.0 + OVERDISPERSED * (self.dispersion / self.periodogram.len() as f64).sqrt())
+    }
 }

@@ -6,4 +6,5 @@ mod periodogram;
 mod steps;
 
 pub use autocorrelation::{Autocorrelation, Spacing};
-pub use estimate::{Floor, estimate};
+pub use estimate::{Estimate, Floor, estimate};
+pub use steps::{LONGEST_BURST, longest_burst};

@@ -7,39 +7,125 @@ use std::ops::Range;
 
 use blockshift_linalg::{Gram, RunSums};
 
-/// Steps closer than this on average are no different from noise that lasts.
-const LEAST_MEAN_LENGTH: usize = 4;
+/// What lasts for longer than this many points is no burst. Steps that are closer on average are noise that lasts.
+pub const LONGEST_BURST: usize = 4;
 /// Added to a step's penalty. With many features the rest of it tends to 1, which any slow wandering would pay.
 const AKAIKE: f64 = 2.0;
 
-/// The edges of the stretches between steps, the two ends included.
-pub(crate) struct Steps {
-    /// With the likeliest step in any case.
-    pub likely: Vec<usize>,
-    /// With it only if it is worth its penalty.
-    pub proven: Vec<usize>,
+/// The longest burst that is allowed for among so many points. A short series has few to spare.
+pub fn longest_burst(points: usize) -> usize {
+    LONGEST_BURST.min(points / 6 + 1)
 }
 
-impl Steps {
-    /// Binary segmentation of points that have so many independent `features`, stopped where the deviance of an
+/// Binary segmentation of a series.
+pub(crate) struct Steps<'a> {
+    gram: &'a Gram,
+    sums: RunSums,
+    features: usize,
+    /// The first point after each step, in the order in which they were found.
+    places: Vec<usize>,
+    /// How many of those are taken out, with the likeliest one in any case.
+    pub likely: usize,
+    /// How many are worth their penalty.
+    pub proven: usize,
+}
+
+impl<'a> Steps<'a> {
+    /// Goes on from the `known` steps in points that have so many independent `features`, and stops where the deviance of an
     /// AR(1) plus the penalty is least.
-    pub fn find(gram: &Gram, features: usize) -> Self {
+    pub fn find(gram: &'a Gram, features: usize, known: &[usize]) -> Self {
         let (points, sums) = (gram.points(), gram.run_sums());
+        let mut steps = Self { gram, sums, features, places: known.to_vec(), likely: 0, proven: 0 };
         // Birgé and Massart (2001), for each feature: a step is chosen among as many as there are points.
         let penalty = (1.0 + (2.0 * (points as f64).ln() / features as f64).sqrt()).powi(2) + AKAIKE;
-        let deviance = |edges: &[usize]| points as f64 * innovations(&sums, edges).ln();
-        let ends = vec![0, points];
-        let (mut edges, mut best) = (ends.clone(), (f64::INFINITY, ends.clone()));
-        for added in 1..=(points / LEAST_MEAN_LENGTH).max(1) {
-            let Some(at) = likeliest_step(&sums, &edges) else { break };
-            edges.insert(edges.partition_point(|&edge| edge < at), at);
-            let cost = deviance(&edges) + penalty * added as f64;
-            if cost < best.0 {
-                best = (cost, edges.clone());
+        while steps.places.len() < (points / LONGEST_BURST).max(1)
+            && let Some(at) = likeliest_step(&steps.sums, &steps.edges(steps.places.len()))
+        {
+            steps.places.push(at);
+        }
+        let cost = |count| {
+            points as f64 * innovations(&steps.sums, &steps.edges(count)).ln() + penalty * count as f64
+        };
+        let costs: Vec<(usize, f64)> =
+            (known.len()..=steps.places.len()).map(|own| (own, cost(own))).collect();
+        let cheapest = |least: usize| {
+            let allowed = costs.iter().filter(|(count, _)| *count >= least);
+            allowed.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(count, _)| *count)
+        };
+        Self { likely: cheapest(1), proven: cheapest(0), ..steps }
+    }
+
+    /// The proven steps, unless some could be the edges of a burst.
+    pub fn lasting(&self) -> Vec<usize> {
+        self.places[..if self.outlast_bursts(self.proven) { self.proven } else { 0 }].to_vec()
+    }
+
+    fn outlast_bursts(&self, count: usize) -> bool {
+        stretches(&self.edges(count)).all(|run| run.len() > longest_burst(self.gram.points()))
+    }
+
+    /// The edges of the stretches between the first so many steps, the two ends included.
+    pub fn edges(&self, count: usize) -> Vec<usize> {
+        let mut edges = [&[0, self.gram.points()], &self.places[..count]].concat();
+        edges.sort_unstable();
+        edges
+    }
+
+    /// Takes out further steps, if they explain the slow variation better than an autocorrelation that lowers each
+    /// feature's deviance by `rival`. Says whether it did. Without either, the points would have the `expected` products.
+    ///
+    /// A faint step is not worth a mean for every feature. As a random effect it costs one variance, and many
+    /// features together can tell it from wandering, which has no particular time.
+    pub fn sharpen(&mut self, expected: &Gram, freedom: f64, rival: f64) -> bool {
+        let expected_sums = expected.run_sums();
+        let left = |count: usize| {
+            let edges = self.edges(count);
+            [(self.gram, &self.sums), (expected, &expected_sums)].map(|(gram, sums)| {
+                gram.trace() - stretches(&edges).map(|run| explained(sums, run)).sum::<f64>()
+            })
+        };
+        let features = effective_features(self.gram).min(self.features as f64);
+        // Schwarz's penalty for the place, and Akaike's for the variance.
+        let penalty = 2.0 * (self.gram.points() as f64).ln() + AKAIKE;
+        let (mut ratios, mut best) = (Vec::new(), (0.0, None));
+        for count in self.likely + 1..=self.places.len() {
+            let (before, after) = (left(count - 1), left(count));
+            let (ratio, rest) = ((before[0] - after[0]) / (before[1] - after[1]), after[0] / after[1]);
+            if !(self.outlast_bursts(count) && ratio > rest && rest > 0.0) {
+                break;
+            }
+            ratios.push(ratio);
+            let gain = deviance_saved(&ratios, rest, freedom - count as f64);
+            let lead = features * (gain - rival) - penalty * ratios.len() as f64;
+            if lead > best.0 {
+                best = (lead, Some(count));
             }
         }
-        Self { proven: if best.0 < deviance(&ends) { best.1.clone() } else { ends }, likely: best.1 }
+        best.1.inspect(|&count| (self.likely, self.proven) = (count, count)).is_some()
     }
+}
+
+/// What normal terms gain in deviance if those with these `squares` get a variance each, beside so many `others` whose mean
+/// square is `rest`.
+fn deviance_saved(squares: &[f64], rest: f64, others: f64) -> f64 {
+    let common = (squares.iter().sum::<f64>() + others * rest) / (squares.len() as f64 + others);
+    others * (common / rest).ln() + squares.iter().map(|square| (common / square).ln()).sum::<f64>()
+}
+
+/// The independent features that the points are worth: one over the mean squared cosine of increments that share no point.
+fn effective_features(gram: &Gram) -> f64 {
+    let product =
+        |s: usize, t: usize| gram[(s, t)] - gram[(s - 1, t)] - gram[(s, t - 1)] + gram[(s - 1, t - 1)];
+    let pairs = (1..gram.points()).flat_map(|t| (1..t - 1).map(move |s| (s, t)));
+    let (possible, seen) = pairs.fold((0.0, f64::MIN_POSITIVE), |(possible, seen), (s, t)| {
+        (possible + product(s, s) * product(t, t), seen + product(s, t).powi(2))
+    });
+    possible / seen
+}
+
+/// The sum of squares that a run of points explains by its mean.
+fn explained(sums: &RunSums, run: Range<usize>) -> f64 {
+    run.len() as f64 * sums.product(&run, &run)
 }
 
 fn stretches(edges: &[usize]) -> impl Iterator<Item = Range<usize>> {
@@ -47,7 +133,7 @@ fn stretches(edges: &[usize]) -> impl Iterator<Item = Range<usize>> {
 }
 
 fn likeliest_step(sums: &RunSums, edges: &[usize]) -> Option<usize> {
-    let explained = |run: Range<usize>| run.len() as f64 * sums.product(&run, &run);
+    let explained = |run| explained(sums, run);
     let gains = stretches(edges).flat_map(|run| {
         let Range { start, end } = run;
         (start + 1..end)

@@ -38,7 +38,27 @@ fn steps_are_no_autocorrelation() {
     let products =
         Gram(Mat::from_fn(30, 30, |s, t| f64::from(s == t) + 2.0 * f64::from(stretch(s) == stretch(t))));
     let spacing = Spacing { gaps: &[1.0; 29], width: 1, projector: &projector };
-    assert!(estimate(&products.combined(projector.0.as_ref()), spacing, 100, Floor::default()).at(1) < 1e-3);
+    assert!(
+        estimate(&products.combined(projector.0.as_ref()), spacing, 100, Floor::default())
+            .autocorrelation
+            .at(1)
+            < 1e-3
+    );
+}
+
+#[test]
+fn many_features_tell_two_faint_steps_from_a_random_walk_that_goes_as_far() {
+    let projector = centring(12);
+    let spacing = Spacing { gaps: &[1.0; 11], width: 1, projector: &projector };
+    let estimated = |travelled: &dyn Fn(usize) -> f64| {
+        let products = Gram(Mat::from_fn(12, 12, |s, t| f64::from(s == t) + travelled(s.min(t))));
+        estimate(&products.combined(projector.0.as_ref()), spacing, 800, Floor::default())
+    };
+    let mut stepping = estimated(&|t| 0.6 * (t / 4) as f64);
+    stepping.steps.sort_unstable();
+    assert!(stepping.steps == [4, 8] && stepping.autocorrelation.at(1) < 1e-3);
+    let walking = estimated(&|t| 0.11 * t as f64);
+    assert!(walking.steps.is_empty() && walking.autocorrelation.at(1) > 0.2);
 }
 
 #[test]

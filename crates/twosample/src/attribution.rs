@@ -102,8 +102,7 @@ impl Samples<'_> {
     }
 
     fn statistic(&self, model: &NullModel, kinds: &[Kind]) -> Rearranged<Maxima<UStatistic>, Permutation> {
-        let features =
-            Features::new(model, self.segment, &Component::seeing(kinds), Prewhitening::Full);
+        let features = Features::new(model, self.segment, &Component::seeing(kinds), Prewhitening::Full);
         let contrasts: Vec<Contrast> = self.distinct_parts().iter().cloned().map(Contrast::Episode).collect();
         let statistic = UStatistic::new(features, self.segment, contrasts.clone());
         let maxima =

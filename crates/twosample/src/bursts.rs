@@ -3,22 +3,21 @@
 //! A burst raises the products of its own bins, and a permutation breaks those up. So where there are bursts, only
 //! the products of bins that lie further apart count as evidence.
 
+use blockshift_dependence::{LONGEST_BURST, longest_burst};
 use blockshift_linalg::{Gram, dot, median};
 use blockshift_resample::Tail;
 use rayon::prelude::*;
 
 use crate::Norm;
 
-/// What lasts for longer than this many bins is no burst.
-pub const LONGEST_BURST: usize = 4;
 /// The chance of taking one view of a series without bursts for one that has them, which only costs power.
 const PRETEST_LEVEL: f64 = 0.01;
 /// The standard normal quantile of that level.
 const PRETEST_SCORE: f64 = 2.33;
 
-/// The largest lag that is trimmed in a segment of so many bins. A short one has few products to spare.
+/// The largest lag that is trimmed in a segment of so many bins.
 pub(crate) fn longest_trim(bins: usize) -> usize {
-    (LONGEST_BURST - 1).min(bins / 6)
+    longest_burst(bins) - 1
 }
 
 /// The largest lag at which bursts raise products. A single episode may be a change, so it takes two bursts to see any.

@@ -50,12 +50,7 @@ impl Standardised {
 
     fn unweighted(residuals: Residuals) -> Self {
         let gram = residuals.gram.clone();
-        Self {
-            weights: Mat::identity(gram.points(), gram.points()),
-            gram,
-            residuals,
-            bias: None,
-        }
+        Self { weights: Mat::identity(gram.points(), gram.points()), gram, residuals, bias: None }
     }
 
     /// What it measures.
@@ -166,7 +161,12 @@ pub struct Features {
 
 impl Features {
     /// The features of some `components`.
-    pub fn new(model: &NullModel, segment: &BinnedSegment, components: &[Component], how: Prewhitening) -> Self {
+    pub fn new(
+        model: &NullModel,
+        segment: &BinnedSegment,
+        components: &[Component],
+        how: Prewhitening,
+    ) -> Self {
         let mut all = standardise(model, segment);
         let mut dependence = Dependence::default();
         for own in all.iter().rev().filter(|_| segment.is_serial()) {
@@ -175,11 +175,13 @@ impl Features {
             let is_few = !own.component().is_per_node();
             let floor = finer.map_or_else(Floor::default, |finer| Floor {
                 autocorrelation: dependence.of(finer.component()).clone(),
+                steps: dependence.estimates[finer.component() as usize].steps.clone(),
                 share: is_few.then(|| finer.residuals.dispersion() / own.residuals.dispersion()),
             });
             // The entries of a block table may well move as one.
             let features = if is_few { 1 } else { own.residuals.features() };
-            dependence.set(own.component(), estimate(&own.gram, spacing(segment), features, floor));
+            dependence.estimates[own.component() as usize] =
+                estimate(&own.gram, spacing(segment), features, floor);
         }
         let per_node = all.iter().filter(|own| segment.is_serial() && own.component().is_per_node());
         dependence.trim =

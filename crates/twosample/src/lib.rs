@@ -14,7 +14,6 @@ mod turnover;
 mod ustatistic;
 
 pub use attribution::{Attribution, KindTest, Samples, least_p_value};
-pub use bursts::LONGEST_BURST;
 pub use contrast::{Contrast, ContrastClass, ContrastStatistic, MINOR_WEIGHT, Maxima};
 pub use features::{Features, Prewhitening, Standardised, dependence_between};
 pub use naming::NamedNode;

@@ -36,8 +36,8 @@ impl Samples<'_> {
     /// above `level` may be given as 1.
     pub fn test_means(&self, values: MatRef<f32>, level: f64, run: &Run) -> Vec<Evidence> {
         let (parts, rows) = (self.distinct_parts(), values.nrows());
-        // One quantity may stand alone among many, so it is given the permutations of a small family.
-        let count = permutations(rows.div_ceil(20));
+        // One quantity that stands alone needs a p-value of level / rows, so the null needs so many times more scores.
+        let count = permutations((rows as f64 * level).ceil() as usize);
         let contrasts = narrow(permuted_contrasts(self.segment, parts, count, run).as_ref());
         let projector = narrow(self.segment.projector().0.as_ref());
         let batch = |first: usize| {

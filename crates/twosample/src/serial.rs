@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use blockshift_dependence::{Autocorrelation, Spacing};
+use blockshift_dependence::{Autocorrelation, Estimate, Spacing};
 use blockshift_embedding::{BinnedSegment, Component};
 use faer::Mat;
 
 /// How the bins of a segment depend on each other.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Dependence {
-    autocorrelations: [Autocorrelation; Component::ALL.len()],
+    pub(crate) estimates: [Estimate; Component::ALL.len()],
     /// The products of bins that are at most this far apart are no evidence, since bursts raise them.
     pub trim: usize,
 }
@@ -17,11 +17,12 @@ pub struct Dependence {
 impl Dependence {
     /// One component's autocorrelation.
     pub fn of(&self, component: Component) -> &Autocorrelation {
-        &self.autocorrelations[component as usize]
+        &self.estimates[component as usize].autocorrelation
     }
 
-    pub(crate) fn set(&mut self, component: Component, autocorrelation: Autocorrelation) {
-        self.autocorrelations[component as usize] = autocorrelation;
+    /// Whether the total or the block table varies by more than its sampling noise.
+    pub fn is_overdispersed(&self, component: Component) -> bool {
+        self.estimates[component as usize].is_overdispersed
     }
 
     /// Each component's correlation between neighbouring bins.

@@ -23,11 +23,7 @@ fn fit(series: &Series, independent: bool) -> (NullModel, BinnedSegment) {
 
 fn statistic(series: &Series, component: Component, contrasts: Vec<Contrast>) -> UStatistic {
     let (model, segment) = fit(series, true);
-    UStatistic::new(
-        Features::new(&model, &segment, &[component], Prewhitening::Full),
-        &segment,
-        contrasts,
-    )
+    UStatistic::new(Features::new(&model, &segment, &[component], Prewhitening::Full), &segment, contrasts)
 }
 
 /// The series with some edges added to each snapshot.

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use blockshift_dependence::LONGEST_BURST;
 use blockshift_embedding::Kind;
 use blockshift_measure::{Sides, differences, volume};
 use blockshift_network::{Sampling, Series, Time};
-use blockshift_twosample::LONGEST_BURST;
 use serde::{Deserialize, Serialize};
 
 use crate::calendar::Calendar;

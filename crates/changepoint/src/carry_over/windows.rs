@@ -1,8 +1,8 @@
 //! The carry-over across a split: r = √(c(A,C) c(B,D) / (c(A,B) c(C,D))), for windows A, B | C, D and their mean
 //! cosines c. A window's own activity and noise cancel in it.
 
+use blockshift_dependence::LONGEST_BURST;
 use blockshift_linalg::RunSums;
-use blockshift_twosample::LONGEST_BURST;
 
 use crate::candidates::lengths;
 

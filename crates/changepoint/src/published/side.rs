@@ -12,7 +12,7 @@ use rand::RngExt;
 use super::{Form, Settings};
 
 /// The angle to which eigenvectors are settled. The error in a statistic is a small share of it.
-const ANGLE: f64 = 0.01;
+const ANGLE: f64 = 0.02;
 /// Up to this many further eigenvectors of the whole series join the start, if they have this share of the
 /// K-th eigenvalue: on one side they may overtake it.
 const CONTENDERS: (usize, f64) = (4, 0.5);

@@ -155,11 +155,16 @@ impl Ordered<'_> {
                 // Equal sets must tie, so a sum whose rounding depends on the order is redone in sorted order.
                 let sorted =
                     || Adjacency::sum(series, units.iter().map(|&unit| unit as usize), Transform::Raw);
-                let mut fit = || match exact.then(|| raw.over(range)).filter(|sum| sum.is_dense()) {
+                let slot = self.sides.slot(&units);
+                if let Some(side) = slot.get() {
+                    return Arc::clone(side);
+                }
+                // A fit may wait for other work, which may need the same slot, so it is made outside it.
+                let side = match exact.then(|| raw.over(range)).filter(|sum| sum.is_dense()) {
                     Some(sum) => fitter.fit(&units, sum, None),
                     None => fitter.fit(&units, &sorted(), None),
                 };
-                return Arc::clone(self.sides.slot(&units).get_or_init(|| Arc::new(fit())));
+                return Arc::clone(slot.get_or_init(|| Arc::new(side)));
             }
             let smooth = smooth.as_mut().map(|smooth| smooth.over(range));
             let raw = smooth.filter(|_| settings.form != Form::Likelihood).unwrap_or_else(|| raw.over(range));

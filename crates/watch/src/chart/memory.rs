@@ -37,9 +37,10 @@ pub fn memories(window: &Window, phases: &[usize]) -> [f64; 5] {
         let finer = component.finer().map(|finer| found[finer as usize].clone());
         found[own] = finer.unwrap_or_default();
         if gram.trace() > 0.0 {
-            let floor = Floor { autocorrelation: found[own].clone(), share: None };
+            let floor = Floor { autocorrelation: found[own].clone(), ..Floor::default() };
             found[own] =
-                estimate(&gram, Spacing { gaps: &gaps, width: 1, projector: &projector }, features, floor);
+                estimate(&gram, Spacing { gaps: &gaps, width: 1, projector: &projector }, features, floor)
+                    .autocorrelation;
         }
     }
     found.map(|autocorrelation| autocorrelation.at(1).clamp(0.0, MOST_MEMORY))
