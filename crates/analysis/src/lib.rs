@@ -5,7 +5,6 @@ pub mod communities;
 pub mod compare;
 pub mod detect;
 pub mod input;
-pub mod mean_network;
 mod outcome;
 pub mod outliers;
 pub mod overview;

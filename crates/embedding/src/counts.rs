@@ -220,7 +220,8 @@ impl Counts<'_> {
                 let features = groups[community]..groups[community + 1];
                 let effect =
                     self.effect(coarser.pooled().at(community), coarser.bin(bin).at(community), gain);
-                let pooled = table.pooled().over(features.clone()).zip(&table.pairs_in(bin)[features.clone()]);
+                let pooled =
+                    table.pooled().over(features.clone()).zip(&table.pairs_in(bin)[features.clone()]);
                 for (weight, (pooled, &pairs)) in weights[features].iter_mut().zip(pooled) {
                     *weight = scale * (*weight - self.expected(pooled, pairs, gain, effect));
                 }

@@ -1,7 +1,7 @@
 //! One component's residuals over the bins of a segment, centred and with their rows made comparable.
 
-use blockshift_linalg::{Gram, vectorised};
 use blockshift_linalg::dense::{multiply_add, narrow, product};
+use blockshift_linalg::{Gram, vectorised};
 use faer::{Mat, MatMut};
 use rayon::prelude::*;
 

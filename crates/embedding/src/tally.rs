@@ -137,16 +137,23 @@ impl<'a> Tally<'a> {
         let (mut ends, mut count) = ([End::default(); ENDS + 2], 0);
         // Writing it in order brings it into the cache far sooner than the scattered sums would.
         pairs.fill(0.0);
+        let look_up = |edge: Edge| {
+            let [(source, target, sent), (.., received)] = weighing.ends(edge);
+            let (from, to) = (slots[source], slots[target]);
+            let weight = weighing.weight(edge) * f32::from(from.is_counted & to.is_counted);
+            [(from, to, edge.target, sent), (to, from, edge.source, received)].map(
+                |(own, other, partner, layer)| {
+                    let place = own.row as usize * columns + layer * k + usize::from(other.community);
+                    (place, End { row: own.row, partner, layer: layer as u32, weight })
+                },
+            )
+        };
         for snapshot in snapshots {
-            snapshot.for_each_edge(self.series.is_directed(), |edge| {
-                let [(source, target, sent), (.., received)] = weighing.ends(edge);
-                let (from, to) = (slots[source], slots[target]);
-                let weight = weighing.weight(edge) * f32::from(from.is_counted & to.is_counted);
-                table[from.row as usize * columns + sent * k + usize::from(to.community)] += weight;
-                table[to.row as usize * columns + received * k + usize::from(from.community)] += weight;
-                for (row, partner, layer) in [(from.row, edge.target, sent), (to.row, edge.source, received)] {
-                    ends[count] = End { row, partner, layer: layer as u32, weight };
-                    count += usize::from(row < paired);
+            snapshot.scatter_edges(self.series.is_directed(), look_up, |both| {
+                for (place, end) in both {
+                    table[place] += end.weight;
+                    ends[count] = end;
+                    count += usize::from(end.row < paired);
                 }
                 if count >= ENDS {
                     self.add_ends(&ends[..std::mem::take(&mut count)], pairs);

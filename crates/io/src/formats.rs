@@ -79,7 +79,7 @@ impl Content {
     pub fn new(stream: Stream, options: &ReadOptions, account: &mut Account) -> Result<Self> {
         let head = &stream.head;
         let (format, content) = if head.starts_with(npy::MAGIC) {
-            ("NumPy array", Self::Variables(Variables::single(npy::parse(&stream.into_bytes()?)?)))
+            ("NumPy array", Self::Variables(Variables::single(npy::parse(stream.into_bytes()?)?)))
         } else if head.starts_with(store::MAGIC) {
             ("Blockshift store", Self::Store(store::decode(&stream.into_bytes()?)?))
         } else if head.starts_with(parquet::MAGIC) {

@@ -3,12 +3,12 @@
 mod basis;
 mod small;
 
-use faer::{Mat, MatRef};
+use faer::{Mat, MatMut, MatRef};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use crate::Operator;
-use crate::dense::{multiply_add, product};
+use crate::dense::{multiply, multiply_add, product};
 pub use basis::orthonormal;
 use basis::{Basis, Ritz, norm};
 
@@ -59,6 +59,19 @@ pub struct Eigen {
     pub converged: bool,
     /// How many thin products it took.
     pub products: usize,
+}
+
+/// The matrix that has these eigenpairs and no others.
+impl Operator for Eigen {
+    fn size(&self) -> usize {
+        self.vectors.nrows()
+    }
+
+    fn apply(&self, thin: MatRef<f32>, out: MatMut<f32>) {
+        let along = product(self.vectors.transpose(), thin);
+        let scaled = Mat::from_fn(along.nrows(), along.ncols(), |i, j| self.values[i] as f32 * along[(i, j)]);
+        multiply(out, self.vectors.as_ref(), scaled.as_ref(), 1.0);
+    }
 }
 
 /// Finds leading eigenpairs. The result is a function of the settings, the operator and the start alone.

@@ -5,7 +5,7 @@ mod sparse;
 use std::sync::OnceLock;
 
 use blockshift_linalg::dense::{add_lower_gram, multiply_add, product};
-use blockshift_linalg::{Hollow, Operator};
+use blockshift_linalg::{Hollow, Operator, label_count};
 use faer::reborrow::ReborrowMut;
 use faer::{Mat, MatMut, MatRef};
 
@@ -14,6 +14,8 @@ use sparse::Tiles;
 
 /// With an edge per this many entries, a dense sum is the faster, and takes at most four times the memory.
 const DENSE_ADVANTAGE: usize = 24;
+/// The matrix of more nodes than this has to be fetched from memory, which takes three times as long.
+const CACHED_NODES: usize = 4096;
 /// Low-rank factors are multiplied out once that speeds up products, unless the matrix would be large.
 const NODES_PER_RANK: usize = 4;
 const FEW_NODES: usize = 1600;
@@ -98,7 +100,8 @@ impl<'a> Adjacency<'a> {
             }
         }
         let edges: usize = self.sparse.iter().map(|(edges, _)| edges.len()).sum();
-        if self.dense.is_some() || self.nodes * self.nodes <= DENSE_ADVANTAGE * edges {
+        let advantage = if self.nodes <= CACHED_NODES { DENSE_ADVANTAGE } else { DENSE_ADVANTAGE / 3 };
+        if self.dense.is_some() || self.nodes * self.nodes <= advantage * edges {
             self.absorb_edges();
         }
         let rank: usize = self.factors.iter().map(|(factor, _)| factor.ncols()).sum();
@@ -266,6 +269,15 @@ pub struct Normalised<'a> {
 }
 
 impl Normalised<'_> {
+    /// What the leading eigenvectors would span if these labels, of all nodes or none, were the blocks.
+    pub fn block_vectors(&self, labels: &[u32]) -> Mat<f32> {
+        let mut vectors = Mat::zeros(self.size(), label_count(labels));
+        for (node, &label) in labels.iter().enumerate() {
+            vectors[(node, label as usize)] = self.degrees[node] * self.scales[node];
+        }
+        vectors
+    }
+
     fn scale_rows(&self, matrix: MatMut<f32>) {
         for column in matrix.col_iter_mut() {
             column.iter_mut().zip(&self.scales).for_each(|(entry, scale)| *entry *= scale);

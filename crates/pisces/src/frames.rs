@@ -96,8 +96,13 @@ fn tame(snapshot: &mut Snapshot) {
     }
     let middle = weights.len() / 2;
     let median = f64::from(*weights.select_nth_unstable_by(middle, f32::total_cmp).1);
-    let tame =
-        |weight: &mut f32| *weight = ((f64::from(*weight) / median).ln_1p() / std::f64::consts::LN_2) as f32;
+    let tame = |weight: &mut f32| {
+        *weight = match f64::from(*weight) / median {
+            // Most counts are the median, and logarithms are slow.
+            1.0 => 1.0,
+            ratio => (ratio.ln_1p() / std::f64::consts::LN_2) as f32,
+        }
+    };
     match snapshot {
         Snapshot::Sparse(edges) => edges.iter_mut().for_each(|edge| tame(&mut edge.weight)),
         Snapshot::Dense(matrix) => matrix.col_iter_mut().for_each(|column| column.iter_mut().for_each(tame)),

@@ -15,7 +15,8 @@ use crate::spectrum::{Counted, Spectrum};
 pub fn standing_out(series: &Series, units: &[usize], most: usize) -> (Eigen, f64) {
     let pool = Pool::new(series, units, &[]);
     let spectrum = Spectrum::new(&pool);
-    let Counted { count, mut eigen, limit } = spectrum.counted(0, most, spectrum.expected_vectors(&[]));
+    let Counted { count, mut eigen, limit } =
+        spectrum.counted(0, most, spectrum.normalised.block_vectors(&[]));
     eigen.values.truncate(count);
     let found = std::mem::replace(&mut eigen.vectors, Mat::zeros(series.node_count(), count));
     for (&node, row) in pool.nodes.iter().zip(found.subcols(0, count).row_iter()) {

@@ -9,7 +9,7 @@ mod stretch;
 use std::ops::Range;
 
 use blockshift_network::operator::Transform;
-use blockshift_network::{Edge, Series, Side};
+use blockshift_network::{Series, Side};
 use blockshift_resample::{Cancelled, Run};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -103,12 +103,7 @@ impl<'a> Networks<'a> {
         (0..).zip(&order).for_each(|(rank, &node)| ranks[node] = rank);
         let sides: Vec<Side> = order.iter().filter_map(|&node| Some(series.nodes().sides()?[node])).collect();
         let graph = |room: &mut Vec<u32>, time: usize| {
-            let rank = |edge: &Edge| Edge {
-                source: ranks[edge.source as usize],
-                target: ranks[edge.target as usize],
-                ..*edge
-            };
-            Graph::new(lasting::listed(series.unit(time)).iter().map(rank), &sides, room)
+            Graph::new(&lasting::listed(series.unit(time)), |node| ranks[node as usize], &sides, room)
         };
         let graphs =
             (0..series.unit_count()).into_par_iter().map_init(|| vec![0; order.len()], graph).collect();

@@ -100,7 +100,7 @@ pub(crate) fn fit_pool(pool: &Pool, blocks: Blocks, labels: &[u32], nodes: usize
 
 /// k-means on as many eigenvectors as stand out from the noise, within limits.
 fn spectral(spectrum: &Spectrum, least: usize, most: usize, near: &[u32]) -> Vec<u32> {
-    let start = spectrum.expected_vectors(near);
+    let start = spectrum.normalised.block_vectors(near);
     let (k, eigen) = if least == most {
         (least, spectrum.leading(least, start.as_ref()))
     } else {
@@ -119,7 +119,7 @@ pub fn refit(series: &Series, units: &[usize], labels: &[u32]) -> Partition {
     let pool = Pool::new(series, units, labels);
     let (spectrum, k) = (Spectrum::new(&pool), label_count(labels));
     let near: Vec<u32> = pool.nodes.iter().map(|&node| labels[node]).collect();
-    let eigen = spectrum.leading(k, spectrum.expected_vectors(&near).as_ref());
+    let eigen = spectrum.leading(k, spectrum.normalised.block_vectors(&near).as_ref());
     let embedding = Embedding::new(&pool, &eigen, k);
     let nodes = || embedding.rows.iter().map(|&row| pool.nodes[row]);
     let start: Vec<u32> = nodes().map(|node| labels[node]).collect();

@@ -1,6 +1,6 @@
 //! A network as lists of neighbours, for methods that move one node at a time.
 
-use blockshift_network::{Edge, Side};
+use blockshift_network::{Edge, Side, staged};
 
 /// A neighbour, by its row, and the weight of the tie.
 #[derive(Debug, Clone, Copy, Default)]
@@ -24,15 +24,15 @@ pub(crate) struct Graph {
 }
 
 impl Graph {
-    /// `room` holds a zero for each node, before and after. `sides` has an entry for each node, or none.
-    pub fn new(edges: impl Iterator<Item = Edge> + Clone, sides: &[Side], room: &mut [u32]) -> Self {
-        let mut nodes = Vec::new();
-        for node in edges.clone().flat_map(|edge| [edge.source, edge.target]) {
-            if room[node as usize] == 0 {
-                nodes.push(node);
+    /// The graph of some edges whose nodes are renamed. `room` holds a zero for each node, before and after. `sides` has an entry for each node, or none.
+    pub fn new(edges: &[Edge], rename: impl Fn(u32) -> u32, sides: &[Side], room: &mut [u32]) -> Self {
+        let (mut nodes, ends) = (Vec::new(), |edge: &Edge| [edge.source, edge.target].map(&rename));
+        staged(edges, ends, |ends| {
+            for node in ends {
+                nodes.extend((room[node as usize] == 0).then_some(node));
+                room[node as usize] += 1;
             }
-            room[node as usize] += 1;
-        }
+        });
         nodes.sort_unstable();
         // Each row is filled from its end, and so finishes at its start.
         let (mut starts, mut total) = (Vec::with_capacity(nodes.len() + 1), 0);
@@ -42,13 +42,14 @@ impl Graph {
         }
         starts.push(total);
         let mut ties = vec![Tie::default(); total];
-        for edge in edges {
-            let [a, b] = [edge.source, edge.target].map(|node| room[node as usize]);
-            for (own, row) in [(a, b), (b, a)] {
+        let take_places = |edge: &Edge| {
+            let [a, b] = ends(edge).map(|node| room[node as usize]);
+            [(a, b), (b, a)].map(|(own, row)| {
                 starts[own as usize] -= 1;
-                ties[starts[own as usize]] = Tie { row, weight: edge.weight };
-            }
-        }
+                (starts[own as usize], Tie { row, weight: edge.weight })
+            })
+        };
+        staged(edges, take_places, |both| both.into_iter().for_each(|(place, tie)| ties[place] = tie));
         nodes.iter().for_each(|&node| room[node as usize] = 0);
         let degree = |ends: &[usize]| {
             ties[ends[0]..ends[1]].iter().map(|tie| f64::from(tie.weight)).sum::<f64>() as f32

@@ -17,7 +17,7 @@ pub(crate) fn louvain(graph: &Graph) -> Vec<u32> {
     let mut labels = local_moves(graph, &graph.degrees);
     loop {
         let count = renumber(&mut labels);
-        let coarse = Graph::new(between(graph, &labels, count).iter().copied(), &[], &mut vec![0; count]);
+        let coarse = Graph::new(&between(graph, &labels, count), |node| node, &[], &mut vec![0; count]);
         let mut volumes = vec![0.0; count];
         labels.iter().zip(&graph.degrees).for_each(|(&label, degree)| volumes[label as usize] += degree);
         let mut joined = local_moves(&coarse, &volumes);

@@ -113,6 +113,17 @@ fn visits_of_equals(series: &Series, units: &[usize], nodes: &[usize], ranks: &[
 /// For each node, the sum over its ties of the absolute weight times the other end's colour. A correlation
 /// network has too many ties to list, so there it is each unit's signed sum, in absolute value.
 fn neighbour_sums(series: &Series, units: &[usize], colours: &[f32]) -> Vec<f64> {
+    let edges: u64 = units.iter().map(|&unit| series.sums(unit).edges).sum();
+    // The work is divided by the data alone, so that rounding does not depend on the number of threads.
+    if units.len() > 1 && edges > FEW_EDGES.max(enough_edges(series)) / 8 && !series.is_low_rank() {
+        let (first, second) = units.split_at(units.len() / 2);
+        let (mut sums, others) = rayon::join(
+            || neighbour_sums(series, first, colours),
+            || neighbour_sums(series, second, colours),
+        );
+        sums.iter_mut().zip(others).for_each(|(sum, other)| *sum += other);
+        return sums;
+    }
     let mut sums = vec![0.0; colours.len()];
     for &unit in units {
         if let Snapshot::LowRank(factor) = series.unit(unit) {

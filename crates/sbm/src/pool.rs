@@ -1,10 +1,13 @@
 //! Units summed into one network, which is the same to the last bit whatever the names and the order were.
 
+mod merge;
+
 use blockshift_network::operator::{Adjacency, Transform};
 use blockshift_network::{Edge, Series, Side, Snapshot, Weights};
 use blockshift_resample::Seed;
 use faer::Mat;
 
+use self::merge::merged;
 use crate::graph::Graph;
 use crate::order::{enough_units, node_order};
 
@@ -68,7 +71,7 @@ impl Pool {
             self.network.for_each_edge(false, |edge| edges.push(edge));
         }
         let edges = if edges.is_empty() { self.listed() } else { &edges };
-        Some(Graph::new(edges.iter().copied(), &self.sides, &mut vec![0; self.nodes.len()]))
+        Some(Graph::new(edges, |node| node, &self.sides, &mut vec![0; self.nodes.len()]))
     }
 
     /// The edges that a product visits, if they are listed.
@@ -97,36 +100,7 @@ fn summed(series: &Series, units: &[usize], nodes: &[usize], ties: u64, transfor
         let entry = |i: usize, j: usize| if i == j { 0.0 } else { sums[cell(i.min(j), i.max(j))] as f32 };
         return Snapshot::Dense(Mat::from_fn(size, size, entry));
     }
-    let mut edges = Vec::with_capacity(ties as usize);
-    units.for_each(|unit| unit.for_each_edge(series.is_directed(), |edge| edges.push(renumber(edge))));
-    sort_by_pair(&mut edges, size);
-    let sum = |repeats: &[Edge]| Edge {
-        weight: repeats.iter().map(|edge| f64::from(edge.weight)).sum::<f64>() as f32,
-        ..repeats[0]
-    };
-    let pairs = edges.chunk_by(|a, b| (a.source, a.target) == (b.source, b.target));
-    Snapshot::Sparse(pairs.map(sum).filter(|edge| edge.weight != 0.0).collect())
-}
-
-/// A radix sort, whose digits are small enough for their counts and write positions to stay in cache.
-fn sort_by_pair(edges: &mut Vec<Edge>, nodes: usize) {
-    const WIDEST_DIGIT: u32 = 12;
-    let node_bits = nodes.next_power_of_two().ilog2().max(1);
-    let bits = (2 * node_bits).div_ceil((2 * node_bits).div_ceil(WIDEST_DIGIT));
-    let mut sorted = vec![Edge::default(); edges.len()];
-    for shift in (0..2 * node_bits).step_by(bits as usize) {
-        let digit = |edge: &Edge| {
-            ((u64::from(edge.source) << node_bits | u64::from(edge.target)) >> shift) as usize % (1 << bits)
-        };
-        let mut next = vec![0; 1 << bits];
-        edges.iter().for_each(|edge| next[digit(edge)] += 1);
-        next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-        for edge in edges.iter() {
-            let place = &mut next[digit(edge)];
-            (sorted[*place], *place) = (*edge, *place + 1);
-        }
-        std::mem::swap(edges, &mut sorted);
-    }
+    Snapshot::Sparse(merged(&units.collect::<Vec<_>>(), series.is_directed(), size, renumber))
 }
 
 /// The samples of all units, in an order given by their values.

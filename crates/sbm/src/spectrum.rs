@@ -88,16 +88,6 @@ impl<'a> Spectrum<'a> {
         EigenSolver::new(count).which(which).tolerance(TOLERANCE).max_products(products)
     }
 
-    /// What the leading vectors would span if these labels, of all rows or none, were the blocks.
-    pub fn expected_vectors(&self, labels: &[u32]) -> Mat<f32> {
-        let Normalised { degrees, scales, .. } = &self.normalised;
-        let mut vectors = Mat::zeros(self.size(), label_count(labels));
-        for (row, &label) in labels.iter().enumerate() {
-            vectors[(row, label as usize)] = degrees[row] * scales[row];
-        }
-        vectors
-    }
-
     /// Whether any direction stands out beside those that these blocks of the rows account for.
     pub fn has_more_than(&self, labels: &[u32]) -> bool {
         let Normalised { degrees, scales, .. } = &self.normalised;

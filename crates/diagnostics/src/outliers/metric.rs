@@ -24,14 +24,16 @@ const TWO_RARE_EDGES: f64 = 32.0;
 /// Where a total hardly varies, as in a nearly complete network, it may still be off by so many edges by chance.
 const FEW_EDGES: f64 = 8.0;
 
+/// A unit's squared distance in each channel, if it is near enough in time to be compared.
+type Distances<'a> = Box<dyn Fn(usize) -> Option<Vec<f64>> + 'a>;
+
 /// A distance with one or more channels.
 pub(super) trait Metric: Sync {
     /// For each channel, at most how many independent squares a distance adds up.
     fn freedoms(&self) -> Vec<usize>;
 
-    /// The squared distance from a unit to the mean of two others in each channel, if they are near enough
-    /// in time to be compared.
-    fn to_pair(&self, unit: usize, pair: [usize; 2]) -> Option<Vec<f64>>;
+    /// Measures units against the mean of two others.
+    fn to_pair(&self, pair: [usize; 2]) -> Distances<'_>;
 
     /// Each unit's distance to the mean of the others.
     fn betas(&self) -> &[f64];
@@ -123,16 +125,18 @@ impl Metric for ScanMetric {
         (0..Component::ALL.len()).map(most).collect()
     }
 
-    fn to_pair(&self, unit: usize, pair: [usize; 2]) -> Option<Vec<f64>> {
-        let (segment, bin) = self.homes[unit];
-        let (units, components) = &self.segments[segment];
-        let (a, b) = (units.binary_search(&pair[0]).ok()?, units.binary_search(&pair[1]).ok()?);
-        // Apollonius' theorem.
-        let to_midpoint = |Products { gram, .. }: &Products| {
-            let sides = gram.squared_distance(bin, a).midpoint(gram.squared_distance(bin, b));
-            (sides - gram.squared_distance(a, b) / 4.0).max(0.0)
-        };
-        Some(components.iter().map(to_midpoint).collect())
+    fn to_pair(&self, pair: [usize; 2]) -> Distances<'_> {
+        Box::new(move |unit| {
+            let (segment, bin) = self.homes[unit];
+            let (units, components) = &self.segments[segment];
+            let (a, b) = (units.binary_search(&pair[0]).ok()?, units.binary_search(&pair[1]).ok()?);
+            // Apollonius' theorem.
+            let to_midpoint = |Products { gram, .. }: &Products| {
+                let sides = gram.squared_distance(bin, a).midpoint(gram.squared_distance(bin, b));
+                (sides - gram.squared_distance(a, b) / 4.0).max(0.0)
+            };
+            Some(components.iter().map(to_midpoint).collect())
+        })
     }
 
     fn betas(&self) -> &[f64] {
@@ -151,7 +155,7 @@ pub(super) struct EigenMetric<'a> {
 
 /// The whole series without one part.
 struct Others<'a> {
-    whole: &'a Adjacency<'a>,
+    whole: &'a dyn Operator,
     part: &'a Adjacency<'a>,
 }
 
@@ -169,10 +173,10 @@ impl Operator for Others<'_> {
 impl<'a> EigenMetric<'a> {
     pub fn new(model: &'a NullModel, run: &Run) -> Result<Self, DiagnosticError> {
         let (series, bases) = (model.series(), Bases::new(model));
-        let whole = Adjacency::sum(series, 0..series.unit_count(), Transform::Raw);
+        let whole = bases.whole();
         let measured = measure(&Vec::from_iter(0..series.unit_count()), run, |&unit| {
             let part = Adjacency::sum(series, [unit], Transform::Raw);
-            let (own, others) = (bases.of(&part), bases.of(&Others { whole: &whole, part: &part }));
+            let (own, others) = (bases.of(&part), bases.of(&Others { whole: &*whole, part: &part }));
             let beta = spectral_distance(own.as_ref(), others.as_ref());
             Ok((own, beta))
         })?;
@@ -186,9 +190,9 @@ impl Metric for EigenMetric<'_> {
         vec![self.model.series().node_count() * self.model.k()]
     }
 
-    fn to_pair(&self, unit: usize, pair: [usize; 2]) -> Option<Vec<f64>> {
+    fn to_pair(&self, pair: [usize; 2]) -> Distances<'_> {
         let others = self.bases.of_units(&pair);
-        Some(vec![frobenius_distance(self.own[unit].as_ref(), others.as_ref()).powi(2)])
+        Box::new(move |unit| Some(vec![frobenius_distance(self.own[unit].as_ref(), others.as_ref()).powi(2)]))
     }
 
     fn betas(&self) -> &[f64] {
@@ -237,9 +241,9 @@ impl Metric for LikelihoodMetric<'_> {
         vec![self.model.k().pow(2)]
     }
 
-    fn to_pair(&self, unit: usize, pair: [usize; 2]) -> Option<Vec<f64>> {
+    fn to_pair(&self, pair: [usize; 2]) -> Distances<'_> {
         let labels = refit(self.model.series(), &pair, self.model.communities()).labels;
-        Some(vec![self.gain(unit, &pair, &labels).max(0.0)])
+        Box::new(move |unit| Some(vec![self.gain(unit, &pair, &labels).max(0.0)]))
     }
 
     fn betas(&self) -> &[f64] {

@@ -114,13 +114,17 @@ impl<'a> Reference<'a> {
         }
         let wanted = (self.contexts.iter().enumerate())
             .flat_map(|(unit, contexts)| contexts.iter().flatten().map(move |&pair| (unit, pair)));
-        let missing: Vec<_> = wanted.filter(|key| !self.measured.contains_key(key)).collect();
-        let measure = |&(unit, pair): &(usize, [usize; 2])| {
+        let mut missing: Vec<_> = wanted.filter(|key| !self.measured.contains_key(key)).collect();
+        missing.sort_unstable_by_key(|&(unit, pair)| (pair, unit));
+        let measure = |keys: &[(usize, [usize; 2])]| {
+            let (unit, pair) = keys[0];
             run.report("comparing neighbours", unit as u64, self.contexts.len() as u64)?;
-            Ok(((unit, pair), self.metric.to_pair(unit, pair)))
+            let distances = self.metric.to_pair(pair);
+            Ok(keys.iter().map(|&key| (key, distances(key.0))).collect())
         };
-        let measured: Vec<_> = missing.par_iter().map(measure).collect::<Result<_, Cancelled>>()?;
-        self.measured.extend(measured);
+        let measured: Vec<Vec<_>> =
+            missing.par_chunk_by(|a, b| a.1 == b.1).map(measure).collect::<Result<_, Cancelled>>()?;
+        self.measured.extend(measured.into_iter().flatten());
         Ok(())
     }
 

@@ -13,7 +13,7 @@ use super::slopes::Line;
 use crate::geometry::{ROUNDING, solver};
 
 /// A snapshot's own noise turns its eigenvectors by far more than this.
-const TOLERANCE: f64 = 1e-2;
+const TOLERANCE: f64 = 2e-2;
 /// An eigenvector that has not settled by then is noise.
 const MOST_PRODUCTS: usize = 24;
 
@@ -55,8 +55,8 @@ impl Rate {
         let transform = if series.weights() == Weights::Signed { Transform::Raw } else { Transform::Sqrt };
         let basis = |(done, bin): (usize, &TimeBin)| {
             run.report("finding eigenvectors", done as u64, times.len() as u64)?;
-            let network = Adjacency::sum(series, bin.units.iter().copied(), transform);
-            Ok(solver.solve(&network.normalised(1.0)).vectors)
+            let network = Adjacency::sum(series, bin.units.iter().copied(), transform).normalised(1.0);
+            Ok(solver.solve_from(&network, network.block_vectors(model.communities()).as_ref()).vectors)
         };
         let bases: Vec<Mat<f32>> =
             segment.bins().par_iter().enumerate().map(basis).collect::<Result<_, Cancelled>>()?;

@@ -48,7 +48,7 @@ impl<'a> Archive<'a> {
         let mut all = Vec::new();
         self.for_each(|name, bytes| {
             if let Some(name) = name.strip_suffix(".npy") {
-                all.push((name.to_owned(), npy::parse(bytes)?));
+                all.push((name.to_owned(), npy::parse(bytes.to_vec())?));
             }
             Ok(())
         })?;

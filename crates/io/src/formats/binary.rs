@@ -13,10 +13,11 @@ pub struct Encoding {
 }
 
 impl Encoding {
-    pub fn decode(self, bytes: &[u8]) -> Result<Values> {
+    pub fn decode(self, stored: impl AsRef<[u8]> + Into<Vec<u8>>) -> Result<Values> {
         use Values::{F32, F64, U8};
+        let bytes = stored.as_ref();
         Ok(match (self.kind, self.size) {
-            (b'b' | b'u', 1) => U8(bytes.to_vec()),
+            (b'b' | b'u', 1) => U8(stored.into()),
             (b'i', 1) => F32(self.each(bytes, |b| i8::from_le_bytes(b).into())),
             (b'u', 2) => F32(self.each(bytes, |b| u16::from_le_bytes(b).into())),
             (b'i', 2) => F32(self.each(bytes, |b| i16::from_le_bytes(b).into())),

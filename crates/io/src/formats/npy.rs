@@ -32,7 +32,8 @@ struct Header {
     shape: Vec<usize>,
 }
 
-pub fn parse(mut bytes: &[u8]) -> Result<Value> {
+pub fn parse(mut file: Vec<u8>) -> Result<Value> {
+    let mut bytes = &file[..];
     let version = take(&mut bytes, MAGIC.len() + 2)?[MAGIC.len()];
     let length = take(&mut bytes, if version == 1 { 2 } else { 4 })?;
     let length = length.iter().rev().fold(0, |length, &byte| length << 8 | usize::from(byte));
@@ -71,10 +72,11 @@ pub fn parse(mut bytes: &[u8]) -> Result<Value> {
                     .collect(),
             )
         }
-        (b'b' | b'u' | b'i' | b'f', _) if fortran_order => {
-            Value::Dense(Array::column_major(&shape, encoding.decode(data)?)?)
+        (b'b' | b'u' | b'i' | b'f', _) => {
+            file.drain(..file.len() - data.len());
+            let arranged = if fortran_order { Array::column_major } else { Array::new };
+            Value::Dense(arranged(&shape, encoding.decode(file)?)?)
         }
-        (b'b' | b'u' | b'i' | b'f', _) => Value::Dense(Array::new(&shape, encoding.decode(data)?)?),
         _ => Value::Other("not real numbers"),
     })
 }

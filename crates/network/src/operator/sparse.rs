@@ -1,8 +1,11 @@
 //! Products with sums of edge lists.
 
+use std::ops::Range;
+
 use faer::reborrow::ReborrowMut;
 use faer::{MatMut, MatRef};
 use pulp::{Arch, Simd, WithSimd};
+use rayon::prelude::*;
 
 use super::Transform;
 use crate::{Edge, staged};
@@ -15,6 +18,9 @@ const SOURCE_BITS: u32 = 6;
 const TARGET_BITS: u32 = 12;
 /// Huge networks get wider tiles, so that the sources are passed over at most about 2⁷ times.
 const GRID_BITS: u32 = 6;
+
+/// A thread takes at least this many edges, and so many for each node, whose rows it has to copy.
+const PART_EDGES: (usize, usize) = (1 << 20, 64);
 
 /// An edge, by its nodes' places within their tile.
 #[derive(Debug, Clone, Copy, Default)]
@@ -67,9 +73,24 @@ impl Tiles {
             let width = WIDEST.min(thin.ncols() - first);
             let (thin, out) = (thin.subcols(first, width), out.rb_mut().subcols_mut(first, width));
             match width {
-                0..=4 => Arch::new().dispatch(Pass::<4> { tiles: self, thin, out }),
-                5..=8 => Arch::new().dispatch(Pass::<8> { tiles: self, thin, out }),
-                _ => Arch::new().dispatch(Pass::<WIDEST> { tiles: self, thin, out }),
+                0..=4 => self.pass::<4>(thin, out),
+                5..=8 => self.pass::<8>(thin, out),
+                _ => self.pass::<WIDEST>(thin, out),
+            }
+        }
+    }
+
+    /// The work is divided by the data alone, so that rounding does not depend on the number of threads.
+    fn pass<const WIDTH: usize>(&self, thin: MatRef<f32>, mut out: MatMut<f32>) {
+        let parts =
+            (self.entries.len() / PART_EDGES.0.max(PART_EDGES.1 * thin.nrows())).max(1).next_power_of_two();
+        let edge = |part: usize| part * self.entries.len() / parts;
+        let part = |part| {
+            Arch::new().dispatch(Pass::<WIDTH> { tiles: self, thin, entries: edge(part)..edge(part + 1) })
+        };
+        for nodes in (0..parts).into_par_iter().map(part).collect::<Vec<_>>() {
+            for (node, row) in nodes.iter().zip(out.rb_mut().row_iter_mut()) {
+                row.iter_mut().zip(&node.output).for_each(|(out, value)| *out += value);
             }
         }
     }
@@ -86,21 +107,22 @@ struct Node<const WIDTH: usize> {
 struct Pass<'a, const WIDTH: usize> {
     tiles: &'a Tiles,
     thin: MatRef<'a, f32>,
-    out: MatMut<'a, f32>,
+    entries: Range<usize>,
 }
 
 impl<const WIDTH: usize> WithSimd for Pass<'_, WIDTH> {
-    type Output = ();
+    type Output = Vec<Node<WIDTH>>;
 
     #[inline(always)]
-    fn with_simd<S: Simd>(self, _: S) {
+    fn with_simd<S: Simd>(self, _: S) -> Self::Output {
         let mut nodes = vec![Node { input: [0.0; WIDTH], output: [0.0; WIDTH] }; self.thin.nrows()];
         for (node, row) in nodes.iter_mut().zip(self.thin.row_iter()) {
             node.input.iter_mut().zip(row.iter()).for_each(|(input, &value)| *input = value);
         }
         let Tiles { bits, strips, ends, entries } = self.tiles;
-        let mut start = 0;
+        let mut start = self.entries.start;
         for (tile, &end) in ends.iter().enumerate() {
+            let end = end.clamp(start, self.entries.end);
             let (first_source, first_target) = ((tile % strips) << SOURCE_BITS, (tile / strips) << bits);
             for &Entry { source, target, weight } in &entries[start..end] {
                 let (source, target) =
@@ -115,8 +137,6 @@ impl<const WIDTH: usize> WithSimd for Pass<'_, WIDTH> {
             }
             start = end;
         }
-        for (node, row) in nodes.iter().zip(self.out.row_iter_mut()) {
-            row.iter_mut().zip(&node.output).for_each(|(out, value)| *out += value);
-        }
+        nodes
     }
 }

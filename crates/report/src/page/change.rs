@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use blockshift::analyze::{Analysis, BlockModel, Change, ChangedNode, Segment, TurningPoint};
 use blockshift::changepoint::Shape;
 use blockshift::embedding::Kind;
-use blockshift::mean_network::mean_weights;
 use blockshift::{Detector, Outcome};
 use maud::{Markup, html};
 
@@ -240,7 +239,7 @@ impl<'a> Turn<'a> {
         });
         let bins = network::bins(&order);
         let rows = network::row_names(series, &bins);
-        let means = sides.map(|units| mean_weights(series, units, &bins));
+        let means = sides.map(|units| network::mean_weights(series, units, &bins));
         let strips = |side: usize| -> Vec<Option<u32>> {
             let middles = bins.iter().map(|bin| bin[bin.len() / 2]);
             middles.map(|node| [before, after][side][node].filter(|_| presence[side][node])).collect()

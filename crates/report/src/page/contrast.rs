@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use blockshift::Outcome;
 use blockshift::compare::Options;
 use blockshift::diagnostics::compare::GroupComparison;
-use blockshift::mean_network::mean_weights;
 
 use super::network::{self, MOST_ROWS, Matrix};
 use super::parts::Figure;
@@ -28,17 +27,12 @@ pub struct Groups<'a> {
 
 impl<'a> Groups<'a> {
     pub fn new(outcome: &'a Outcome<Options, GroupComparison>) -> Self {
-        let (series, nodes) = (&outcome.series, outcome.series.nodes());
-        let names: Vec<String> = outcome.findings.groups.iter().map(|group| group.name.clone()).collect();
-        let group_of = |unit: usize| {
-            series.layout().group.as_ref().map(|group| &group.levels[group.codes[unit] as usize])
-        };
-        let units =
-            |name: &String| (0..series.unit_count()).filter(|&unit| group_of(unit) == Some(name)).collect();
+        let (groups, nodes) = (outcome.findings.groups.iter(), outcome.series.nodes());
+        let (names, units) = groups.map(|group| (group.name.clone(), group.indices.clone())).unzip();
         let places = [nodes.labels(), nodes.names()]
             .into_iter()
             .flat_map(|names| names.iter().map(String::as_str).zip(0..));
-        Self { outcome, units: names.iter().map(units).collect(), names, places: places.collect() }
+        Self { outcome, units, names, places: places.collect() }
     }
 
     fn communities(&self) -> Vec<Vec<usize>> {
@@ -49,7 +43,7 @@ impl<'a> Groups<'a> {
     }
 
     fn means(&self, bins: &[&[usize]]) -> Vec<Matrix> {
-        let mean = |units: &Vec<usize>| mean_weights(&self.outcome.series, units, bins);
+        let mean = |units: &Vec<usize>| network::mean_weights(&self.outcome.series, units, bins);
         self.units.iter().take(MOST_GROUPS).map(mean).collect()
     }
 

@@ -79,3 +79,8 @@ pub fn rate_maps(models: &[(&str, &BlockModel)], colours: &Colours, directed: bo
     };
     models.iter().map(map).collect()
 }
+
+/// The mean weight of a pair in one unit, from each bin of nodes to each.
+pub fn mean_weights(series: &Series, units: &[usize], bins: &[&[usize]]) -> Matrix {
+    series.mean_between(units, bins).row_iter().map(|row| row.iter().copied().collect()).collect()
+}

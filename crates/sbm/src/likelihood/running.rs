@@ -1,7 +1,7 @@
 //! Tallies of a growing set of units under labels that change little from one to the next.
 
 use blockshift_linalg::label_count;
-use blockshift_network::{Edge, Series};
+use blockshift_network::{Edge, Series, staged};
 use faer::Mat;
 
 use super::{Tally, Totals};
@@ -53,7 +53,8 @@ impl TiesByNode {
         RunningTally {
             ties: self,
             counts: vec![0.0; self.series.unit_count()],
-            waiting: Vec::new(),
+            units: Vec::new(),
+            entered: 0,
             labels: vec![0; self.series.node_count()],
             weights: Mat::zeros(k, k),
             totals: Totals::default(),
@@ -65,9 +66,10 @@ impl TiesByNode {
 #[derive(Debug, Clone)]
 pub struct RunningTally<'a> {
     ties: &'a TiesByNode,
-    /// How often each unit is in `weights`, and the units that are yet to enter.
+    /// The units that were added, how many of them are in `weights`, and how often each is.
+    units: Vec<usize>,
+    entered: usize,
     counts: Vec<f64>,
-    waiting: Vec<usize>,
     labels: Vec<u32>,
     weights: Mat<f64>,
     totals: Totals,
@@ -76,17 +78,26 @@ pub struct RunningTally<'a> {
 impl RunningTally<'_> {
     /// Adds a unit, perhaps again.
     pub fn add(&mut self, unit: usize) {
-        self.waiting.push(unit);
+        self.units.push(unit);
     }
 
     /// What [`Tally::of_blocks`] gives for the units so far.
     pub fn under<'l>(&mut self, labels: &'l [u32]) -> Tally<'l> {
-        if self.totals.units == 0.0 {
+        let TiesByNode { series, starts, .. } = self.ties;
+        let moved = (0..labels.len()).filter(|&node| labels[node] != self.labels[node]);
+        let ends: usize = moved.map(|node| starts[node + 1] - starts[node]).sum();
+        // The labels of a few units are noisy, and it is quicker to count those again.
+        if self.units[..self.entered].iter().map(|&unit| series.sums(unit).edges).sum::<u64>() <= ends as u64
+        {
             self.labels.copy_from_slice(labels);
+            self.counts.fill(0.0);
+            self.weights.fill(0.0);
+            (self.entered, self.totals) = (0, Totals::default());
         }
         labels.iter().enumerate().for_each(|(node, &label)| self.relabel(node, label));
-        self.waiting.iter().for_each(|&unit| self.counts[unit] += 1.0);
-        let mut tally = Tally::of_blocks(&self.ties.series, self.waiting.drain(..), labels);
+        let waiting = &self.units[std::mem::replace(&mut self.entered, self.units.len())..];
+        waiting.iter().for_each(|&unit| self.counts[unit] += 1.0);
+        let mut tally = Tally::of_blocks(series, waiting.iter().copied(), labels);
         let blocks = label_count(labels);
         tally.weights += self.weights.submatrix(0, 0, blocks, blocks);
         tally.totals = [tally.totals, self.totals].into_iter().sum();
@@ -103,10 +114,14 @@ impl RunningTally<'_> {
         let TiesByNode { starts, ends, .. } = self.ties;
         // Several sums take turns, so that none waits for the one before.
         let mut sums = vec![[0.0; 4]; self.weights.nrows()];
-        for (turn, end) in ends[starts[node]..starts[node + 1]].iter().enumerate() {
-            sums[self.labels[end.other as usize] as usize][turn % 4] +=
-                self.counts[end.unit as usize] * f64::from(end.weight);
-        }
+        let mut turn = 0;
+        let look_up = |end: &End| {
+            (self.labels[end.other as usize], self.counts[end.unit as usize] * f64::from(end.weight))
+        };
+        staged(&ends[starts[node]..starts[node + 1]], look_up, |(other, weight)| {
+            sums[other as usize][turn % 4] += weight;
+            turn += 1;
+        });
         for (other, sums) in sums.into_iter().enumerate() {
             for (own, sign) in [(old as usize, -1.0), (label as usize, 1.0)] {
                 let change = sign * sums.iter().sum::<f64>();
