@@ -115,16 +115,13 @@ impl<'a> Published<'a> {
     }
 
     /// Scores splits of an order, in which units may repeat. Splits given together share their sums.
+    ///
+    /// The sides of a sparse series of over a million edges take just one step of subspace iteration from the whole's
+    /// eigenvectors. That is the same function of every order, so a permutation test keeps its level.
     pub fn score(&self, order: &[u32], splits: &[Split]) -> Vec<Score> {
-        self.score_in_batches(&self.sides.of(order), splits)
-    }
-
-    /// The weighted scores to test on. They are those of [`score`](Self::score), except for a sparse series of over
-    /// a million edges, whose sides take just one step of subspace iteration from the whole's eigenvectors. That is
-    /// the same function of every order, so a permutation test keeps its level.
-    pub fn test_scores(&self, order: &[u32], splits: &[Split]) -> Vec<f64> {
-        let scores = self.score_in_batches(&self.sides.of(order).sketched(), splits);
-        scores.into_iter().map(|score| score.weighted).collect()
+        let batch = BATCH_ENTRIES / (3 * self.series.node_count() * self.settings.k).max(1);
+        let ordered = self.sides.of(order);
+        splits.chunks(batch.max(1)).flat_map(|splits| self.score_batch(&ordered, splits)).collect()
     }
 
     /// For each position of the split, `tr(A (L − R))`: the unit's projection on the difference between the
@@ -141,11 +138,6 @@ impl<'a> Published<'a> {
             trace(&left) - trace(&right)
         };
         order[split.whole()].iter().map(project).collect()
-    }
-
-    fn score_in_batches(&self, ordered: &Ordered, splits: &[Split]) -> Vec<Score> {
-        let batch = BATCH_ENTRIES / (3 * self.series.node_count() * self.settings.k).max(1);
-        splits.chunks(batch.max(1)).flat_map(|splits| self.score_batch(ordered, splits)).collect()
     }
 
     fn score_batch(&self, ordered: &Ordered, splits: &[Split]) -> Vec<Score> {

@@ -65,12 +65,16 @@ impl Spectral {
     }
 
     /// The components whose dependence the statistic feels. The likelihood also feels the total and the block rates, but
-    /// they are few among its terms, and count only where they vary by more than their sampling noise.
+    /// they count only where they vary by more than their sampling noise. That is understated for the block rates of a
+    /// sparse network, so those must also show dependence.
     fn components(&self, dependence: &Dependence) -> Vec<Component> {
-        let wanders =
-            |own: &Component| self.settings.form == Form::Likelihood && dependence.is_overdispersed(*own);
-        let few = [Component::Total, Component::Connectivity].into_iter().filter(wanders);
-        few.chain([Component::Degree, Component::Membership]).collect()
+        let [total, rates] = [Component::Total, Component::Connectivity].map(|own| dependence.estimate(own));
+        let mut felt = vec![Component::Degree, Component::Membership];
+        if self.settings.form == Form::Likelihood {
+            felt.extend(total.is_overdispersed.then_some(Component::Total));
+            felt.extend((rates.is_overdispersed && rates.exceeds_floor).then_some(Component::Connectivity));
+        }
+        felt
     }
 }
 
@@ -128,8 +132,10 @@ impl ContrastStatistic for SpectralSegment {
     fn scorer(&self) -> Scorer<'_, f32> {
         Box::new(|bins, out| {
             let (order, splits) = self.unfold(bins, &self.contrasts);
-            let scores = self.prepared.with_dependent(|_, published| published.test_scores(&order, &splits));
-            out.iter_mut().zip(scores).for_each(|(out, score)| *out = score.clamp(-1e37, 1e37) as f32);
+            let scores = self.prepared.with_dependent(|_, published| published.score(&order, &splits));
+            out.iter_mut()
+                .zip(scores)
+                .for_each(|(out, score)| *out = score.weighted.clamp(-1e37, 1e37) as f32);
         })
     }
 }

@@ -37,6 +37,8 @@ pub struct Estimate {
     pub steps: Vec<usize>,
     /// Whether it varies by more than the floor's share accounts for.
     pub is_overdispersed: bool,
+    /// Whether it shows more dependence than the floor even without its likeliest step.
+    pub exceeds_floor: bool,
 }
 
 /// The estimate for a series of points that have so many independent `features`.
@@ -60,7 +62,8 @@ pub fn estimate(gram: &Gram, spacing: Spacing, features: usize, floor: Floor) ->
         }
     }
     let is_overdispersed = test.as_ref().zip(floor.share).is_some_and(|(test, share)| test.exceeds(share));
-    let autocorrelation = match test.filter(|test| test.rejects() || is_overdispersed) {
+    let exceeds_floor = test.as_ref().is_some_and(Pretest::rejects);
+    let autocorrelation = match test.filter(|_| exceeds_floor || is_overdispersed) {
         None => floor.autocorrelation,
         Some(Pretest { periodogram, dispersion, .. }) => {
             // Where something wanders, the likeliest step may be the wandering itself.
@@ -72,7 +75,7 @@ pub fn estimate(gram: &Gram, spacing: Spacing, features: usize, floor: Floor) ->
             floor.autocorrelation.slower(&fitted, points).clone()
         }
     };
-    Estimate { autocorrelation, steps: steps.lasting(), is_overdispersed }
+    Estimate { autocorrelation, steps: steps.lasting(), is_overdispersed, exceeds_floor }
 }
 
 /// Whether there is more to the stretches between steps than the floor.

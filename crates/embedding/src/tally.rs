@@ -7,8 +7,10 @@ use faer::{Mat, MatMut};
 use crate::link::Link;
 use crate::pairs::PairIndex;
 
-/// The ends that are gathered before their pairs are looked up.
-const ENDS: usize = 256;
+/// The edges that are added to their rows before their pairs are looked up.
+const EDGES: usize = 512;
+/// Sums into one place wait for each other, so a community's nodes without a row of their own take turns at this many.
+const SHARED_ROWS: usize = 8;
 
 /// How edges are counted. The two directions of a directed network are layers, and so are the two signs of a
 /// network of signed events, such as ratings.
@@ -59,21 +61,12 @@ impl Weighing {
     }
 }
 
-/// Where a node is counted. Nodes without a row of their own share one for each community, after all others.
+/// Where a node is counted. Nodes without a row of their own share some for each community, after all others.
 #[derive(Debug, Clone, Copy)]
 struct Slot {
     row: u32,
     community: u16,
     is_counted: bool,
-}
-
-/// An edge as one of its nodes sees it.
-#[derive(Debug, Clone, Copy, Default)]
-struct End {
-    row: u32,
-    partner: u32,
-    layer: u32,
-    weight: f32,
 }
 
 /// One bin's three tables. A row of the first two has a column for each layer and community.
@@ -101,12 +94,12 @@ impl<'a> Tally<'a> {
         (nodes, pairs): (&'a [u32], &'a PairIndex),
         excluded: &[u32],
     ) -> Self {
-        let slot = |&label: &u32| Slot {
-            row: nodes.len() as u32 + label,
+        let slot = |(node, &label): (usize, &u32)| Slot {
+            row: (nodes.len() + node % SHARED_ROWS * k) as u32 + label,
             community: label as u16,
             is_counted: true,
         };
-        let mut slots: Vec<Slot> = labels.iter().map(slot).collect();
+        let mut slots: Vec<Slot> = labels.iter().enumerate().map(slot).collect();
         (0..).zip(nodes).for_each(|(row, &node)| slots[node as usize].row = row);
         excluded.iter().for_each(|&node| slots[node as usize].is_counted = false);
         Self { series, weighing, k, slots, nodes, pairs }
@@ -124,55 +117,63 @@ impl<'a> Tally<'a> {
         }
     }
 
-    /// Every end of an edge is added to some row, and written to the list of those that have pairs, so that the loop has no
-    /// branch to guess. The blocks are sums of those rows.
+    /// Every end of an edge is added to some row, and the blocks are sums of those rows.
     fn add_edges<'s>(
         &self,
         snapshots: impl Iterator<Item = &'s Snapshot>,
         Sums { blocks, communities, pairs }: &mut Sums,
     ) {
-        let Self { weighing, k, ref slots, .. } = *self;
-        let (columns, paired) = (weighing.layers() * k, self.pairs.rows() as u32);
-        let mut table = vec![0.0; (self.nodes.len() + k) * columns];
-        let (mut ends, mut count) = ([End::default(); ENDS + 2], 0);
+        let Self { k, ref slots, .. } = *self;
+        let columns = self.weighing.layers() * k;
+        let (mut table, mut picked) =
+            (vec![0.0; (self.nodes.len() + k * SHARED_ROWS) * columns], [0; 2 * EDGES]);
         // Writing it in order brings it into the cache far sooner than the scattered sums would.
         pairs.fill(0.0);
-        let look_up = |edge: Edge| {
-            let [(source, target, sent), (.., received)] = weighing.ends(edge);
-            let (from, to) = (slots[source], slots[target]);
-            let weight = weighing.weight(edge) * f32::from(from.is_counted & to.is_counted);
-            [(from, to, edge.target, sent), (to, from, edge.source, received)].map(
-                |(own, other, partner, layer)| {
-                    let place = own.row as usize * columns + layer * k + usize::from(other.community);
-                    (place, End { row: own.row, partner, layer: layer as u32, weight })
-                },
-            )
-        };
         for snapshot in snapshots {
-            snapshot.scatter_edges(self.series.is_directed(), look_up, |both| {
-                for (place, end) in both {
-                    table[place] += end.weight;
-                    ends[count] = end;
-                    count += usize::from(end.row < paired);
-                }
-                if count >= ENDS {
-                    self.add_ends(&ends[..std::mem::take(&mut count)], pairs);
+            snapshot.for_each_batch(self.series.is_directed(), &mut |edges| {
+                for edges in edges.chunks(EDGES) {
+                    let count = self.add_to_rows(edges, &mut table, &mut picked);
+                    self.add_to_pairs(edges, &picked[..count], pairs);
                 }
             });
         }
-        self.add_ends(&ends[..count], pairs);
         communities.copy_from_slice(&table[..communities.len()]);
-        let owners = self.nodes.iter().map(|&node| usize::from(slots[node as usize].community)).chain(0..k);
+        let owners =
+            self.nodes.iter().map(|&node| usize::from(slots[node as usize].community)).chain((0..k).cycle());
         for (row, community) in table.chunks_exact(columns).zip(owners) {
             blocks[community * columns..].iter_mut().zip(row).for_each(|(sum, weight)| *sum += weight);
         }
     }
 
+    /// Also lists the ends whose nodes have pairs, as twice the edge's place, plus one for a target, and says how many
+    /// there are. Every end is written to the list, so that the loop has no branch to guess.
     #[inline(never)]
-    fn add_ends(&self, ends: &[End], pairs: &mut [f32]) {
-        for &End { row, partner, layer, weight } in ends {
-            if let Some(feature) = self.pairs.find(row as usize, partner as usize, layer as usize) {
-                pairs[feature] += weight;
+    fn add_to_rows(&self, edges: &[Edge], table: &mut [f32], picked: &mut [u16]) -> usize {
+        let Self { weighing, k, ref slots, .. } = *self;
+        let (slots, columns, paired, mut count) =
+            (&slots[..], weighing.layers() * k, self.pairs.rows() as u32, 0);
+        for (place, &edge) in (0..).step_by(2).zip(edges) {
+            let [(source, target, sent), (.., received)] = weighing.ends(edge);
+            let (from, to) = (slots[source], slots[target]);
+            let weight = weighing.weight(edge) * f32::from(from.is_counted & to.is_counted);
+            table[from.row as usize * columns + sent * k + usize::from(to.community)] += weight;
+            table[to.row as usize * columns + received * k + usize::from(from.community)] += weight;
+            for (end, slot) in [(place, from), (place + 1, to)] {
+                picked[count] = end;
+                count += usize::from(slot.row < paired);
+            }
+        }
+        count
+    }
+
+    #[inline(never)]
+    fn add_to_pairs(&self, edges: &[Edge], picked: &[u16], pairs: &mut [f32]) {
+        for &end in picked {
+            let edge = edges[usize::from(end / 2)];
+            let (node, partner, layer) = self.weighing.ends(edge)[usize::from(end % 2)];
+            let (own, other) = (self.slots[node], self.slots[partner]);
+            if let Some(feature) = self.pairs.find(own.row as usize, partner, layer) {
+                pairs[feature] += self.weighing.weight(edge) * f32::from(own.is_counted & other.is_counted);
             }
         }
     }

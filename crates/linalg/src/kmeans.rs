@@ -10,7 +10,6 @@ const LANES: usize = 16;
 type Lanes = [f32; LANES];
 /// Lloyd's method stops once a round gains less than this share of the inertia.
 const STALLED: f64 = 1e-4;
-const MAX_ROUNDS: usize = 100;
 
 /// A partition of points.
 #[derive(Debug, Clone, PartialEq)]
@@ -30,14 +29,16 @@ pub struct KMeans {
     pub clusters: usize,
     /// The best of this many starts is kept.
     pub starts: usize,
+    /// The most rounds from each.
+    pub rounds: usize,
     /// Decides the starts.
     pub seed: u64,
 }
 
 impl KMeans {
-    /// Five starts.
+    /// Five starts of up to a hundred rounds.
     pub fn new(clusters: usize, seed: u64) -> Self {
-        Self { clusters, starts: 5, seed }
+        Self { clusters, starts: 5, rounds: 100, seed }
     }
 
     /// The same with another number of starts.
@@ -89,7 +90,7 @@ impl WithSimd for Job<'_> {
                 Some(labels) if start == 0 => points.means(labels, clusters),
                 _ => points.spread_centres(clusters, &mut generator),
             };
-            let found = points.lloyd(centres, clusters);
+            let found = points.lloyd(centres, clusters, settings.rounds);
             if found.0 < best.0 {
                 best = found;
             }
@@ -189,11 +190,11 @@ impl Points {
     }
 
     #[inline(always)]
-    fn lloyd(&self, mut centres: Vec<f32>, clusters: usize) -> (f64, Vec<u32>) {
+    fn lloyd(&self, mut centres: Vec<f32>, clusters: usize, rounds: usize) -> (f64, Vec<u32>) {
         let (mut labels, mut inertia) = (vec![0; self.count], f64::INFINITY);
-        for _ in 0..MAX_ROUNDS {
+        for round in 1.. {
             let before = std::mem::replace(&mut inertia, self.assign(&centres, &mut labels));
-            if before - inertia <= STALLED * inertia {
+            if round >= rounds || before - inertia <= STALLED * inertia {
                 break;
             }
             centres = self.means(&labels, clusters);

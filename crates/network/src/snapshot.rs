@@ -49,33 +49,24 @@ impl Snapshot {
         Self::Sparse(edges)
     }
 
-    /// Visits every pair with a weight, once. A low-rank snapshot has about n²/2 of them: prefer products.
+    /// Visits every pair with a weight once, many at a time. A low-rank snapshot has about n²/2 of them: prefer products.
+    pub fn for_each_batch(&self, directed: bool, visit: &mut dyn FnMut(&[Edge])) {
+        match self {
+            Self::Sparse(edges) => visit(edges),
+            Self::Dense(matrix) => by_columns(matrix.nrows(), visit, |target| {
+                matrix.col_as_slice(target)[..if directed { matrix.nrows() } else { target }].iter().copied()
+            }),
+            Self::LowRank(factor) => by_columns(factor.nrows(), visit, |target| {
+                let products = move |source| factor.row(source).iter().zip(factor.row(target).iter());
+                (0..target).map(move |source| products(source).map(|(a, b)| a * b).sum())
+            }),
+        }
+    }
+
+    /// The same, one at a time.
     #[inline]
     pub fn for_each_edge(&self, directed: bool, mut visit: impl FnMut(Edge)) {
-        let mut visit_entry = |source: usize, target: usize, weight: f32| {
-            if weight != 0.0 {
-                visit(Edge { source: source as u32, target: target as u32, weight });
-            }
-        };
-        match self {
-            Self::Sparse(edges) => edges.iter().copied().for_each(visit),
-            Self::Dense(matrix) => {
-                for target in 0..matrix.ncols() {
-                    let sources = if directed { matrix.nrows() } else { target };
-                    for (source, &weight) in matrix.col_as_slice(target)[..sources].iter().enumerate() {
-                        visit_entry(source, target, weight);
-                    }
-                }
-            }
-            Self::LowRank(factor) => {
-                for target in 0..factor.nrows() {
-                    for source in 0..target {
-                        let products = factor.row(source).iter().zip(factor.row(target).iter());
-                        visit_entry(source, target, products.map(|(a, b)| a * b).sum());
-                    }
-                }
-            }
-        }
+        self.for_each_batch(directed, &mut |edges| edges.iter().copied().for_each(&mut visit));
     }
 
     /// The same in two steps, which is [quicker](staged) where each edge is added to a place that must be looked up.
@@ -86,10 +77,7 @@ impl Snapshot {
         look_up: impl Fn(Edge) -> U,
         mut apply: impl FnMut(U),
     ) {
-        match self {
-            Self::Sparse(edges) => staged(edges, |&edge| look_up(edge), apply),
-            _ => self.for_each_edge(directed, |edge| apply(look_up(edge))),
-        }
+        self.for_each_batch(directed, &mut |edges| staged(edges, |&edge| look_up(edge), &mut apply));
     }
 
     /// Which of the `nodes` have a tie here. The others count as absent.
@@ -116,6 +104,23 @@ impl Snapshot {
             );
         }
         present
+    }
+}
+
+/// Visits the edges to each target in turn, given its `column` of weights.
+fn by_columns<I: Iterator<Item = f32>>(
+    nodes: usize,
+    visit: &mut dyn FnMut(&[Edge]),
+    column: impl Fn(usize) -> I,
+) {
+    let mut edges = vec![Edge::default(); nodes];
+    for target in 0..nodes {
+        let mut count = 0;
+        for (source, weight) in (0..).zip(column(target)) {
+            edges[count] = Edge { source, target: target as u32, weight };
+            count += usize::from(weight != 0.0);
+        }
+        visit(&edges[..count]);
     }
 }
 

@@ -14,13 +14,12 @@ use blockshift_resample::{Cancelled, Run};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::fit::{Blocks, MOST_GIVEN, Partition, fit_pool};
+use crate::fit::{Blocks, MOST_GIVEN, Partition, fit_sampled};
 use crate::graph::Graph;
 use crate::join::joined;
 use crate::markov::Markov;
 use crate::mixing::Block;
-use crate::order::{enough_edges, node_order, sample};
-use crate::pool::Pool;
+use crate::order::node_order;
 
 /// A stretch is divided into this many at the next scale.
 const BRANCHES: usize = 4;
@@ -28,9 +27,6 @@ const BRANCHES: usize = 4;
 const SWEEPS: usize = 12;
 /// The search of a scale ends once the fits that it has refused in a row have cost this many edges.
 const PATIENCE: usize = 100_000;
-
-/// A fit to this many edges takes hundredths of a second, so a smaller sample would gain nothing.
-const FEW_EDGES: u64 = 500_000;
 
 /// The nodes that have a tie in one network, in ascending order, each with its community.
 pub type Members = Vec<(u32, u32)>;
@@ -142,15 +138,9 @@ impl<'a> Networks<'a> {
     }
 }
 
-/// The fit to some units. A sample of them does, since every node is later placed by all its ties.
+/// The fit to some units, whose weights are already tamed.
 fn fit(series: &Series, units: &[usize], blocks: Blocks, near: &[u32]) -> Partition {
-    let pool = Pool::transformed(
-        series,
-        &sample(series, units, enough_edges(series).max(FEW_EDGES)),
-        near,
-        Transform::Raw,
-    );
-    fit_pool(&pool, blocks, near, series.node_count())
+    fit_sampled(series, units, blocks, near, Transform::Raw)
 }
 
 /// The sweeps that were made, and whether the labels have settled.

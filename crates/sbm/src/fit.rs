@@ -6,17 +6,21 @@
 //! degree-corrected block model, and the one with the shorter description is kept. Signed weights and correlations
 //! have no such likelihood, and take the first.
 
+mod placement;
+mod sample;
+
 use std::cmp::Reverse;
 
 use blockshift_linalg::{Eigen, KMeans, Operator, label_count, normalise_rows, pivoted_clusters, renumber};
 use blockshift_network::Series;
 use faer::Mat;
 
+pub(crate) use self::sample::fit_sampled;
 use crate::candidate::Candidate;
 use crate::components::components;
 use crate::likelihood::Tally;
 use crate::mixing::Block;
-use crate::pool::Pool;
+use crate::pool::{Pool, usual_transform};
 use crate::spectrum::{Counted, Spectrum};
 
 /// The most blocks that are chosen from the data.
@@ -49,7 +53,8 @@ pub struct Partition {
     pub k: usize,
 }
 
-/// Fits blocks to the pooled `units`, numbered from the largest. Of a huge series, a sample of the units is used.
+/// Fits blocks to the pooled `units`, numbered from the largest. In a large series, the blocks and their order
+/// come from a sample of the units.
 ///
 /// No block is empty, so there are fewer than asked for if too few nodes differ. Nodes without a tie, and
 /// components too small for a block of their own, join the largest block.
@@ -67,11 +72,11 @@ pub fn groups_or_fit(series: &Series, units: &[usize], blocks: Blocks) -> Partit
 
 /// As [`fit`], but sooner, where the blocks are likely to resemble these `labels` of every node.
 pub fn fit_near(series: &Series, units: &[usize], blocks: Blocks, labels: &[u32]) -> Partition {
-    fit_pool(&Pool::new(series, units, labels), blocks, labels, series.node_count())
+    fit_sampled(series, units, blocks, labels, usual_transform(series))
 }
 
 /// `labels` are a guess for each of so many `nodes`, or empty.
-pub(crate) fn fit_pool(pool: &Pool, blocks: Blocks, labels: &[u32], nodes: usize) -> Partition {
+fn fit_pool(pool: &Pool, blocks: Blocks, labels: &[u32], nodes: usize) -> Partition {
     let possible = |k: usize| k.min(pool.nodes.len()).max(1);
     let (least, most) = match blocks {
         Blocks::Exactly(k) => (possible(k), possible(k)),

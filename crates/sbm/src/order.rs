@@ -1,4 +1,4 @@
-//! Orders of nodes and of units that depend on the ties alone, and not on names or times.
+//! An order of the nodes that depends on the ties alone, and not on names or times.
 //!
 //! Sums of `f32` weights are taken in `f64`, where they are exact unless the weights span eight powers of ten.
 
@@ -7,10 +7,8 @@ use blockshift_resample::Seed;
 use faer::Mat;
 use rayon::prelude::*;
 
-/// Communities that do not show at this mean degree are too faint for a node's move between them to show.
-const ENOUGH_DEGREE: u64 = 200;
-/// Up to this many edges, a fit to all of them is quick.
-const FEW_EDGES: u64 = 10_000_000;
+/// A thread sums at least this many edges, and so many for each node.
+const PART_EDGES: (u64, u64) = (1 << 20, 16);
 /// Refinement takes a round for each step along a chain of nodes that look alike. It follows one this far.
 const ROUNDS: usize = 32;
 
@@ -115,7 +113,10 @@ fn visits_of_equals(series: &Series, units: &[usize], nodes: &[usize], ranks: &[
 fn neighbour_sums(series: &Series, units: &[usize], colours: &[f32]) -> Vec<f64> {
     let edges: u64 = units.iter().map(|&unit| series.sums(unit).edges).sum();
     // The work is divided by the data alone, so that rounding does not depend on the number of threads.
-    if units.len() > 1 && edges > FEW_EDGES.max(enough_edges(series)) / 8 && !series.is_low_rank() {
+    if units.len() > 1
+        && edges > PART_EDGES.0.max(PART_EDGES.1 * colours.len() as u64)
+        && !series.is_low_rank()
+    {
         let (first, second) = units.split_at(units.len() / 2);
         let (mut sums, others) = rayon::join(
             || neighbour_sums(series, first, colours),
@@ -147,81 +148,4 @@ fn neighbour_sums(series: &Series, units: &[usize], colours: &[f32]) -> Vec<f64>
         });
     }
     sums
-}
-
-/// The units that a block model is fitted to, in ascending order: all, unless they list far more edges than
-/// that needs. A sample is drawn by the units' contents, so that neither their order nor names play a part.
-pub fn enough_units(series: &Series, units: &[usize]) -> Vec<usize> {
-    sample(series, units, FEW_EDGES.max(enough_edges(series)))
-}
-
-/// The edges that give every node enough ties, on average.
-pub(crate) fn enough_edges(series: &Series) -> u64 {
-    ENOUGH_DEGREE * series.node_count() as u64 / 2
-}
-
-/// Units drawn by their contents until they list `enough` edges.
-pub(crate) fn sample(series: &Series, units: &[usize], enough: u64) -> Vec<usize> {
-    let listed = |unit: usize| if let Snapshot::Sparse(edges) = series.unit(unit) { &edges[..] } else { &[] };
-    let mut kept = units.to_vec();
-    if units.iter().map(|&unit| listed(unit).len() as u64).sum::<u64>() > enough {
-        let mut lots: Vec<(u64, usize)> = (units.par_iter())
-            .map_init(|| vec![0; series.node_count()], |room, &unit| (lot(listed(unit), room), unit))
-            .collect();
-        lots.sort_unstable();
-        kept.clear();
-        let mut edges = 0;
-        // Nothing but their order could choose among units with the same lot.
-        for &(_, unit) in lots.chunk_by(|a, b| a.0 == b.0).flat_map(|alike| {
-            let is_needed = edges < enough;
-            edges += alike.iter().map(|&(_, unit)| listed(unit).len() as u64).sum::<u64>();
-            if is_needed { alike } else { &[] }
-        }) {
-            kept.push(unit);
-        }
-    }
-    kept.sort_unstable();
-    kept
-}
-
-/// A hash of the weights at each node, whichever node it is. `room` holds a zero for each node, before and after.
-fn lot(edges: &[Edge], room: &mut [u32]) -> u64 {
-    for edge in edges {
-        let mark = edge.weight.to_bits().rotate_left(9).wrapping_mul(0x9E37_79B9) | 1;
-        for node in [edge.source, edge.target] {
-            room[node as usize] = room[node as usize].wrapping_add(mark);
-        }
-    }
-    let hash = |marks: &mut u32| Seed(u64::from(std::mem::take(marks))).nth(0).0;
-    room.iter_mut().filter(|marks| **marks != 0).map(hash).fold(0, u64::wrapping_add)
-}
-
-#[cfg(test)]
-mod tests {
-    use blockshift_network::Layout;
-    use blockshift_resample::Run;
-
-    use super::*;
-    use crate::simulate::Simulation;
-
-    #[test]
-    fn the_sample_of_a_huge_series_ignores_order_and_names() {
-        let (series, _) = Simulation::default().counts(true).draw(&Run::seeded(1)).unwrap();
-        let mirror = |unit: usize| {
-            let mut edges = Vec::new();
-            series.unit(19 - unit).for_each_edge(false, |edge| {
-                edges.push(Edge { source: 199 - edge.source, target: 199 - edge.target, ..edge });
-            });
-            Snapshot::from_edges(edges, false)
-        };
-        let mirrored =
-            Series::new(Nodes::numbered(200), (0..20).map(mirror).collect(), Layout::numbered(20), false);
-        let (all, enough) = (Vec::from_iter(0..20), series.edge_count() * 19 / 40);
-        let backwards = sample(&mirrored.unwrap(), &all, enough);
-        assert_eq!(backwards.len(), 10);
-        assert_eq!(
-            sample(&series, &all, enough),
-            Vec::from_iter(backwards.iter().rev().map(|unit| 19 - unit))
-        );
-    }
 }

@@ -9,7 +9,7 @@ use faer::Mat;
 
 use self::merge::merged;
 use crate::graph::Graph;
-use crate::order::{enough_units, node_order};
+use crate::order::node_order;
 
 /// The sum of some units, with square roots of their weights unless signed, and with both directions added.
 ///
@@ -30,13 +30,7 @@ pub(crate) struct Pool {
 impl Pool {
     /// `labels`, of all nodes or none, tell apart nodes that the ties do not.
     pub fn new(series: &Series, units: &[usize], labels: &[u32]) -> Self {
-        let plain = matches!(series.weights(), Weights::Binary | Weights::Signed);
-        Self::transformed(
-            series,
-            &enough_units(series, units),
-            labels,
-            if plain { Transform::Raw } else { Transform::Sqrt },
-        )
+        Self::transformed(series, units, labels, usual_transform(series))
     }
 
     /// The sum of all these units, with their weights transformed.
@@ -77,6 +71,15 @@ impl Pool {
     /// The edges that a product visits, if they are listed.
     pub fn listed(&self) -> &[Edge] {
         if let Snapshot::Sparse(edges) = &self.network { edges } else { &[] }
+    }
+}
+
+/// Square roots keep a few heavy ties from deciding the blocks.
+pub(crate) fn usual_transform(series: &Series) -> Transform {
+    if matches!(series.weights(), Weights::Binary | Weights::Signed) {
+        Transform::Raw
+    } else {
+        Transform::Sqrt
     }
 }
 

@@ -175,7 +175,7 @@ impl Features {
             let is_few = !own.component().is_per_node();
             let floor = finer.map_or_else(Floor::default, |finer| Floor {
                 autocorrelation: dependence.of(finer.component()).clone(),
-                steps: dependence.estimates[finer.component() as usize].steps.clone(),
+                steps: dependence.estimate(finer.component()).steps.clone(),
                 share: is_few.then(|| finer.residuals.dispersion() / own.residuals.dispersion()),
             });
             // The entries of a block table may well move as one.

@@ -17,12 +17,12 @@ pub struct Dependence {
 impl Dependence {
     /// One component's autocorrelation.
     pub fn of(&self, component: Component) -> &Autocorrelation {
-        &self.estimates[component as usize].autocorrelation
+        &self.estimate(component).autocorrelation
     }
 
-    /// Whether the total or the block table varies by more than its sampling noise.
-    pub fn is_overdispersed(&self, component: Component) -> bool {
-        self.estimates[component as usize].is_overdispersed
+    /// All that was estimated about one component.
+    pub fn estimate(&self, component: Component) -> &Estimate {
+        &self.estimates[component as usize]
     }
 
     /// Each component's correlation between neighbouring bins.

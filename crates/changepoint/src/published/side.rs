@@ -20,6 +20,8 @@ const CONTENDERS: (usize, f64) = (4, 0.5);
 const JITTER: f32 = 0.1;
 /// k-means starts on the whole series, and on a side, which also starts from the whole's labels.
 const STARTS: (usize, usize) = (20, 1);
+/// Rounds of k-means on rough eigenvectors. More would only shift the borders among the nodes that have few ties.
+const ROUGH_ROUNDS: usize = 1;
 
 /// The fit to a sum of units.
 pub(super) struct Side {
@@ -112,7 +114,8 @@ impl Fitter {
 
     /// Fits `units` with these rough eigenvectors, for which the whole's labels are start enough.
     pub fn fit_roughly(&self, units: &[u32], vectors: Mat<f32>, running: Option<&mut RunningTally>) -> Side {
-        self.reduce(vectors, self.kmeans.starts(0), |labels| match running {
+        self.reduce(vectors, KMeans { rounds: ROUGH_ROUNDS, ..self.kmeans.starts(0) }, |labels| match running
+        {
             Some(running) => running.under(labels),
             None => Tally::of(&self.series, units.iter().map(|&unit| unit as usize), labels),
         })

@@ -32,7 +32,7 @@ pub(super) struct Sides {
     /// Each unit in a form that is quicker to add to a sum, if there is one.
     summands: Vec<Option<Snapshot>>,
     /// For a large sparse series that is not smoothed.
-    sketch: Option<Sketch>,
+    pub sketch: Option<Sketch>,
     /// Each unit's own eigenvectors, if they are to be smoothed.
     bases: Vec<Mat<f32>>,
     /// Sides by their sorted units. Each is a function of its key, so it does not matter who fitted it first.
@@ -64,12 +64,7 @@ impl Sides {
             let smoothed = smooth_bases(&bases, alpha, self.settings.smoothing.smoothing_window);
             smoothed.into_iter().map(Snapshot::LowRank).collect()
         };
-        Ordered {
-            sides: self,
-            order,
-            projectors: self.settings.smoothing.smoothing.map(smooth),
-            sketch: None,
-        }
+        Ordered { sides: self, order, projectors: self.settings.smoothing.smoothing.map(smooth) }
     }
 
     fn recurs(&self, size: usize) -> bool {
@@ -117,22 +112,16 @@ pub(super) struct Ordered<'a> {
     sides: &'a Sides,
     order: &'a [u32],
     projectors: Option<Vec<Snapshot>>,
-    sketch: Option<&'a Sketch>,
 }
 
 impl Ordered<'_> {
-    /// The same with rough eigenvectors, if the series has a sketch.
-    pub fn sketched(self) -> Self {
-        Self { sketch: self.sides.sketch.as_ref(), ..self }
-    }
-
     pub fn fit(&self, mut ranges: Vec<Range<usize>>) -> HashMap<Range<usize>, Arc<Side>> {
         // Prefixes by length, and then suffixes by length, so that each sum extends the one before.
         let first = ranges.iter().map(|range| range.start).min();
         ranges.sort_by_key(|range| (Some(range.start) != first, range.end, Reverse(range.start)));
         ranges.dedup();
-        let Sides { series, settings, fitter, exact, summands, .. } = self.sides;
-        if let Some(mut sum) = self.sketch.map(|sketch| sketch.along(self.order)) {
+        let Sides { series, settings, fitter, exact, summands, sketch, .. } = self.sides;
+        if let Some(mut sum) = sketch.as_ref().map(|sketch| sketch.along(self.order)) {
             let mut fit = |range: &Range<usize>| {
                 let vectors = sum.leading(range, settings.k, fitter.solver.which);
                 fitter.fit_roughly(&self.order[range.clone()], vectors, sum.tally.as_mut())

@@ -214,14 +214,14 @@ fn a_sparse_score_depends_on_neither_earlier_orders_nor_names() {
 }
 
 #[test]
-fn the_test_scores_of_a_large_series_are_near_the_converged_ones() {
+fn the_scores_of_a_large_series_are_near_the_converged_ones() {
     let series = draw(&changing().nodes(4000).within(0.024).between(0.003));
     let splits: Vec<Split> = (4..10).map(|at| Split { start: 0, at, end: 16 }).collect();
     for form in FORMS {
-        let published = Published::new(&series, Settings::new(form, 3));
-        let rough = published.test_scores(&in_order(&series), &splits);
+        let mut published = Published::new(&series, Settings::new(form, 3));
+        let rough = published.score(&in_order(&series), &splits)[2].weighted;
+        assert!(published.sides.sketch.take().is_some(), "the series is too small for a sketch");
         let exact = published.score(&in_order(&series), &splits[2..3])[0].weighted;
-        assert!(rough[2] != exact || form == Form::Likelihood, "the series is too small for a sketch");
-        assert!((rough[2] / exact - 1.0).abs() < 0.05, "{form:?}: {rough:?} for {exact}");
+        assert!((rough / exact - 1.0).abs() < 0.05, "{form:?}: {rough} for {exact}");
     }
 }
