@@ -159,6 +159,9 @@ fn without_outliers(
     let outliers =
         outliers::find(model, &OutlierOptions { level, ..Default::default() }, &run.child("outliers"))?
             .outliers;
+    if outliers.is_empty() {
+        return Ok(none);
+    }
     let kept = series
         .select((0..series.unit_count()).filter(|&unit| outliers.iter().all(|outlier| outlier.unit != unit)));
     Ok(options.design(&kept).map_or(none, |design| (model.for_selection(kept, design), outliers)))

@@ -53,12 +53,11 @@ impl Overview {
 
 /// The per-node components count equally. Totals are left to the activity curve.
 fn distances(model: &NullModel, segment: &BinnedSegment) -> Distances {
-    const COMPONENTS: [Component; 3] = [Component::Degree, Component::Membership, Component::Ties];
-    let bins = segment.bins().len();
+    let (bins, count) = (segment.bins().len(), Component::ALL.iter().filter(|own| own.is_per_node()).count());
     let mut squares = vec![vec![0.0; bins]; bins];
-    for residuals in model.counts(segment).into_residuals(&COMPONENTS) {
+    for residuals in model.products(segment).into_iter().filter(|own| own.component.is_per_node()) {
         let gram = Standardised::new(residuals, segment).gram;
-        let usual = 2.0 * COMPONENTS.len() as f64 * gram.trace() / bins as f64;
+        let usual = 2.0 * count as f64 * gram.trace() / bins as f64;
         for (s, row) in squares.iter_mut().enumerate().filter(|_| usual > 0.0) {
             row.iter_mut().enumerate().for_each(|(t, sum)| *sum += gram.squared_distance(s, t) / usual);
         }

@@ -2,7 +2,7 @@
 
 use blockshift_embedding::{BinnedSegment, Component, Counts, Cut, Kind, NullModel, Span};
 use blockshift_linalg::{Gram, median};
-use blockshift_twosample::{Contrast, Dependence, Features, Prewhitening, UStatistic};
+use blockshift_twosample::{Contrast, Dependence, Features, UStatistic};
 
 use crate::profile::leaving_one_out;
 use crate::{CarryOver, ChangeStatistic, SegmentStatistic};
@@ -20,7 +20,7 @@ impl Scan {
 
 impl ChangeStatistic for Scan {
     fn prepare(&self, segment: &BinnedSegment, contrasts: Vec<Contrast>) -> Box<dyn SegmentStatistic> {
-        let features = Features::new(&self.model, segment, &self.components, Prewhitening::Full);
+        let features = Features::new(&self.model, segment, &self.components);
         Box::new(UStatistic::new(features, segment, contrasts))
     }
 
@@ -51,7 +51,7 @@ impl ChangeStatistic for Scan {
             // Cube roots of sums of squares are nearly normal, with relative variance 2 / 9d (Wilson and Hilferty).
             let roots: Vec<f64> = residuals.gram.squared_norms().into_iter().map(f64::cbrt).collect();
             let usual = median(roots.iter().copied()).max(f64::EPSILON);
-            let standard = |root: f64| (root / usual - 1.0) * (4.5 * residuals.features() as f64).sqrt();
+            let standard = |root: f64| (root / usual - 1.0) * (4.5 * residuals.features as f64).sqrt();
             scores.iter_mut().zip(roots).for_each(|(score, root)| *score = score.max(standard(root)));
         }
         let (bin, _) = windows.bins().iter().zip(scores).max_by(|a, b| a.1.total_cmp(&b.1))?;

@@ -82,8 +82,8 @@ impl ChangeStatistic for Spectral {
     fn prepare(&self, segment: &BinnedSegment, contrasts: Vec<Contrast>) -> Box<dyn SegmentStatistic> {
         let (series, count) = (self.model.series(), segment.bins().len());
         let Features { mut components, dependence } =
-            Features::new(&self.model, segment, &[Component::Membership], Prewhitening::Full);
-        let membership = components.remove(0).residuals.gram;
+            Features::of_wholes(&self.model, segment, Prewhitening::Full);
+        let membership = components.swap_remove(Component::Membership as usize).residuals.gram;
         let coefficient =
             filter::coefficient(dependence.slowest(&self.components(&dependence), count), count);
         // A difference of correlation networks is no longer made of samples.

@@ -1,6 +1,7 @@
 //! The null model: one block model for all of a series.
 
 mod baseline;
+mod memo;
 
 use std::sync::{Arc, OnceLock};
 
@@ -9,6 +10,7 @@ use blockshift_sbm::fit::{Blocks, Partition, fit_near, groups_or_fit};
 use blockshift_sbm::order::node_order;
 
 pub use self::baseline::Baseline;
+use self::memo::Memo;
 use crate::counts::fill;
 use crate::link::Link;
 use crate::pairs::{self, PairIndex};
@@ -44,6 +46,7 @@ pub struct NullModel {
     excluded: Arc<[u32]>,
     most_pairs: usize,
     rows: Arc<OnceLock<Rows>>,
+    memo: Arc<Memo>,
 }
 
 /// Nodes that get rows, the first of which get a feature for each partner too.
@@ -86,6 +89,7 @@ impl NullModel {
             excluded: Arc::default(),
             most_pairs: MOST_PAIRS.min(MOST_PRODUCTS / series.units().map(samples).sum::<usize>().max(1)),
             rows: Arc::default(),
+            memo: Arc::default(),
         };
         let ranked = if series.node_count() <= MOST_ROWS {
             node_order(series, &model.units, &[]).into_iter().map(|node| node as u32).collect()

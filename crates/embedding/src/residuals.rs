@@ -26,6 +26,8 @@ pub struct Residuals {
     pub row_squares: Vec<f64>,
     /// The inner products of the bins.
     pub gram: Gram,
+    /// The number of features in the rows that vary, and at least 1.
+    pub features: usize,
 }
 
 impl Residuals {
@@ -63,18 +65,20 @@ impl Residuals {
         let grams: Vec<Gram> = strips.map(|(strip, factors)| scale(strip, factors)).collect();
         let mut gram = Mat::zeros(segment.bins().len(), segment.bins().len());
         grams.iter().for_each(|own| gram += &own.0);
-        Self { component, nodes, gram: Gram(gram), table, row_squares }
+        let varying = (0..table.rows()).filter(|&row| row_squares[row] > 0.0);
+        let features = varying.map(|row| table.features_of(row).len()).sum::<usize>().max(1);
+        Self { component, nodes, gram: Gram(gram), table, row_squares, features }
     }
 
-    /// The number of features in the rows that vary, and at least 1.
-    pub fn features(&self) -> usize {
-        let varying = (0..self.table.rows()).filter(|&row| self.row_squares[row] > 0.0);
-        varying.map(|row| self.table.features_of(row).len()).sum::<usize>().max(1)
+    /// With no rows, but still with the inner products of all.
+    pub(crate) fn without_rows(&self) -> Self {
+        let (table, gram) = (Table::zeros(vec![0], self.gram.points()), self.gram.clone());
+        Self { nodes: Vec::new(), row_squares: Vec::new(), table, gram, ..*self }
     }
 
-    /// The mean square of those features. It is about 1 where counts have only sampling noise.
+    /// The mean square of the features that vary. It is about 1 where counts have only sampling noise.
     pub fn dispersion(&self) -> f64 {
-        self.gram.trace() / (self.features() * self.gram.points()) as f64
+        self.gram.trace() / (self.features * self.gram.points()) as f64
     }
 }
 

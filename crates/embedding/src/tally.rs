@@ -1,8 +1,8 @@
 //! One pass over a bin's edges, which sums them by block, by node and community, and by pair.
 
-use blockshift_linalg::dense::{multiply_add, product};
+mod measured;
+
 use blockshift_network::{Edge, Series, Snapshot, Weights};
-use faer::{Mat, MatMut};
 
 use crate::link::Link;
 use crate::pairs::PairIndex;
@@ -14,7 +14,7 @@ const SHARED_ROWS: usize = 8;
 
 /// How edges are counted. The two directions of a directed network are layers, and so are the two signs of a
 /// network of signed events, such as ratings.
-#[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Weighing {
     pub link: Link,
     directions: usize,
@@ -69,6 +69,14 @@ struct Slot {
     is_counted: bool,
 }
 
+/// Where a node's row starts in a table, and its column in others' rows. Those of a node that is not counted lie past
+/// the end, where one more number takes what is not wanted.
+#[derive(Debug, Clone, Copy)]
+struct Offsets {
+    row: u32,
+    column: u32,
+}
+
 /// One bin's three tables. A row of the first two has a column for each layer and community.
 pub(crate) struct Sums<'a> {
     pub blocks: &'a mut [f32],
@@ -81,6 +89,7 @@ pub(crate) struct Tally<'a> {
     weighing: Weighing,
     k: usize,
     slots: Vec<Slot>,
+    offsets: Vec<Offsets>,
     nodes: &'a [u32],
     pairs: &'a PairIndex,
 }
@@ -102,7 +111,11 @@ impl<'a> Tally<'a> {
         let mut slots: Vec<Slot> = labels.iter().enumerate().map(slot).collect();
         (0..).zip(nodes).for_each(|(row, &node)| slots[node as usize].row = row);
         excluded.iter().for_each(|&node| slots[node as usize].is_counted = false);
-        Self { series, weighing, k, slots, nodes, pairs }
+        let offsets = |slot: &Slot| match slot.is_counted {
+            true => Offsets { row: slot.row * (weighing.layers() * k) as u32, column: slot.community.into() },
+            false => Offsets { row: u32::MAX, column: u32::MAX },
+        };
+        Self { series, weighing, k, offsets: slots.iter().map(offsets).collect(), slots, nodes, pairs }
     }
 
     pub fn add_weights(&self, units: &[usize], sums: &mut Sums) {
@@ -126,7 +139,7 @@ impl<'a> Tally<'a> {
         let Self { k, ref slots, .. } = *self;
         let columns = self.weighing.layers() * k;
         let (mut table, mut picked) =
-            (vec![0.0; (self.nodes.len() + k * SHARED_ROWS) * columns], [0; 2 * EDGES]);
+            (vec![0.0; (self.nodes.len() + k * SHARED_ROWS) * columns + 1], [0; 2 * EDGES]);
         // Writing it in order brings it into the cache far sooner than the scattered sums would.
         pairs.fill(0.0);
         for snapshot in snapshots {
@@ -148,20 +161,24 @@ impl<'a> Tally<'a> {
     /// Also lists the ends whose nodes have pairs, as twice the edge's place, plus one for a target, and says how many
     /// there are. Every end is written to the list, so that the loop has no branch to guess.
     #[inline(never)]
-    fn add_to_rows(&self, edges: &[Edge], table: &mut [f32], picked: &mut [u16]) -> usize {
-        let Self { weighing, k, ref slots, .. } = *self;
-        let (slots, columns, paired, mut count) =
-            (&slots[..], weighing.layers() * k, self.pairs.rows() as u32, 0);
-        for (place, &edge) in (0..).step_by(2).zip(edges) {
+    fn add_to_rows(&self, edges: &[Edge], table: &mut [f32], picked: &mut [u16; 2 * EDGES]) -> usize {
+        let (weighing, k, offsets) = (self.weighing, self.k, &self.offsets[..]);
+        let (paired, mut count) = (self.pairs.rows() * weighing.layers() * k, 0);
+        let Some(unused) = table.len().checked_sub(1) else { return 0 };
+        let mut terms = [([0; 2], 0.0); EDGES];
+        for (place, (&edge, (cells, weight))) in edges.iter().zip(&mut terms).enumerate() {
             let [(source, target, sent), (.., received)] = weighing.ends(edge);
-            let (from, to) = (slots[source], slots[target]);
-            let weight = weighing.weight(edge) * f32::from(from.is_counted & to.is_counted);
-            table[from.row as usize * columns + sent * k + usize::from(to.community)] += weight;
-            table[to.row as usize * columns + received * k + usize::from(from.community)] += weight;
-            for (end, slot) in [(place, from), (place + 1, to)] {
-                picked[count] = end;
-                count += usize::from(slot.row < paired);
+            let (from, to) = (offsets[source], offsets[target]);
+            for (end, own, other, layer) in [(0, from, to, sent), (1, to, from, received)] {
+                cells[end] = unused.min(own.row as usize + layer * k + other.column as usize) as u32;
+                picked[count % (2 * EDGES)] = (2 * place + end) as u16;
+                count += usize::from((own.row as usize) < paired);
             }
+            *weight = weighing.weight(edge);
+        }
+        // In a loop of its own, many misses of the cache overlap.
+        for (cells, weight) in &terms[..edges.len()] {
+            cells.iter().for_each(|&cell| table[cell as usize] += weight);
         }
         count
     }
@@ -171,99 +188,10 @@ impl<'a> Tally<'a> {
         for &end in picked {
             let edge = edges[usize::from(end / 2)];
             let (node, partner, layer) = self.weighing.ends(edge)[usize::from(end % 2)];
-            let (own, other) = (self.slots[node], self.slots[partner]);
-            if let Some(feature) = self.pairs.find(own.row as usize, partner, layer) {
-                pairs[feature] += self.weighing.weight(edge) * f32::from(own.is_counted & other.is_counted);
-            }
-        }
-    }
-
-    /// Summing the samples by community first avoids forming the correlation matrix.
-    fn add_correlations(&self, factor: &Mat<f32>, Sums { blocks, communities, pairs }: &mut Sums) {
-        let (mut by_community, mut loops) =
-            (Mat::<f32>::zeros(self.k, factor.ncols()), vec![0.0; factor.nrows()]);
-        for sample in 0..factor.ncols() {
-            let sums = by_community.col_as_slice_mut(sample);
-            for ((slot, own), value) in self.slots.iter().zip(&mut loops).zip(factor.col_as_slice(sample)) {
-                if slot.is_counted {
-                    sums[usize::from(slot.community)] += value;
-                    *own += value * value;
-                }
-            }
-        }
-        let rows = self.counted_rows(factor, self.nodes);
-        let add = |out: &mut [f32], columns: &Mat<f32>, rows: faer::MatRef<f32>| {
-            let out = MatMut::from_column_major_slice_mut(out, columns.nrows(), rows.nrows());
-            multiply_add(out, columns.as_ref(), rows.transpose(), 1.0);
-        };
-        add(communities, &by_community, rows.as_ref());
-        let totals = product(by_community.as_ref(), by_community.transpose());
-        blocks.iter_mut().enumerate().for_each(|(at, sum)| *sum += totals[(at / self.k, at % self.k)]);
-        if self.pairs.rows() > 0 {
-            add(pairs, &self.counted_rows(factor, self.pairs.partners()), rows.subrows(0, self.pairs.rows()));
-        }
-        for (node, (slot, own)) in self.slots.iter().zip(loops).enumerate().filter(|(_, (_, own))| *own > 0.0)
-        {
-            let (row, community) = (slot.row as usize, usize::from(slot.community));
-            blocks[community * self.k + community] -= own;
-            if row < self.nodes.len() {
-                communities[row * self.k + community] -= own;
-            }
-            if row < self.pairs.rows() {
-                pairs[self.pairs.feature(row, node, 0)] = 0.0;
-            }
-        }
-    }
-
-    /// Some rows of a factor, with zeros for the excluded nodes.
-    fn counted_rows(&self, factor: &Mat<f32>, nodes: &[u32]) -> Mat<f32> {
-        let kept: Vec<f32> =
-            nodes.iter().map(|&node| f32::from(self.slots[node as usize].is_counted)).collect();
-        let mut rows = Mat::zeros(nodes.len(), factor.ncols());
-        for sample in 0..factor.ncols() {
-            let (values, out) = (factor.col_as_slice(sample), rows.col_as_slice_mut(sample));
-            out.iter_mut()
-                .zip(nodes)
-                .zip(&kept)
-                .for_each(|((out, &node), kept)| *out = kept * values[node as usize]);
-        }
-        rows
-    }
-
-    /// The pairs of present nodes behind each sum. Within a bin, nodes are taken to be absent independently.
-    pub fn count_pairs(&self, units: &[usize], Sums { blocks, communities, pairs }: &mut Sums) {
-        let (k, columns, count) = (self.k, self.weighing.layers() * self.k, units.len() as f32);
-        let mut shares = vec![0.0; self.slots.len()];
-        for &unit in units {
-            let here = self.series.presence(&[unit]).into_iter().zip(&self.slots);
-            shares
-                .iter_mut()
-                .zip(here)
-                .for_each(|(share, (here, slot))| *share += f32::from(here && slot.is_counted) / count);
-        }
-        let mut sizes = vec![0.0; k];
-        let counted = || self.slots.iter().zip(&shares).filter(|(_, share)| **share > 0.0);
-        counted().for_each(|(slot, share)| sizes[usize::from(slot.community)] += share);
-        for (slot, &share) in counted() {
-            let (row, own) = (slot.row as usize, usize::from(slot.community));
-            for column in 0..columns {
-                let others =
-                    count * share * (sizes[column % k] - if column % k == own { share } else { 0.0 });
-                blocks[own * columns + column] += others;
-                if row < self.nodes.len() {
-                    communities[row * columns + column] = others;
-                }
-            }
-        }
-        let of_partners: Vec<f32> =
-            self.pairs.partners().iter().map(|&node| count * shares[node as usize]).collect();
-        let width = self.weighing.layers() * of_partners.len();
-        for (row, (out, &node)) in pairs.chunks_exact_mut(width.max(1)).zip(self.nodes).enumerate() {
-            for (layer, out) in out.chunks_exact_mut(of_partners.len()).enumerate() {
-                out.iter_mut()
-                    .zip(&of_partners)
-                    .for_each(|(out, other)| *out = shares[node as usize] * other);
-                out[self.pairs.feature(row, node as usize, layer) % of_partners.len()] = 0.0;
+            if self.slots[partner].is_counted
+                && let Some(feature) = self.pairs.find(self.slots[node].row as usize, partner, layer)
+            {
+                pairs[feature] += self.weighing.weight(edge);
             }
         }
     }

@@ -1,6 +1,8 @@
 //! Designs, bins and residuals against direct computation and symmetry.
 
-use blockshift_embedding::{BinnedSegment, Component, NullModel, PermutationDesign, Residuals};
+use blockshift_embedding::{
+    BinnedSegment, Component, Kind, NullModel, PermutationDesign, Position, Residuals, Span,
+};
 use blockshift_network::{Edge, Factor, Layout, Nodes, Sampling, Series, Snapshot};
 use blockshift_resample::Run;
 use blockshift_sbm::simulate::Simulation;
@@ -18,7 +20,7 @@ fn fit(series: &Series) -> (NullModel, BinnedSegment) {
 
 fn residuals(series: &Series) -> [Residuals; 5] {
     let (model, segment) = fit(series);
-    model.counts(&segment).into_residuals(&Component::ALL).try_into().unwrap()
+    model.residuals(&segment).try_into().unwrap()
 }
 
 /// A series whose snapshot `t` is made of the edges of one of another's.
@@ -179,4 +181,29 @@ fn a_missing_snapshot_does_not_shift_the_phase() {
     let layout = Layout::numbered(21).select(&(0..21).filter(|&day| day != 9).collect::<Vec<_>>());
     let design = PermutationDesign::of_times(&layout).with_period(Some(7)).unwrap();
     assert!(design.within(design.whole()).iter().all(|own| own.stratum as usize == own.time.0 % 7));
+}
+
+#[test]
+fn remembered_products_are_those_of_the_same_model_and_segment_alone() {
+    let (series, _) = Simulation::default().counts(true).draw(&Run::seeded(1)).unwrap();
+    let (model, whole) = fit(&series);
+    let half = BinnedSegment::new(model.design(), Span::new(Position(0), Position(10))).unwrap();
+    let backwards = Series::new(
+        series.nodes().clone(),
+        (0..20).rev().map(|unit| series.unit(unit).clone()).collect(),
+        series.layout().clone(),
+        false,
+    );
+    let derived = [
+        model.without(&[3]),
+        model.seeing(&[Kind::Membership]),
+        model.for_series(backwards.unwrap()),
+        model.for_many(16),
+    ];
+    for (model, segment) in
+        [&model, &model].into_iter().chain(&derived).flat_map(|own| [(own, &whole), (own, &half)])
+    {
+        let afresh = model.counts(segment).into_residuals(&Component::ALL);
+        assert!(model.products(segment).iter().zip(afresh).all(|(kept, afresh)| kept.gram == afresh.gram));
+    }
 }

@@ -13,9 +13,7 @@ use blockshift_resample::{
 use serde::Serialize;
 
 use crate::naming::differing_nodes;
-use crate::{
-    Contrast, ContrastClass, Features, Maxima, NamedNode, Prewhitening, Standardised, Turnover, UStatistic,
-};
+use crate::{Contrast, ContrastClass, Features, Maxima, NamedNode, Standardised, Turnover, UStatistic};
 
 /// If more than this share of the nodes moved, the rest cannot say what else changed.
 const MOST_SET_ASIDE: f64 = 0.75;
@@ -102,7 +100,7 @@ impl Samples<'_> {
     }
 
     fn statistic(&self, model: &NullModel, kinds: &[Kind]) -> Rearranged<Maxima<UStatistic>, Permutation> {
-        let features = Features::new(model, self.segment, &Component::seeing(kinds), Prewhitening::Full);
+        let features = Features::new(model, self.segment, &Component::seeing(kinds));
         let contrasts: Vec<Contrast> = self.distinct_parts().iter().cloned().map(Contrast::Episode).collect();
         let statistic = UStatistic::new(features, self.segment, contrasts.clone());
         let maxima =

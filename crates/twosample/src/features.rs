@@ -106,7 +106,7 @@ impl Standardised {
     /// extremes are pulled in.
     fn equalised(self, segment: &BinnedSegment) -> Self {
         let own = self.gram.squared_norms();
-        let features = self.residuals.features() as f64;
+        let features = self.residuals.features as f64;
         let typical = median(own.iter().copied().filter(|&own| own > 0.0));
         let prior = PRIOR_FEATURES / features * typical;
         self.divided(&own.iter().map(|own| own + prior).collect::<Vec<_>>(), segment)
@@ -160,14 +160,24 @@ pub struct Features {
 }
 
 impl Features {
-    /// The features of some `components`.
-    pub fn new(
-        model: &NullModel,
+    /// The features of some `components`, fully prewhitened.
+    pub fn new(model: &NullModel, segment: &BinnedSegment, components: &[Component]) -> Self {
+        let all = standardise(model.residuals(segment), segment, model.is_measured());
+        Self::prewhitened(all, segment, components, Prewhitening::Full)
+    }
+
+    /// Those of all components, without single rows.
+    pub fn of_wholes(model: &NullModel, segment: &BinnedSegment, how: Prewhitening) -> Self {
+        let all = standardise(model.products(segment), segment, model.is_measured());
+        Self::prewhitened(all, segment, &Component::ALL, how)
+    }
+
+    fn prewhitened(
+        mut all: Vec<Standardised>,
         segment: &BinnedSegment,
         components: &[Component],
         how: Prewhitening,
     ) -> Self {
-        let mut all = standardise(model, segment);
         let mut dependence = Dependence::default();
         for own in all.iter().rev().filter(|_| segment.is_serial()) {
             // Noise that lasts shows best where there are most features, and adds up to the coarser components'.
@@ -179,7 +189,7 @@ impl Features {
                 share: is_few.then(|| finer.residuals.dispersion() / own.residuals.dispersion()),
             });
             // The entries of a block table may well move as one.
-            let features = if is_few { 1 } else { own.residuals.features() };
+            let features = if is_few { 1 } else { own.residuals.features };
             dependence.estimates[own.component() as usize] =
                 estimate(&own.gram, spacing(segment), features, floor);
         }
@@ -196,18 +206,16 @@ impl Features {
 /// The dependence between the bins of a segment.
 pub fn dependence_between(model: &NullModel, segment: &BinnedSegment) -> Dependence {
     match segment.is_serial() {
-        true => Features::new(model, segment, &[], Prewhitening::Full).dependence,
+        true => Features::of_wholes(model, segment, Prewhitening::Full).dependence,
         false => Dependence::default(),
     }
 }
 
 /// Measurements have no variance that follows from their mean, so the noise of a bin's total and block table is read
 /// from its ties.
-fn standardise(model: &NullModel, segment: &BinnedSegment) -> Vec<Standardised> {
-    let all = model.counts(segment).into_residuals(&Component::ALL);
+fn standardise(all: Vec<Residuals>, segment: &BinnedSegment, is_measured: bool) -> Vec<Standardised> {
     let noise = all[Component::Ties as usize].gram.squared_norms();
-    let standardised = |residuals: Residuals| match model.is_measured() && !residuals.component.is_per_node()
-    {
+    let standardised = |residuals: Residuals| match is_measured && !residuals.component.is_per_node() {
         true => Standardised::unweighted(residuals).divided(&noise, segment).equalised(segment),
         false => Standardised::new(residuals, segment),
     };

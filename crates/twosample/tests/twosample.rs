@@ -5,8 +5,7 @@ use blockshift_network::{Edge, Layout, Series, Snapshot};
 use blockshift_resample::{Run, TestOptions};
 use blockshift_sbm::simulate::Simulation;
 use blockshift_twosample::{
-    Contrast, ContrastStatistic, Features, Prewhitening, Samples, UStatistic, dependence_between,
-    least_p_value,
+    Contrast, ContrastStatistic, Features, Samples, UStatistic, dependence_between, least_p_value,
 };
 
 fn draw(simulation: &Simulation) -> Series {
@@ -23,7 +22,7 @@ fn fit(series: &Series, independent: bool) -> (NullModel, BinnedSegment) {
 
 fn statistic(series: &Series, component: Component, contrasts: Vec<Contrast>) -> UStatistic {
     let (model, segment) = fit(series, true);
-    UStatistic::new(Features::new(&model, &segment, &[component], Prewhitening::Full), &segment, contrasts)
+    UStatistic::new(Features::new(&model, &segment, &[component]), &segment, contrasts)
 }
 
 /// The series with some edges added to each snapshot.

@@ -2,7 +2,7 @@
 
 use faer::Mat;
 
-use crate::embedding::{BinnedSegment, Component, NullModel, Span, TooManyBins};
+use crate::embedding::{BinnedSegment, NullModel, Span, TooManyBins};
 use crate::linalg::median;
 
 /// For each stretch, the earlier one that it returns to. The scan's features see every change that it found.
@@ -25,13 +25,13 @@ pub(super) fn returns(model: &NullModel, stretches: &[Span]) -> Result<Vec<Optio
 fn joint_gram(model: &NullModel, segment: &BinnedSegment) -> Mat<f64> {
     let bins = segment.bins().len();
     let mut joint = Mat::zeros(bins, bins);
-    for residuals in model.counts(segment).into_residuals(&Component::ALL) {
+    for residuals in model.products(segment) {
         let gram = &residuals.gram;
         let usual_step = median((1..bins).map(|t| gram.squared_distance(t - 1, t)));
         // Exact repeats have no noise to measure by.
         let noise = usual_step.max(1e-3 * gram.trace() / bins as f64);
         if noise > 0.0 {
-            joint += &gram.0 * ((residuals.features() as f64).sqrt() / noise);
+            joint += &gram.0 * ((residuals.features as f64).sqrt() / noise);
         }
     }
     joint

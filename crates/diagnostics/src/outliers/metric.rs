@@ -92,7 +92,7 @@ impl ScanMetric {
             let bin = |&unit: &usize| TimeBin::new(design, &[Position(unit)], 0);
             let segment = BinnedSegment::from_bins(design, units.iter().map(bin).collect(), 1)?;
             let residuals = model.counts(&segment).into_residuals(&Component::ALL).into_iter();
-            let products = residuals.map(|own| Products { features: own.features(), gram: own.gram });
+            let products = residuals.map(|own| Products { features: own.features, gram: own.gram });
             Ok((units.to_vec(), products.collect::<Vec<_>>()))
         })?;
         let betas = homes.iter().map(|&(segment, bin)| to_the_others(&segments[segment].1, bin)).collect();

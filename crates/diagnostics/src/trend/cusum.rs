@@ -14,8 +14,7 @@ pub(super) fn test(
     options: &TestOptions,
     run: &Run,
 ) -> Result<Evidence, Cancelled> {
-    let Features { components, dependence } =
-        Features::new(model, segment, &Component::ALL, Prewhitening::KeepDrift);
+    let Features { components, dependence } = Features::of_wholes(model, segment, Prewhitening::KeepDrift);
     let products = Component::ALL.map(|component| components[component as usize].products(dependence.trim));
     let distribution =
         Rearranged(Cusum::new(segment, &products), segment.permutation()).test(options, run)?;
@@ -31,7 +30,7 @@ pub(super) fn test(
 /// The root mean square difference of a feature between bins, on the scale of a single unit.
 fn distances(residuals: &Residuals, segment: &BinnedSegment) -> Mat<f64> {
     let bins = segment.bins().len();
-    let terms = segment.units().len() as f64 / bins as f64 * residuals.features() as f64;
+    let terms = segment.units().len() as f64 / bins as f64 * residuals.features as f64;
     Mat::from_fn(bins, bins, |s, t| {
         // Removing the strata's means leaves less of the noise in some pairs than in others.
         let left = (segment.projector().squared_distance(s, t) / 2.0).max(0.1);

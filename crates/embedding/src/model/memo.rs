@@ -1,0 +1,56 @@
+//! The residuals' inner products in the segments that were tested, which several later steps ask for again.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::NullModel;
+use crate::{BinnedSegment, Component, Residuals, TimeBin};
+
+/// The products of this many bins take half a megabyte. Those of more are not kept.
+const MOST_BINS: usize = 128;
+
+/// What is remembered of the models that were derived from one fit.
+#[derive(Default)]
+pub(super) struct Memo(Mutex<Vec<Entry>>);
+
+struct Entry {
+    model: NullModel,
+    bins: Vec<TimeBin>,
+    products: Vec<Residuals>,
+}
+
+impl NullModel {
+    /// Every component's residuals in a segment, from the coarsest to the finest.
+    pub fn residuals(&self, segment: &BinnedSegment) -> Vec<Residuals> {
+        let residuals = self.counts(segment).into_residuals(&Component::ALL);
+        if segment.bins().len() <= MOST_BINS {
+            let entry = Entry {
+                model: Self { memo: Arc::default(), ..self.clone() },
+                bins: segment.bins().to_vec(),
+                products: residuals.iter().map(Residuals::without_rows).collect(),
+            };
+            let mut entries = self.memo.0.lock().unwrap_or_else(PoisonError::into_inner);
+            // An entry keeps its model's series alive, so only one model is remembered.
+            if entries.first().is_none_or(|first| first.model.is(self)) {
+                entries.push(entry);
+            }
+        }
+        residuals
+    }
+
+    /// The same without single rows, which takes no time if the segment has been seen before.
+    pub fn products(&self, segment: &BinnedSegment) -> Vec<Residuals> {
+        let entries = self.memo.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = entries.iter().find(|entry| entry.bins == segment.bins() && entry.model.is(self));
+        let known = known.map(|entry| entry.products.clone());
+        drop(entries);
+        known.unwrap_or_else(|| self.residuals(segment).iter().map(Residuals::without_rows).collect())
+    }
+
+    /// Whether it is a mere clone of the other.
+    fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.series, &other.series)
+            && Arc::ptr_eq(&self.design, &other.design)
+            && Arc::ptr_eq(&self.rows, &other.rows)
+            && (self.weighing, &self.excluded) == (other.weighing, &other.excluded)
+    }
+}
