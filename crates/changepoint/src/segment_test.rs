@@ -6,7 +6,7 @@
 
 use blockshift_embedding::{BinnedSegment, PermutationDesign, Position, Span, TooManyBins};
 use blockshift_resample::{
-    Cancelled, Distribution, Joint, Randomisation, Rearranged, Run, Scheme, Seed, Tail, TestOptions,
+    Cancelled, Distribution, Joint, Randomisation, Rearranged, Run, Scheme, Tail, TestOptions,
 };
 use blockshift_twosample::{Contrast, ContrastClass, MINOR_WEIGHT, Maxima};
 
@@ -184,8 +184,7 @@ impl SegmentTest {
     /// Where the evidence is strongest. The draws that compare the channels are always the same ones, so that the
     /// seed moves no change.
     pub fn argmax(&self, run: &Run) -> Result<Argmax<'_>, Cancelled> {
-        let (joint, mut run) = (self.joint(), run.clone());
-        run.seed = Seed(0);
+        let (joint, run) = (self.joint(), run.unseeded());
         let mut pilot = Distribution::new(joint.weights());
         let is_plain = pilot.weights().len() == 1;
         pilot.extend(&joint.draw(0..if is_plain { 1 } else { PILOT_DRAWS }, PILOT_DRAWS, &run)?);

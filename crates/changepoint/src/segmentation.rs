@@ -37,7 +37,7 @@ pub(crate) struct Found {
 /// The changes that would split a span.
 struct Proposal {
     span: Span,
-    changes: Vec<(Location, Evidence)>,
+    changes: Vec<Found>,
     p_value: f64,
     strength: f64,
 }
@@ -52,7 +52,17 @@ impl Proposal {
     ) -> Result<Self, DetectError> {
         let argmax = test.argmax(run)?;
         let strength = argmax.neg_log_p.iter().map(|own| own.max(0.0)).sum();
-        Ok(Self { span, changes: localise::changes(problem, span, &argmax)?, p_value, strength })
+        let placed = localise::changes(problem, span, &argmax)?;
+        let (pieces, is_edge) = (span.split(placed.iter().map(|(own, _)| own.position)), placed.len() > 1);
+        let found = |((location, evidence), around): ((Location, Evidence), &[Span])| {
+            let placed_in = Span::new(around[0].start, around[1].end);
+            Found { location, p_value, rank: 0, is_edge, evidence, placed_in }
+        };
+        let mut changes: Vec<Found> = placed.into_iter().zip(pieces.windows(2)).map(found).collect();
+        if is_edge {
+            confirm_edges(problem, &mut changes, run)?;
+        }
+        Ok(Self { span, changes, p_value, strength })
     }
 
     /// The proposal for a piece of a span that had this p-value, if the rule lets it be split.
@@ -77,6 +87,27 @@ impl Proposal {
     }
 }
 
+/// An episode that differs from the rest proves one change, and not two. So the two sides of each edge are compared
+/// too, and the edge with the larger p-value gets no less than that. Like their places, that does not depend on the seed.
+fn confirm_edges(problem: Problem, edges: &mut Vec<Found>, run: &Run) -> Result<(), DetectError> {
+    let (options, run) = (problem.options.test, run.unseeded());
+    let mut weakest = (0, 0.0);
+    for (place, edge) in edges.iter().enumerate() {
+        let test = SegmentTest::at(problem, edge.placed_in, edge.location.position)?;
+        let p_value = test.map(|test| test.run(&options, &run)).transpose()?.map_or(1.0, |own| own.p_value());
+        if p_value > weakest.1 {
+            weakest = (place, p_value);
+        }
+    }
+    let (place, p_value) = weakest;
+    edges[place].p_value = edges[place].p_value.max(p_value);
+    if p_value > options.level {
+        edges.remove(place);
+        edges[0].is_edge = false;
+    }
+    Ok(())
+}
+
 /// All changes in order, given the whole series' test and its p-value. The strongest proposal is accepted first.
 pub(crate) fn segment(
     problem: Problem,
@@ -92,12 +123,8 @@ pub(crate) fn segment(
     let (mut proposals, mut found) =
         (vec![Proposal::new(problem, problem.design.whole(), whole, p_value, run)?], Vec::new());
     while let Some(Proposal { span, changes, p_value, .. }) = proposals.pop() {
-        let pieces = span.split(changes.iter().map(|(location, _)| location.position));
-        let is_edge = changes.len() > 1;
-        for ((location, evidence), around) in changes.into_iter().zip(pieces.windows(2)) {
-            let placed_in = Span::new(around[0].start, around[1].end);
-            found.push(Found { location, p_value, rank: found.len(), is_edge, evidence, placed_in });
-        }
+        let pieces = span.split(changes.iter().map(|change| change.location.position));
+        found.extend((found.len()..).zip(changes).map(|(rank, change)| Found { rank, ..change }));
         if found.len() >= most {
             found.truncate(most);
             break;

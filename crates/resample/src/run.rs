@@ -58,6 +58,12 @@ impl Run {
         Self { seed: self.seed.nth(index), callback: self.callback.clone() }
     }
 
+    /// The same callback with one fixed seed, for draws that must not move with the user's.
+    #[must_use]
+    pub fn unseeded(&self) -> Self {
+        Self { seed: Seed(0), callback: self.callback.clone() }
+    }
+
     /// Reports progress, and fails if the caller wants to stop.
     pub fn report(&self, stage: &str, done: u64, total: u64) -> Result<(), Cancelled> {
         match &self.callback {
