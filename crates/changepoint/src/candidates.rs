@@ -11,6 +11,8 @@ use crate::{Detector, Search, Window};
 const END_ONE_IN: usize = 8;
 /// Stretches start at every quarter of their length, which misses little of any change.
 const STRIDES: usize = 4;
+/// Among fewer bins, any three come together in over 5% of all orders, so that no episode could be proved.
+const LEAST_AROUND_EPISODES: usize = 10;
 
 /// 1, 2, 3, 4, 6, 8, 12… from the `least` on.
 pub(crate) fn lengths(least: usize) -> impl Iterator<Item = usize> {
@@ -79,7 +81,9 @@ impl<'a> Candidates<'a> {
                 self.windows((1..).map(|octave| 1 << octave).take_while(|width| 2 * width <= self.bins()))
             }
             (None, Search::Seeded) => self.with_splits(self.seeded()),
-            (None, Search::Bisection) if episodes => self.with_splits(self.episodes()),
+            (None, Search::Bisection) if episodes && self.bins() >= LEAST_AROUND_EPISODES => {
+                self.with_splits(self.episodes())
+            }
             (None, Search::Bisection) => Vec::new(),
         };
         if classes.is_empty() { self.splits() } else { classes }

@@ -14,6 +14,8 @@ use crate::Norm;
 const PRETEST_LEVEL: f64 = 0.01;
 /// The standard normal quantile of that level.
 const PRETEST_SCORE: f64 = 2.33;
+/// A row's product is no burst if it is within this many times the root mean square of those that no burst can raise.
+const ORDINARY: f64 = 2.0;
 
 /// The largest lag that is trimmed in a segment of so many bins.
 pub(crate) fn longest_trim(bins: usize) -> usize {
@@ -35,7 +37,13 @@ pub(crate) fn outlasting(gram: Gram, norm: Norm, trim: usize) -> Gram {
         return products;
     }
     let spanning: Vec<f64> = (trim + 1..bins).map(|t| products[(t - trim - 1, t)]).collect();
+    // A cap lowers noise too, which a row could only make up for with a far larger change.
+    let ordinary = if norm == Norm::Sparse { ORDINARY * far_spread(&products, trim) } else { f64::MIN };
     for (s, t) in (0..bins).flat_map(|t| (t.saturating_sub(trim)..t).map(move |s| (s, t))) {
+        let own = products[(s, t)];
+        if own <= ordinary {
+            continue;
+        }
         let around = &spanning[t.saturating_sub(trim + 1)..spanning.len().min(s + 1)];
         let [largest, second] =
             around.iter().fold([f64::MIN; 2], |[a, b], &next| [a.max(next), b.max(a.min(next))]);
@@ -45,12 +53,19 @@ pub(crate) fn outlasting(gram: Gram, norm: Norm, trim: usize) -> Gram {
             Norm::Dense => largest.midpoint(second),
             Norm::Sparse => second,
         };
-        let own = products[(s, t)];
         // A cap far below the product is only the burst times noise.
         let capped = if 2.0 * cap >= own { own.min(cap) } else { own.min(0.0) };
         (products.0[(s, t)], products.0[(t, s)]) = (capped, capped);
     }
     products.u_centred()
+}
+
+/// The root mean square of the products of bins that are more than `trim` apart.
+fn far_spread(products: &Gram, trim: usize) -> f64 {
+    let columns = (trim + 1..products.points()).map(|t| &products.0.col_as_slice(t)[..t - trim]);
+    let (squares, count) =
+        columns.fold((0.0, 0), |(sum, count), far| (sum + dot(far, far), count + far.len()));
+    (squares / count as f64).sqrt()
 }
 
 /// By how much the product of two bins exceeds those of the pairs around it that no burst could join. Anything that

@@ -349,6 +349,21 @@ fn power() -> Vec<Row> {
             |rng| standard(rng, 30).moved(rng, 6, 15..30).edges(rng, STANDARD).lasting(rng, |_, _| 0.5),
         ),
         row(
+            "2 of 100 move, and a pair keeps its state with chance 0.3, 24: found with `--at`",
+            Bound::AtLeast(0.8),
+            measures::p_value_at_most(measures::LEVEL, Detector { at: vec!["9".into()], ..detector() }),
+            |rng| usual(rng, 24).moved(rng, 2, 9..24).edges(rng, STANDARD).lasting(rng, |_, _| 0.3),
+        ),
+        row(
+            "a tenth of 200 nodes draw a new community twice, 18: just that",
+            Bound::AtLeast(0.85),
+            just(&[6, 12], 0),
+            |rng| {
+                let share = |t: usize| if t.is_multiple_of(6) { 0.1 } else { 0.0 };
+                standard(rng, 18).redrawn(rng, share).edges(rng, STANDARD)
+            },
+        ),
+        row(
             "3 of 100 move amid a weekly cycle: just that, within 2",
             Bound::AtLeast(0.8),
             just(&[38], 2),
