@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::changepoint::{ChangePoint, DetectError, Detection, Method, Shape};
+use crate::changepoint::{ChangePoint, DetectError, Detection, Method};
 use crate::embedding::{NullModel, PermutationDesign, Span, TimeIndex};
 use crate::measure::{Difference, Sides, Turn, Variation, differences};
 use crate::{Detector, Run, Series};
@@ -96,8 +96,8 @@ impl<'a> Turns<'a> {
         }
     }
 
-    /// The rank of the largest turn beyond noise that is next to a change or in its interval. An abrupt change has a
-    /// time of its own, so a turn next to it comes first.
+    /// The rank of the largest turn beyond noise that is next to a change, or else in its interval. A wide interval holds
+    /// many turns, and reaches as far as a neighbour that may be in doubt.
     fn within_reach(&self, change: &ChangePoint, design: &PermutationDesign) -> Option<usize> {
         let rank = |fits: &dyn Fn(usize) -> bool| {
             self.turns.iter().position(|turn| turn.beyond_noise && fits(turn.index))
@@ -105,10 +105,7 @@ impl<'a> Turns<'a> {
         let is_beside =
             |index: usize| design.position_of(TimeIndex(index)).0.abs_diff(change.position.0) <= 1;
         let is_inside = |index: usize| (change.interval[0]..=change.interval[1]).contains(&index);
-        match change.shape {
-            Shape::Abrupt => rank(&is_beside).or_else(|| rank(&is_inside)),
-            Shape::Gradual => rank(&|index| is_beside(index) || is_inside(index)),
-        }
+        rank(&is_beside).or_else(|| rank(&is_inside))
     }
 
     /// The units from one time index to another, unless that is earlier.

@@ -51,12 +51,14 @@ pub struct Settings {
     pub smoothing: Smoothing,
     /// The likelihood's distribution, if not the one that suits the weights.
     pub family: Option<Family>,
+    /// The angle to which eigenvectors are settled. The error in a statistic is about a twentieth of it.
+    pub angle: f64,
 }
 
 impl Settings {
     /// The plain form, without degree correction or smoothing.
     pub fn new(form: Form, k: usize) -> Self {
-        Self { form, k, degree_corrected: false, smoothing: Smoothing::default(), family: None }
+        Self { form, k, degree_corrected: false, smoothing: Smoothing::default(), family: None, angle: 0.01 }
     }
 }
 

@@ -14,6 +14,8 @@ use crate::{ChangeStatistic, SegmentStatistic, filter};
 
 /// A longer series gets its curve at the cuts between bins, and straight lines between them.
 const MOST_CURVE_POINTS: usize = 512;
+/// A test needs less exact eigenvectors than the curve does, since it treats every order alike.
+const TEST_ANGLE: f64 = 0.02;
 
 pub(crate) struct Spectral {
     model: NullModel,
@@ -92,7 +94,7 @@ impl ChangeStatistic for Spectral {
             .and_then(|own| filter::innovations(series, segment, own));
         let needs_blocks = coefficient.is_some() && filtered.is_none();
         // Filtered weights are real numbers, but a Gaussian model would compare their squares, which stay dependent.
-        let settings = Settings { family: Some(Family::of(series)), ..self.settings };
+        let settings = Settings { family: Some(Family::of(series)), angle: TEST_ANGLE, ..self.settings };
         let permutation = among_equal_lengths(series, segment);
         let one_each = || (0..count as u32).map(|bin| vec![bin]).collect();
         let (series, bins) =

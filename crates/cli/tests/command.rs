@@ -61,7 +61,7 @@ fn a_short_recording_shows_the_regions_that_moved() {
 fn the_summary_of_no_change_says_what_could_have_been_found() {
     insta::assert_snapshot!(printed("analyze contacts.csv --from 2024-03-04 --to 2024-04-22"), @r"
     80 nodes, 8 snapshots and 3,933 edges (undirected, binary).
-    No change was found (p = 0.66).
+    No change was found (p = 0.92).
     Roughly, a 3.3-fold rise in activity or 2 nodes changing community in mid-series would probably have been found. The test allowed for a correlation of up to 0.88 between neighbouring snapshots, which costs power. If you had a time in mind before looking, --at tests it alone, with more power.
     ");
 }
@@ -70,9 +70,12 @@ fn the_summary_of_no_change_says_what_could_have_been_found() {
 fn every_kind_of_measurement_gives_its_planted_changes() {
     assert_eq!(change_times(&json("detect recording.csv --samples")), ["150"]);
     assert_eq!(change_times(&json("detect expression.csv --samples")), ["40", "70"]);
-    let cohort = json("detect cohort.csv --manifest --samples");
-    assert!(change_times(&cohort).iter().all(|age| (age.parse::<f64>().unwrap() - 19.0).abs() < 1.0));
-    assert_eq!(change_times(&cohort).len(), 1);
+    // With the covariate, the strongest contrast is an episode, of which only one edge is a change.
+    for options in ["", " --adjust motion"] {
+        let cohort = json(&format!("detect cohort.csv --manifest --samples{options}"));
+        assert!(change_times(&cohort).iter().all(|age| (age.parse::<f64>().unwrap() - 19.0).abs() < 1.0));
+        assert_eq!(change_times(&cohort).len(), 1);
+    }
 }
 
 #[test]

@@ -21,6 +21,7 @@ impl Seed {
 
     /// An independent seed for each index.
     #[must_use]
+    #[inline]
     pub fn nth(self, index: u64) -> Self {
         Self(split_mix(split_mix(self.0) ^ index))
     }
@@ -32,6 +33,7 @@ impl Seed {
 }
 
 /// The SplitMix64 finaliser. PCG's own stream numbers give correlated streams, so seeds are hashed.
+#[inline]
 fn split_mix(value: u64) -> u64 {
     let value = value.wrapping_add(0x9E37_79B9_7F4A_7C15);
     let value = (value ^ (value >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);

@@ -54,7 +54,7 @@ pub struct Partition {
 }
 
 /// Fits blocks to the pooled `units`, numbered from the largest. In a large series, the blocks and their order
-/// come from a sample of the units.
+/// come from a sample of the edges.
 ///
 /// No block is empty, so there are fewer than asked for if too few nodes differ. Nodes without a tie, and
 /// components too small for a block of their own, join the largest block.

@@ -11,8 +11,6 @@ use rand::RngExt;
 
 use super::{Form, Settings};
 
-/// The angle to which eigenvectors are settled. The error in a statistic is a small share of it.
-const ANGLE: f64 = 0.02;
 /// Up to this many further eigenvectors of the whole series join the start, if they have this share of the
 /// K-th eigenvalue: on one side they may overtake it.
 const CONTENDERS: (usize, f64) = (4, 0.5);
@@ -71,7 +69,7 @@ impl Fitter {
     pub fn new(series: &Series, settings: Settings) -> Self {
         // Without its diagonal, a correlation matrix has negative eigenvalues that mean nothing.
         let which = if series.is_low_rank() { Which::Largest } else { Which::Magnitude };
-        let (k, solver) = (settings.k, EigenSolver::new(settings.k).which(which).angle(ANGLE));
+        let (k, solver) = (settings.k, EigenSolver::new(settings.k).which(which).angle(settings.angle));
         let whole = Adjacency::sum(series, 0..series.unit_count(), Transform::Raw);
         let pooled = EigenSolver::new(k + CONTENDERS.0).which(which).tolerance(0.02).solve(&whole);
         let contends = |value: &&f64| value.abs() > CONTENDERS.1 * pooled.values[k - 1].abs();
