@@ -16,6 +16,8 @@ const PRETEST_DEVIANCE: f64 = 2.7;
 const OVERDISPERSED: f64 = 3.0;
 /// The standard errors that are added to the slowest variation, which taking steps out biases down.
 const MARGIN: f64 = 1.5;
+/// What is more than sampling noise is given a lag-1 correlation of at least this many standard errors of one.
+const UNSEEN: f64 = 2.5;
 
 /// What is known of a series' noise from finer series that add up to it.
 #[derive(Debug, Clone, Default)]
@@ -65,14 +67,13 @@ pub fn estimate(gram: &Gram, spacing: Spacing, features: usize, floor: Floor) ->
     let exceeds_floor = test.as_ref().is_some_and(Pretest::rejects);
     let autocorrelation = match test.filter(|_| exceeds_floor || is_overdispersed) {
         None => floor.autocorrelation,
-        Some(Pretest { periodogram, dispersion, .. }) => {
+        Some(test) if !is_overdispersed => {
+            floor.autocorrelation.slower(&test.fit(&test.periodogram, &candidates), points).clone()
+        }
+        Some(test) => {
             // Where something wanders, the likeliest step may be the wandering itself.
-            let periodogram = match is_overdispersed {
-                true => Periodogram::new(gram, spacing, &steps.edges(steps.proven)),
-                false => periodogram,
-            };
-            let fitted = periodogram.fit(&candidates, MARGIN * dispersion.sqrt()).autocorrelation;
-            floor.autocorrelation.slower(&fitted, points).clone()
+            let fitted = test.fit(&Periodogram::new(gram, spacing, &steps.edges(steps.proven)), &candidates);
+            floor.autocorrelation.slower(fitted.slower(&test.undetectable(), points), points).clone()
         }
     };
     Estimate { autocorrelation, steps: steps.lasting(), is_overdispersed, exceeds_floor }
@@ -104,6 +105,18 @@ impl<'a> Pretest<'a> {
             let gain = (periodogram.fit(&candidates[..1], 0.0).deviance - own.deviance) / 2.0;
             Self { periodogram, unexplained, gain, dispersion: own.dispersion }
         })
+    }
+
+    /// The mixture that fits a periodogram with a margin for its error.
+    fn fit(&self, periodogram: &Periodogram, candidates: &[Autocorrelation]) -> Autocorrelation {
+        periodogram.fit(candidates, MARGIN * self.dispersion.sqrt()).autocorrelation
+    }
+
+    /// An AR(1) that could well go unseen among so few points.
+    fn undetectable(&self) -> Autocorrelation {
+        let error = (self.dispersion / 2.0 / self.periodogram.len() as f64).sqrt();
+        let longest = self.periodogram.len() as f64;
+        Autocorrelation::autoregressive((-(UNSEEN * error).ln()).max(longest.recip()).recip(), 1)
     }
 
     fn rejects(&self) -> bool {

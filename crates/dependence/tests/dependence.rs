@@ -68,3 +68,16 @@ fn the_longer_a_correlation_lasts_the_more_it_inflates_a_difference() {
     // That of a random walk of m steps is (m² + 2) / (2 m + 2).
     assert!((inflations[3] - 146.0 / 26.0).abs() < 0.01);
 }
+
+#[test]
+fn a_short_series_that_is_more_than_sampling_noise_is_not_taken_as_independent() {
+    let projector = centring(16);
+    let spacing = Spacing { gaps: &[1.0; 15], width: 1, projector: &projector };
+    let values = Mat::from_fn(1, 16, |_, t| [1.0, -1.0, -1.0, 1.0][t % 4]);
+    let gram = Gram::of(values.as_ref());
+    let lag_one = |share| {
+        estimate(&gram, spacing, 1, Floor { share: Some(share), ..Floor::default() }).autocorrelation.at(1)
+    };
+    // The standard error of a correlation among 14 ordinates is about 1 / √14.
+    assert!((lag_one(0.01) - 2.5 / 14.0_f64.sqrt()).abs() < 0.01 && lag_one(1.0) < 0.1);
+}
