@@ -118,7 +118,7 @@ impl<'a> Published<'a> {
 
     /// Scores splits of an order, in which units may repeat. Splits given together share their sums.
     ///
-    /// The sides of a sparse series of over a million edges take just one step of subspace iteration from the whole's
+    /// The sides of a sparse series of over 200,000 edges take just one step of subspace iteration from the whole's
     /// eigenvectors. That is the same function of every order, so a permutation test keeps its level.
     pub fn score(&self, order: &[u32], splits: &[Split]) -> Vec<Score> {
         let batch = BATCH_ENTRIES / (3 * self.series.node_count() * self.settings.k).max(1);

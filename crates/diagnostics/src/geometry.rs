@@ -11,6 +11,8 @@ pub(crate) const ROUNDING: f64 = 3e-3;
 
 /// The angle to which eigenvectors are settled. A snapshot's own noise turns them by far more.
 const ANGLE: f64 = 0.02;
+/// An eigenvector that has not settled by then is noise.
+pub(crate) const MOST_PRODUCTS: usize = 24;
 /// A pass over this many edges takes hundredths of a second.
 const QUICK_EDGES: u64 = 20_000_000;
 /// An eigenvector beyond the K-th that has not stood out by then is noise.
@@ -33,7 +35,7 @@ impl<'a> Bases<'a> {
         let (series, solver) =
             (model.series(), solver(model.series(), model.k()).tolerance(1e-3).angle(ANGLE));
         let pooled = solver.solve(&Adjacency::sum(series, 0..series.unit_count(), Transform::Raw)).vectors;
-        Self { model, solver, pooled }
+        Self { model, solver: solver.max_products(MOST_PRODUCTS), pooled }
     }
 
     /// The sum of all units, for products on behalf of each of them. Where that would take long, it is cut to twice

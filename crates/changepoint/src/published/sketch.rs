@@ -15,8 +15,8 @@ use rayon::prelude::*;
 
 use super::{Form, Settings};
 
-/// With fewer edges than this, converged eigenvectors take milliseconds.
-const MANY_EDGES: u64 = 1_000_000;
+/// With fewer edges than this, even eigenvectors that barely stand out converge in hundredths of a second.
+const MANY_EDGES: u64 = 200_000;
 /// The products are kept if they take at most four times the memory of the edges.
 const ENTRIES_PER_EDGE: u64 = 12;
 

@@ -10,12 +10,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::slopes::Line;
-use crate::geometry::{ROUNDING, solver};
+use crate::geometry::{MOST_PRODUCTS, ROUNDING, solver};
 
 /// A snapshot's own noise turns its eigenvectors by far more than this.
 const TOLERANCE: f64 = 2e-2;
-/// An eigenvector that has not settled by then is noise.
-const MOST_PRODUCTS: usize = 24;
 
 /// The distance from one snapshot to the next.
 #[derive(Debug, Clone, PartialEq, Serialize)]
