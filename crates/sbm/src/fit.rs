@@ -28,6 +28,9 @@ pub const MOST_BLOCKS: usize = 100;
 /// The most blocks that a likelihood is fitted with. More can be asked of [`fit`], which then stops at k-means.
 pub const MOST_GIVEN: usize = 1 << Block::BITS;
 
+/// Among more nodes, greedy moves miss the cache and cost several times what the eigenvectors do.
+const MOST_GREEDY_NODES: usize = 200_000;
+
 /// How many blocks to fit.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Blocks {
@@ -84,7 +87,10 @@ fn fit_pool(pool: &Pool, blocks: Blocks, labels: &[u32], nodes: usize) -> Partit
     };
     let candidates = || {
         let graph = pool.graph().filter(|_| most <= MOST_GIVEN);
-        let greedy = graph.as_ref().filter(|_| least < most).and_then(Candidate::greedy);
+        let greedy = graph
+            .as_ref()
+            .filter(|graph| least < most && graph.len() <= MOST_GREEDY_NODES)
+            .and_then(Candidate::greedy);
         (graph, greedy.filter(|greedy| greedy.k >= least))
     };
     let (spectrum, (graph, greedy)) = rayon::join(|| Spectrum::new(pool), candidates);

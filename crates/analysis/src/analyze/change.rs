@@ -15,7 +15,7 @@ use crate::{Detector, Run};
 /// Every node is looked at in every bin, so a large network is described in fewer, wider bins.
 const NODE_BINS: usize = 1 << 19;
 /// These still have over ten thousand splits to compare the observed one with.
-const LEAST_BINS: usize = 18;
+const LEAST_BINS: usize = 16;
 
 /// A node that changed.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -135,8 +135,8 @@ impl Context<'_> {
 
     /// Compares two neighbouring segments in a model of their own.
     fn attribute(&self, before: &Segment, after: &Segment, run: &Run) -> Result<Attribution, AnalyzeError> {
-        let bins = (NODE_BINS / self.model.series().node_count()).max(LEAST_BINS);
         let both = Span::new(before.span.start, after.span.end);
+        let bins = most_bins(self.model.series().node_count(), both.length());
         let segment = BinnedSegment::split_at(self.model.design(), both, after.span.start, bins)?;
         let (model, at) = (self.model.refitted_to(segment.span(), self.options.k), segment.cuts()[0].bin);
         let has_moved =
@@ -149,9 +149,28 @@ impl Context<'_> {
     }
 }
 
+/// The most bins for so many `positions`. A bin holds a whole number of those, so as few as half may come of it.
+fn most_bins(nodes: usize, positions: usize) -> usize {
+    let widest = (positions / LEAST_BINS).max(1);
+    (NODE_BINS / nodes).max(positions.div_ceil(widest))
+}
+
 /// Among kinds with about the least p-value, the one that could account for the others.
 fn likeliest(tests: &[KindTest]) -> Option<&KindTest> {
     let least = tests.iter().map(|test| test.p_value).fold(1.0, f64::min);
     let near_least = |kind: Kind| tests.iter().find(|test| test.kind == kind && test.p_value <= 2.0 * least);
     [Kind::Membership, Kind::Activity, Kind::Connectivity, Kind::Ties].into_iter().find_map(near_least)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_huge_network_keeps_enough_bins_to_name_its_nodes() {
+        for positions in 2..200_usize {
+            let width = positions.div_ceil(most_bins(1_000_000, positions));
+            assert!((LEAST_BINS.min(positions)..2 * LEAST_BINS).contains(&positions.div_ceil(width)));
+        }
+    }
 }
