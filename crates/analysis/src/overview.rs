@@ -10,6 +10,8 @@ use crate::search::Search;
 
 /// Distances are given between at most so many stretches.
 const STRETCHES: usize = 64;
+/// A figure has so many, which shows a year day by day.
+const FINE_STRETCHES: usize = 400;
 /// The flanks of all peaks together have about this many points.
 const FLANK_POINTS: usize = 600;
 
@@ -34,7 +36,7 @@ pub struct Activity {
 }
 
 /// Distances between stretches of the series.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Distances {
     /// The index at which each stretch starts.
     pub starts: Vec<usize>,
@@ -49,6 +51,9 @@ pub struct Overview {
     pub activity: Vec<Activity>,
     /// How far apart snapshots are; long series are pooled into stretches.
     pub distances: Distances,
+    /// The same between more stretches.
+    #[serde(skip)]
+    pub fine_distances: Distances,
     /// The length in snapshots of a cycle that the activity shows.
     pub cycle: Option<usize>,
     /// The first or last bin, if it was left out because the data cover only part of it.
@@ -70,8 +75,11 @@ impl Overview {
         let is_proven =
             |turn: &&Turn| detection.change_points.iter().any(|change| change.index == turn.index);
         let activity = series.layout().time_of.iter().zip(volumes(series));
-        let (starts, values) = variation.distances(STRETCHES);
         let rounded = |distance: &f64| (1e3 * distance).round() as f32 / 1e3;
+        let distances = |count: usize| {
+            let (starts, values) = variation.distances(count);
+            Distances { starts, values: values.col_iter().map(|row| row.iter().map(rounded).collect()).collect() }
+        };
         let every = series.layout().times.len().div_ceil(FLANK_POINTS);
         let peak = |&Turn { index, size, ref within, .. }: &Turn| {
             let is_nearest =
@@ -88,10 +96,8 @@ impl Overview {
         };
         Self {
             activity: activity.map(|(&index, value)| Activity { index: index as usize, value }).collect(),
-            distances: Distances {
-                starts,
-                values: values.col_iter().map(|row| row.iter().map(rounded).collect()).collect(),
-            },
+            distances: distances(STRETCHES),
+            fine_distances: distances(FINE_STRETCHES),
             cycle: cycle(series),
             partial_bins: partial_bins.clone(),
             confounds: turns.iter().filter(is_proven).flat_map(|turn| confounds::find(input, turn)).collect(),

@@ -22,9 +22,31 @@ pub fn strengths(series: &Series, sets: &[Vec<usize>]) -> Vec<Vec<f32>> {
     sets.par_iter().map(mean).collect()
 }
 
+/// The nodes that are among the `count` strongest partners of any of the `centres`, over some `units`. They may repeat.
+pub fn neighbours(series: &Series, units: &[usize], centres: &[usize], count: usize) -> Vec<usize> {
+    let picks = Mat::from_fn(series.node_count(), centres.len(), |node, centre| f32::from(node == centres[centre]));
+    let weights = Adjacency::sum(series, units.iter().copied(), Transform::Raw).times(picks.as_ref());
+    let strongest = |centre: usize| {
+        let weights = weights.col_as_slice(centre);
+        let mut tied = Vec::from_iter((0..weights.len()).filter(|&node| weights[node] > 0.0));
+        tied.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
+        tied.into_iter().take(count)
+    };
+    (0..centres.len()).flat_map(strongest).collect()
+}
+
+/// A node's partners.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Partners {
+    /// The first of them, each with its weight.
+    pub strongest: Vec<(usize, f32)>,
+    /// How many there are.
+    pub count: usize,
+}
+
 /// Each node's `count` partners with the largest mean weight over some `units`, in and out together. Of equal ones,
 /// the one with the lower `rank` comes first.
-pub fn partners(series: &Series, units: &[usize], count: usize, rank: &[usize]) -> Vec<Vec<(usize, f32)>> {
+pub fn partners(series: &Series, units: &[usize], count: usize, rank: &[usize]) -> Vec<Partners> {
     let mut all = vec![Vec::new(); series.node_count()];
     series.mean(units).for_each_edge(series.is_directed(), |edge| {
         let (source, target) = (edge.source as usize, edge.target as usize);
@@ -36,7 +58,7 @@ pub fn partners(series: &Series, units: &[usize], count: usize, rank: &[usize]) 
         let sum = |same: &[(usize, f32)]| (same[0].0, same.iter().map(|tie| tie.1).sum::<f32>());
         let mut sums: Vec<_> = ties.chunk_by(|a, b| a.0 == b.0).map(sum).collect();
         sums.sort_by(|a, b| b.1.total_cmp(&a.1));
-        sums[..count.min(sums.len())].to_vec()
+        Partners { strongest: sums[..count.min(sums.len())].to_vec(), count: sums.len() }
     };
     all.into_par_iter().map(strongest).collect()
 }
@@ -52,7 +74,9 @@ mod tests {
         let edges = edges.map(|(source, target, weight)| Edge { source, target, weight });
         let snapshots = vec![Snapshot::from_edges(edges.into(), true)];
         let series = Series::new(Nodes::numbered(4), snapshots, Layout::numbered(1), true).unwrap();
-        assert_eq!(partners(&series, &[0], 2, &[0, 3, 2, 1])[0], [(1, 4.0), (3, 3.0)]);
+        let expected = Partners { strongest: vec![(1, 4.0), (3, 3.0)], count: 3 };
+        assert_eq!(partners(&series, &[0], 2, &[0, 3, 2, 1])[0], expected);
+        assert_eq!(neighbours(&series, &[0], &[0, 2], 2), [1, 2, 0]);
     }
 
     #[test]

@@ -4,7 +4,7 @@ const lookup = document.getElementById("lookup");
 const search = document.getElementById("search");
 const MOST_MATCHES = 12;
 const MOST_FELLOWS = 5;
-const [INK, MUTED, FAINT, BLUE, VERMILION] = ["#1c2530", "#5d6875", "#e4e8ec", "#0072b2", "#d55e00"];
+const FIRST_PARTNERS = 6;
 
 const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 
@@ -48,30 +48,27 @@ function drawAxes(svg, frame, { left, right, top, bottom, x, y, range }) {
   }
   const upright = `translate(13 ${(top + y(range[0])) / 2}) rotate(-90)`;
   shape("text", svg, { transform: upright, "text-anchor": "middle", fill: INK }, frame.quantity);
-  let freeFrom = 0;
-  for (const [share, label] of frame.ticks) {
-    const half = 3.6 * label.length;
-    if (x(share) - half < freeFrom || x(share) + half > right + 14) continue;
-    freeFrom = x(share) + half + 8;
-    shape("line", svg, { x1: x(share), x2: x(share), y1: bottom, y2: bottom + 4, stroke: MUTED });
-    shape("text", svg, { x: x(share), y: bottom + 18, "text-anchor": "middle", fill: MUTED }, label);
-  }
+  for (const [from, to] of frame.gaps) shape("rect", svg, { x: x(from), y: top, width: x(to) - x(from), height: bottom - top, fill: FAINT });
+  drawTicks(svg, frame.ticks, x, bottom, right + 14);
   shape("text", svg, { x: (left + right) / 2, y: bottom + 37, "text-anchor": "middle", fill: INK }, frame.axis);
 }
 
-// The stretches in which the node keeps one community.
+// The runs of columns in which the node keeps one community. Where it has no tie, it has none.
 function spells(frame, node) {
   const spells = [];
-  frame.stages.forEach(([label, [from, to]], stage) => {
-    const [last, id, times] = [spells.at(-1), node.communities[stage], label.split(" to ")];
-    if (last && last.id === id) Object.assign(last, { to, end: times.at(-1), stages: [...last.stages, stage] });
-    else spells.push({ id, from, to, start: times[0], end: times.at(-1), stages: [stage] });
+  frame.columns.forEach(([label, share], column) => {
+    const stage = Math.max(0, frame.stages.findLastIndex(([, [from]]) => from <= share));
+    const [last, times] = [spells.at(-1), label.split(" to ")];
+    const id = node.activity[column] === 0 ? null : node.communities[stage];
+    const [from, to] = [-1, 1].map((side) => (frame.columns[column + side] ? (share + frame.columns[column + side][1]) / 2 : (side + 1) / 2));
+    if (last?.id === id) Object.assign(last, { to, end: times.at(-1) }).stages.add(stage);
+    else spells.push({ id, from, to, start: times[0], end: times.at(-1), stages: new Set([stage]) });
   });
   return spells.map((spell) => ({ ...spell, label: spell.start === spell.end ? spell.start : `${spell.start} to ${spell.end}` }));
 }
 
 function drawCommunities(svg, frame, node, { x, bottom }) {
-  for (const { id, from, to, label } of spells(frame, node).filter((spell) => spell.id !== null)) {
+  for (const { id, from, to, label } of frame.stages.length ? spells(frame, node).filter((spell) => spell.id !== null) : []) {
     const [[fill, ink], width] = [frame.colours[id], x(to) - x(from)];
     const band = shape("g", svg, { "data-tip": `${label}\nCommunity ${id}` });
     shape("rect", band, { x: x(from), y: bottom - 18, width: Math.max(width - 0.5, 0.5), height: 18, fill });
@@ -98,7 +95,9 @@ function drawNode(panel, frame, node) {
     shape("line", svg, { x1: x(share), x2: x(share), y1: top, y2: floor, ...look });
   });
   const points = frame.columns.map(([, share], column) => [x(share), y(node.activity[column])]);
-  if (frame.isOverTime) shape("polyline", svg, { points: points.join(" "), fill: "none", stroke: BLUE, "stroke-width": 1.4 });
+  const followsGap = (column) => frame.gaps.some(([from]) => frame.columns[column - 1][1] < from && from < frame.columns[column][1]);
+  const d = points.map((point, column) => `${column === 0 || followsGap(column) ? "M" : "L"}${point}`).join("");
+  if (frame.isOverTime) shape("path", svg, { d, fill: "none", stroke: BLUE, "stroke-width": 1.4, class: "curve" });
   const strips = shape("g", svg, { class: "strips" });
   points.forEach(([cx, cy], column) => {
     if (points.length <= 80) shape("circle", svg, { cx, cy, r: frame.isOverTime ? 2.4 : 5, fill: BLUE, "pointer-events": "none" });
@@ -123,40 +122,48 @@ function listCommunities(frame, node) {
   for (const { id, label, stages } of spells(frame, node)) {
     const row = body.insertRow();
     element("td", row, label);
-    const cell = element("td", row, id === null ? "absent" : `${id}`, "time");
+    const cell = element("td", row, id === null ? "no tie" : `${id}`, "time");
     const list = element("ul", row.insertCell(), "", "names");
     if (id === null) continue;
     element("i", cell, "", "swatch").style.background = frame.colours[id][0];
     cell.prepend(cell.lastChild);
-    const shared = (other) => (other === node ? 0 : stages.filter((stage) => other.communities[stage] === id).length);
+    const shared = (other) => (other === node ? 0 : [...stages].filter((stage) => other.communities[stage] === id).length);
     const fellows = frame.nodes.map((other) => [shared(other), other]).filter(([count]) => count > 0);
     for (const [, other] of fellows.sort((a, b) => b[0] - a[0]).slice(0, MOST_FELLOWS)) element("li", list, other.label, "node");
     if (frame.isWhole && fellows.length > MOST_FELLOWS) element("li", list, `and ${fellows.length - MOST_FELLOWS} more`, "more");
   }
 }
 
+function showPartners(list, frame, [count, known], most) {
+  list.replaceChildren();
+  for (const [place, weight] of known.slice(0, most)) {
+    const item = element("li", list);
+    element("span", item, frame.nodes[place].label, "node");
+    element("span", item, ` ${Number(weight.toPrecision(2))}`, "more");
+  }
+  const [shown, rest] = [list.children.length, `and ${(count - list.children.length).toLocaleString("en")} more`];
+  if (shown < known.length) button(element("li", list, "", "more"), rest, () => showPartners(list, frame, [count, known], Infinity));
+  else if (shown < count || !count) element("li", list, count ? rest : "none", "more");
+  offerNodes(list);
+}
+
 function listPartners(frame, node) {
-  const body = tableOf("Its strongest partners, with their mean weight", ["time", "partners"]);
+  const body = tableOf(frame.partnersTitle, frame.stretches[0] ? ["time", "partners"] : []);
   frame.stretches.forEach((label, stretch) => {
     const row = body.insertRow();
-    element("td", row, label);
-    const list = element("ul", row.insertCell(), "", "names");
-    for (const [place, weight] of node.partners[stretch]) {
-      const item = element("li", list);
-      element("span", item, frame.nodes[place].label, "node");
-      element("span", item, ` ${Number(weight.toPrecision(2))}`, "more");
-    }
-    if (!list.children.length) element("li", list, "none", "more");
+    if (label) element("td", row, label);
+    showPartners(element("ul", row.insertCell(), "", "names"), frame, node.partners[stretch], FIRST_PARTNERS);
   });
 }
 
 function listRemarks(frame, node) {
   if (!node.remarks.length) return;
-  const body = tableOf("What was found about it", frame.isOverTime ? ["time", "finding"] : ["finding"]);
+  const body = tableOf("What was found about it", frame.changes.length ? ["time", "finding"] : ["finding"]);
   const when = ([change]) => frame.changes[change]?.[2] ?? 0;
   for (const [change, text] of [...node.remarks].sort((a, b) => when(a) - when(b))) {
     const row = body.insertRow();
-    if (change !== null) element("a", element("td", row, "", "time"), frame.changes[change][0]).href = `#${frame.changes[change][1]}`;
+    const time = frame.changes.length ? element("td", row, "", "time") : null;
+    if (change !== null) element("a", time, frame.changes[change][0]).href = `#${frame.changes[change][1]}`;
     element("td", row, text);
   }
 }
@@ -178,7 +185,8 @@ async function showNode(place) {
   element("figcaption", figure, `Its ${frame.quantity.toLowerCase()} per network${communities}.${lines}`);
   listRemarks(frame, node);
   if (frame.stretches.length) listPartners(frame, node);
-  if (frame.stages.length) listCommunities(frame, node);
+  if (frame.stages.length > 1) listCommunities(frame, node);
+  offerNodes(story);
   lookup.scrollIntoView();
 }
 
@@ -190,7 +198,28 @@ search.addEventListener("keydown", async ({ key }) => {
 });
 document.addEventListener("click", async ({ target }) => {
   if (!target.matches(".node")) return;
-  const node = (await roster).nodes.find((node) => [node.label, node.name].includes(target.textContent));
+  const name = target.dataset.tip?.split("\n")[0] ?? target.textContent;
+  const node = (await roster).nodes.find((node) => [node.label, node.name].includes(name));
   if (node) go(`#node=${node.place}`);
 });
+
+// Tab stops at the first name of a list or table, and the arrow keys go on from there.
+const namesBeside = (name) => [...name.closest("ul, table").querySelectorAll(".node")];
+function offerNodes(part) {
+  const seen = new Set();
+  for (const name of part.querySelectorAll(".node:not(circle)")) {
+    const group = name.closest("ul, table");
+    name.tabIndex = seen.has(group) ? -1 : 0;
+    seen.add(group);
+  }
+}
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (!target.matches(".node") || event.altKey || (key !== "Enter" && !(key in ARROWS))) return;
+  event.preventDefault();
+  const names = namesBeside(target);
+  if (key === "Enter") target.click();
+  else names[names.indexOf(target) + ARROWS[key][0] + ARROWS[key][1]]?.focus();
+});
+offerNodes(document);
 suggest();

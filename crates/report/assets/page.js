@@ -1,6 +1,8 @@
 // Links and the theme. The page reads well without its scripts, and users' text only ever goes in as text.
 "use strict";
 
+const [INK, MUTED, GREY, FAINT, BLUE, VERMILION] = ["#1c2530", "#5d6875", "#a9b1bb", "#e4e8ec", "#0072b2", "#d55e00"];
+
 function element(tag, parent, text = "", className = "") {
   const child = parent.appendChild(document.createElement(tag));
   child.textContent = text;
@@ -23,8 +25,8 @@ function unpacked(data) {
 
 // The focus moves too, so that Tab goes on from there.
 function reveal(hash) {
-  const [id, node] = hash.slice(1).split("=");
-  if (node !== undefined) showNode(Number(node));
+  const [id, value] = hash.slice(1).split("=");
+  if (value !== undefined) id === "node" ? showNode(Number(value)) : showTime(decodeURIComponent(value));
   const target = document.getElementById(id);
   if (!target) return;
   if (target instanceof HTMLDetailsElement) target.open = true;

@@ -1,4 +1,4 @@
-// Sorting tables, and explaining their headings.
+// Sorting tables, explaining their headings, and linking their dates.
 
 const inNaturalOrder = new Intl.Collator("en", { numeric: true }).compare;
 
@@ -24,5 +24,12 @@ for (const heading of document.querySelectorAll(".sortable th")) {
   const name = heading.textContent;
   heading.replaceChildren();
   button(heading, name, () => sortBy(heading));
+}
+
+const cards = new Map([...document.querySelectorAll("details[id] > summary b")].reverse().map((time) => [time.textContent, time.closest("details").id]));
+for (const cell of document.querySelectorAll("main:has(#timeline) td.time")) {
+  const [text, start] = [cell.textContent, cell.textContent.split(" to ")[0]];
+  cell.replaceChildren();
+  element("a", cell, text).href = `#${cards.get(text) ?? `timeline=${encodeURIComponent(start)}`}`;
 }
 

@@ -56,23 +56,27 @@ function pointAt({ target, clientX: x, clientY: y }) {
   const mark = target.closest("[data-tip], [data-heat]");
   if (!mark) return void (tip.hidden = true);
   if (!mark.dataset.heat) return showTip(mark.dataset.tip, x, y);
-  const [box, { width, height }] = [mark.getBoundingClientRect(), heatMap(mark)];
-  const row = within(((y - box.top) / box.height) * height, height);
-  showTip(heatTip(mark, row, within(((x - box.left) / box.width) * width, width)), x, y);
+  const [box, { width, height, edges }] = [mark.getBoundingClientRect(), heatMap(mark)];
+  const cell = (share, count) => within(edges ? edges.findLastIndex((edge) => edge <= share) : share * count, count);
+  showTip(heatTip(mark, cell((y - box.top) / box.height, height), cell((x - box.left) / box.width, width)), x, y);
 }
 
 function stepInHeatMap(image, [across, down]) {
   const [box, map] = [image.getBoundingClientRect(), heatMap(image)];
   map.row = within(map.row + down, map.height);
   map.column = within(map.column + across, map.width);
-  const x = box.left + ((map.column + 0.5) / map.width) * box.width;
-  showTip(heatTip(image, map.row, map.column), x, box.top + ((map.row + 0.5) / map.height) * box.height);
+  const share = (cell, count) => map.edges?.[cell] ?? (cell + 0.5) / count;
+  const x = box.left + share(map.column, map.width) * box.width;
+  showTip(heatTip(image, map.row, map.column), x, box.top + share(map.row, map.height) * box.height);
 }
 
 // Marks are ordered by column, and within one from the top. Left and right go to the next column.
 function stepAmongMarks(svg, [across, down]) {
   const middle = (box) => [Math.round(box.left + box.width / 2), box.top + box.height / 2];
-  const marks = [...svg.querySelectorAll("[data-tip]")].map((mark) => [...middle(mark.getBoundingClientRect()), mark]);
+  const all = [...svg.querySelectorAll("[data-tip]")].map((mark) => [...middle(mark.getBoundingClientRect()), mark]);
+  const { left, right } = svg.getBoundingClientRect();
+  const marks = all.filter(([x]) => left <= x && x <= right);
+  if (!marks.length) return;
   marks.sort((a, b) => a[0] - b[0] || a[1] - b[1]);
   const now = marks.findIndex(([, , mark]) => mark.classList.contains("current"));
   let next = marks[within(now < 0 ? 0 : now + down, marks.length)];
@@ -81,7 +85,7 @@ function stepAmongMarks(svg, [across, down]) {
     const cost = (mark) => 1e4 * Math.abs(mark[0] - x) + Math.abs(mark[1] - y);
     next = marks.filter((mark) => (mark[0] - x) * across > 0).sort((a, b) => cost(a) - cost(b))[0] ?? next;
   }
-  marks[now]?.[2].classList.remove("current");
+  svg.querySelector(".current")?.classList.remove("current");
   next[2].classList.add("current");
   showTip(next[2].dataset.tip, next[0], next[1]);
 }
@@ -98,6 +102,8 @@ function listNodes(flow) {
   element("h4", roll, flow.dataset.tip.replace("\n", ": "));
   const list = element("ul", roll, "", "names");
   for (const name of flow.dataset.nodes.split("\n")) element("li", list, name, "node");
+  offerNodes(roll);
+  roll.scrollIntoView({ block: "nearest" });
 }
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -106,9 +112,10 @@ document.addEventListener("keydown", (event) => {
   const { key, target: svg } = event;
   if (key === "Escape") tip.hidden = true;
   if (!(svg instanceof SVGSVGElement) || event.altKey || event.metaKey) return;
-  if (key === "Enter") svg.querySelector(".current")?.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
-  if (!(key in ARROWS)) return;
+  if (key !== "Enter" && !(key in ARROWS)) return;
+  // Enter would go on to the card that it opens, and close it again.
   event.preventDefault();
+  if (key === "Enter") return void svg.querySelector(".current")?.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
   const image = svg.querySelector("[data-heat]");
   if (image) stepInHeatMap(image, ARROWS[key]);
   else stepAmongMarks(svg, ARROWS[key]);

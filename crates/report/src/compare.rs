@@ -1,6 +1,6 @@
 //! Differences between groups in words and tables.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use blockshift::Outcome;
 use blockshift::compare::Options;
@@ -21,6 +21,7 @@ impl Report for Outcome<Options, GroupComparison> {
     fn text(&self) -> String {
         let (found, level) = (&self.findings, self.settings.options.test.level);
         let mut sentences = vec![describe_input(&self.input), design(found), verdict(found, level)];
+        sentences.extend(who(found));
         sentences.extend(found.fingerprint.as_ref().map(describe_fingerprint));
         sentences.extend(differences(found, level).into_iter().map(|(title, table)| section(&title, table)));
         sentences.join("\n")
@@ -186,6 +187,14 @@ fn verdict(found: &GroupComparison, level: f64) -> String {
         }
         kinds => format!("The groups differ (p = {p}) in {kinds}."),
     }
+}
+
+/// The nodes that differ, the surest first.
+fn who(found: &GroupComparison) -> Option<String> {
+    let (mut nodes, mut seen) = (Vec::from_iter(&found.nodes), HashSet::new());
+    nodes.sort_by(|a, b| a.p_value.total_cmp(&b.p_value));
+    let names = Vec::from_iter(nodes.iter().filter(|node| seen.insert(&node.name)).map(|node| node.name.clone()));
+    (!names.is_empty()).then(|| format!("They differ at {}.", crate::difference::nodes(&names)))
 }
 
 /// How well people can be told apart, in a sentence.

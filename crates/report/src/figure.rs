@@ -1,4 +1,4 @@
-//! Figures as SVG: charts, heat maps, Sankey plots, and grids of them.
+//! Figures as SVG: charts, heat maps, node-link drawings, Sankey plots, and grids of them.
 //!
 //! ```
 //! use blockshift_report::figure::{Axis, Chart, Drawing, Grid, Point, Style, Trace};
@@ -15,6 +15,7 @@
 mod axis;
 mod chart;
 pub mod colour;
+mod graph;
 mod heat;
 mod legend;
 mod marks;
@@ -25,10 +26,13 @@ mod trace;
 use maud::{Markup, html};
 
 pub use axis::Axis;
+pub(crate) use axis::{Clock, Times, are_proportional, date};
 pub use chart::Chart;
 pub use colour::Colours;
+pub(crate) use graph::{Fate, Graph, Tie, Vertex, positions};
 pub use heat::HeatMap;
-pub use marks::Event;
+pub(crate) use heat::TimeSquare;
+pub use marks::{Event, Sign};
 pub use sankey::{Sankey, Stage};
 use text::px;
 pub use trace::{Point, Style, Trace};

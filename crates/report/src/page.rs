@@ -2,12 +2,15 @@
 
 mod analyze;
 mod change;
+mod clock;
 mod communities;
 mod compare;
 mod contrast;
 mod curves;
 mod detect;
 mod development;
+mod drawing;
+mod events;
 mod files;
 mod glossary;
 mod inspect;
@@ -42,6 +45,8 @@ const SCRIPT: &str = concat!(
     include_str!("../assets/page.js"),
     include_str!("../assets/tips.js"),
     include_str!("../assets/save.js"),
+    include_str!("../assets/zoom.js"),
+    include_str!("../assets/enlarge.js"),
     include_str!("../assets/tables.js"),
     include_str!("../assets/lookup.js"),
 );
@@ -127,7 +132,7 @@ impl<'a> Page<'a> {
     pub fn html(&self) -> String {
         let header = self.header();
         let sections = self.sections();
-        let terms = glossary::of(&[&header, &sections]);
+        let terms = glossary::of(self.command, &[&header, &sections]);
         let document = html! {
             (DOCTYPE)
             html lang="en" {

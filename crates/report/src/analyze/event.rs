@@ -77,8 +77,12 @@ impl Event<'_> {
         text
     }
 
-    /// What happened.
-    pub fn account(&self) -> Account {
+    /// What happened, in one sentence.
+    pub fn brief(&self) -> String {
+        sentence(&self.account().brief().join("; "))
+    }
+
+    fn account(&self) -> Account {
         let ([[first, _], [_, last]], jumps) = (self.point.measured.times, &self.analysis.node_events);
         let is_now = |name: &String| {
             jumps.iter().any(|own| own.name == *name && own.index.abs_diff(self.point.turn.index) <= NEAR)

@@ -59,7 +59,7 @@ pub fn select(analysis: &Analysis) -> (Vec<Event<'_>>, Vec<Event<'_>>) {
 }
 
 /// The times of the events that are not told in full.
-pub fn others(untold: &[Event]) -> impl Iterator<Item = String> {
+fn others(untold: &[Event]) -> impl Iterator<Item = String> {
     [(true, "Smaller changes"), (false, "Other turns, not proven")].into_iter().filter_map(
         |(proven, what)| {
             let times = untold
@@ -80,7 +80,7 @@ fn table(events: &[Event]) -> Table {
             percent(event.point.turn.size).into(),
             event.p_value().into(),
             event.change.map_or("not proven", |change| change.point.shape.name()).into(),
-            sentence(&event.account().brief().join("; ")).into(),
+            event.brief().into(),
         ]
     };
     Table::new("events", ["", "when", "size", "p", "shape", "what happened"], (1..).zip(events).map(row))

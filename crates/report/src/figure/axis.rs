@@ -1,15 +1,26 @@
 //! Axes: from values to pixels, with ticks that do not collide.
 
+mod clock;
 mod spacing;
 
-use super::text::{self, number};
+use blockshift::network::binning::Bin;
+use maud::{Markup, html};
+use serde_json::{Value, json};
+
+use super::colour::{GREY, MUTED};
+use super::line;
+use super::text::{self, Anchor, number};
 use crate::words::shortened;
+pub use clock::{Clock, date};
 use spacing::Spacing;
+pub use spacing::{Times, are_proportional};
 
 /// A longer label is cut short under an axis; hovering shows more of it.
 const WIDEST_LABEL: f64 = 130.0;
 const LABEL_GAP: f64 = 14.0;
-const NARROWEST_GAP: f64 = 6.0;
+const NARROWEST_GAP: f64 = 1.0;
+/// The page has ticks for zooming in by a factor of 1, 2, 4 and so on, so many of them.
+const ZOOM_LEVELS: i32 = 6;
 
 #[derive(Debug, Clone)]
 enum Kind {
@@ -53,11 +64,9 @@ impl Axis {
         Self::of_labels(title, labels.into_iter().map(Into::into).collect(), None)
     }
 
-    /// Times, each a label and a position, in order. Data still gives a time as its place: 0, 1, 2 and so on.
-    pub fn time(title: impl Into<String>, times: impl IntoIterator<Item = (String, f64)>) -> Self {
-        let (labels, positions): (Vec<String>, Vec<f64>) = times.into_iter().unzip();
-        let spacing = Spacing::new(&labels, positions);
-        Self::of_labels(title, labels, spacing)
+    /// Data still gives a time as its place: 0, 1, 2 and so on.
+    pub(crate) fn time(title: impl Into<String>, mut times: Times) -> Self {
+        Self::of_labels(title, std::mem::take(&mut times.labels), Spacing::new(times))
     }
 
     fn of_labels(title: impl Into<String>, labels: Vec<String>, spacing: Option<Spacing>) -> Self {
@@ -69,16 +78,9 @@ impl Axis {
         &self.title
     }
 
-    /// Where a value lies between its ends, from 0 to 1, for a chart that the page draws itself.
-    pub(crate) fn shares(&self) -> impl Fn(f64) -> f64 {
-        let scale = self.scale(std::iter::empty(), [0.0, 1.0]);
-        move |value| (1e4 * scale.at(value)).round() / 1e4
-    }
-
-    /// The share and the label of each tick, on an axis that is so many pixels long.
-    pub(crate) fn tick_shares(&self, length: f64) -> Vec<(f64, String)> {
-        let ticks = self.scale(std::iter::empty(), [0.0, length]).ticks_across(length);
-        ticks.into_iter().map(|tick| (tick.at / length, tick.label)).collect()
+    /// The axis along so many pixels, for a chart that the page draws itself.
+    pub(crate) fn along(&self, length: f64) -> Scale<'_> {
+        self.scale(std::iter::empty(), [0.0, length])
     }
 
     /// Also covers this value, such as 0.
@@ -137,14 +139,14 @@ pub(super) fn extent(values: impl Iterator<Item = f64>) -> Option<[f64; 2]> {
 }
 
 /// An axis laid along a stretch of pixels.
-pub(super) struct Scale<'a> {
+pub(crate) struct Scale<'a> {
     pub axis: &'a Axis,
     low: f64,
     high: f64,
     pub pixels: [f64; 2],
 }
 
-pub(super) struct Tick {
+pub(crate) struct Tick {
     pub at: f64,
     pub label: String,
 }
@@ -154,10 +156,11 @@ impl Scale<'_> {
         self.at_transformed(self.axis.transform(value))
     }
 
-    /// Whether times without data lie between two values, and take enough room to be seen.
-    pub fn has_gap(&self, from: f64, to: f64) -> bool {
-        matches!(&self.axis.kind, Kind::Labelled(_, Some(spacing)) if spacing.has_gap(from, to))
-            && self.at(to) - self.at(from) > NARROWEST_GAP
+    /// The pixels of each stretch without data that takes enough room to be seen.
+    pub fn gaps(&self) -> Vec<[f64; 2]> {
+        let Kind::Labelled(_, Some(spacing)) = &self.axis.kind else { return Vec::new() };
+        let ends = |&next: &usize| [1.5, 0.5].map(|back| self.at_transformed(spacing.position(next as f64) - back));
+        spacing.gaps.iter().map(ends).filter(|[from, to]| to - from >= NARROWEST_GAP).collect()
     }
 
     fn at_transformed(&self, value: f64) -> f64 {
@@ -167,17 +170,13 @@ impl Scale<'_> {
 
     /// Ticks whose labels stand side by side, and stay between 0 and `right`.
     pub fn ticks_across(&self, right: f64) -> Vec<Tick> {
-        let length = self.pixels[1] - self.pixels[0];
-        let spacing = match &self.axis.kind {
-            Kind::Labelled(_, Some(times)) if times.are_numbers => 56.0,
-            Kind::Labelled(labels, _) => {
-                let widest = labels.iter().map(|label| text::width(label)).fold(0.0, f64::max);
-                let tight = widest.min(WIDEST_LABEL) + LABEL_GAP / 2.0;
-                if tight * labels.len() as f64 <= length { tight } else { tight + LABEL_GAP }
-            }
-            _ => 46.0,
-        };
-        let (mut ticks, mut free_from) = (self.ticks(spacing), 0.0);
+        let mut ticks = self.ticks(46.0);
+        if let Kind::Labelled(..) = self.axis.kind {
+            // The labels decide how much room they need, and coarser ones are no longer.
+            let widest = ticks.iter().map(|tick| text::width(&tick.label)).fold(0.0, f64::max);
+            ticks = self.ticks(widest + LABEL_GAP / 2.0);
+        }
+        let mut free_from = 0.0;
         ticks.retain(|tick| {
             let half = text::width(&tick.label) / 2.0;
             let fits = tick.at - half >= free_from && tick.at + half <= right;
@@ -187,37 +186,50 @@ impl Scale<'_> {
         ticks
     }
 
+    /// Those ticks, hanging from the height `y`.
+    pub fn ruler(&self, y: f64, right: f64) -> Markup {
+        html! {
+            g.ruler data-y=(text::px(y)) {
+                @for tick in self.ticks_across(right) {
+                    (line([tick.at, y], [tick.at, y + 4.0], GREY))
+                    (text::label([tick.at, y + 14.0], Anchor::Middle, MUTED, &tick.label))
+                }
+            }
+        }
+    }
+
+    /// What the page's script needs to zoom: the ends, and the ticks of each level as shares of the way between them.
+    pub fn zoom(&self) -> Value {
+        let level = |level: i32| {
+            let length = 2_f64.powi(level) * (self.pixels[1] - self.pixels[0]);
+            let ticks = Scale { pixels: [WIDEST_LABEL, WIDEST_LABEL + length], ..*self }.ticks_across(f64::MAX);
+            let share = |at: f64| (1e5 * (at - WIDEST_LABEL) / length).round() / 1e5;
+            Vec::from_iter(ticks.into_iter().map(|tick| (share(tick.at), tick.label)))
+        };
+        json!({ "ends": self.pixels, "ticks": Vec::from_iter((0..ZOOM_LEVELS).map(level)) })
+    }
+
     /// Ticks at round values, at least `spacing` pixels apart.
     pub fn ticks(&self, spacing: f64) -> Vec<Tick> {
         let least = (self.high - self.low) * spacing / (self.pixels[1] - self.pixels[0]).abs().max(1.0);
-        let step = round_step(match &self.axis.kind {
-            Kind::Linear => least,
-            Kind::Labelled(_, Some(times)) => least.max(times.least_step),
-            _ => least.max(1.0),
-        });
+        let step = round_step(if matches!(self.axis.kind, Kind::Linear) { least } else { least.max(1.0) });
         let multiples = |low: f64, step: f64| {
             ((low / step - 1e-9).ceil() as i64..=(self.high / step + 1e-9).floor() as i64)
                 .map(move |multiple| multiple as f64 * step)
         };
         let tick = |value: f64, label: String| Tick { at: self.at(value), label };
         match &self.axis.kind {
-            Kind::Labelled(_, Some(times)) if times.are_numbers => multiples(self.low, step)
-                .map(|value| Tick { at: self.at_transformed(value), label: tick_label(value, step) })
-                .collect(),
-            Kind::Labelled(labels, Some(_)) => {
+            Kind::Labelled(labels, times) => {
                 let mut free_from = f64::MIN;
                 let is_clear = |&place: &usize| {
                     let at = self.at(place as f64);
                     (at >= free_from).then(|| free_from = at + spacing).is_some()
                 };
-                let places = (0..labels.len()).filter(is_clear);
-                places.map(|place| tick(place as f64, text::fitted(&labels[place], WIDEST_LABEL))).collect()
+                let named = |place: usize| (place as f64, text::fitted(&labels[place], WIDEST_LABEL));
+                let round = times.as_ref().and_then(|times| times.ticks(least));
+                let ticks = round.unwrap_or_else(|| (0..labels.len()).filter(is_clear).map(named).collect());
+                ticks.into_iter().map(|(place, label)| tick(place, label)).collect()
             }
-            Kind::Labelled(labels, None) => multiples(0.0, step)
-                .filter_map(|place| {
-                    Some(tick(place, text::fitted(labels.get(place as usize)?, WIDEST_LABEL)))
-                })
-                .collect(),
             Kind::Log => {
                 let factors: &[f64] = if least < 0.3 { &[1.0, 2.0, 5.0] } else { &[1.0] };
                 multiples(self.low.floor(), step)
@@ -233,12 +245,7 @@ impl Scale<'_> {
 
 /// The first of 1, 2, 5, 10, 20 and so on, at any power of ten, that is at least `least`.
 fn round_step(least: f64) -> f64 {
-    let power = 10_f64.powf(least.log10().floor());
-    [1.0, 2.0, 5.0]
-        .map(|factor| factor * power)
-        .into_iter()
-        .find(|&step| step >= least)
-        .unwrap_or(10.0 * power)
+    Bin::round_number(least).length()
 }
 
 fn tick_label(value: f64, step: f64) -> String {
@@ -264,20 +271,34 @@ mod tests {
             .collect()
     }
 
+    fn axis(clock: Clock, moments: &[f64], are_bins: bool) -> Axis {
+        let (labels, positions) = (moments.iter().map(f64::to_string).collect(), moments.to_vec());
+        Axis::time("", Times { labels, positions, moments: Some((clock, moments.to_vec())), are_bins })
+    }
+
     #[test]
-    fn times_lie_where_they_are_and_only_a_missing_stretch_is_a_gap() {
-        let axis =
-            |times: &[f64], unit: &str| Axis::time("", times.iter().map(|&at| (format!("{at}{unit}"), at)));
-        let ages = axis(&[1.0, 2.0, 4.0, 9.0, 21.0], "");
-        let x = ages.scale(std::iter::empty(), [0.0, 200.0]);
+    fn uneven_times_lie_where_they_are() {
+        let ages = axis(Clock::Plain, &[1.0, 2.0, 4.0, 9.0, 21.0], false);
+        let x = ages.along(200.0);
         assert!(((x.at(4.0) - x.at(0.0)) / (x.at(1.0) - x.at(0.0)) - 20.0).abs() < 1e-9);
         assert_eq!(labels(&ages, &[]), ["5", "10", "15", "20"]);
-        assert!(!x.has_gap(3.0, 4.0));
+        assert!(x.gaps().is_empty());
+    }
 
-        let hours = axis(&[9.0, 10.0, 11.0, 12.0, 33.0, 34.0, 35.0], "h");
-        let x = hours.scale(std::iter::empty(), [0.0, 200.0]);
-        assert_eq!([x.has_gap(2.0, 3.0), x.has_gap(3.0, 4.0)], [false, true]);
-        assert_eq!(labels(&hours, &[]), ["9h", "33h"]);
+    #[test]
+    fn a_night_takes_one_step_and_its_tick_moves_to_the_morning() {
+        let hours = axis(Clock::Elapsed, &[9.0, 10.0, 11.0, 12.0, 33.0, 34.0, 35.0].map(|hour| 3600.0 * hour), true);
+        assert_eq!(hours.along(80.0).gaps(), [[40.0, 50.0]]);
+        assert_eq!(labels(&hours, &[]), ["day 1, 10:00", "day 1, 12:00", "day 2, 09:00", "day 2, 10:00"]);
+    }
+
+    #[test]
+    fn weeks_have_their_ticks_on_the_first_of_a_month() {
+        let mondays = Vec::from_iter((0..52).map(|week| date("2024-01-08").unwrap() + 604_800.0 * f64::from(week)));
+        let weeks = axis(Clock::Calendar, &mondays, true);
+        assert_eq!(labels(&weeks, &[]), ["2024-04", "2024-07", "2024-10"]);
+        // The first of April is the twelfth Monday after the first.
+        assert_eq!(weeks.along(520.0).ticks(100.0)[0].at, 125.0);
     }
 
     #[test]

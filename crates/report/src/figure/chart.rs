@@ -8,11 +8,13 @@ use super::text::{self, Anchor, LINE, number};
 use super::{Axis, Canvas, Drawing, Event, Picture, Point, Style, Trace, legend, line, marks, rectangle};
 
 /// Wide enough for most tick labels, so that charts above each other line up.
-const LEFT_MARGIN: f64 = 64.0;
-const RIGHT_MARGIN: f64 = 14.0;
+pub(super) const LEFT_MARGIN: f64 = 64.0;
+pub(super) const RIGHT_MARGIN: f64 = 14.0;
 const TICK_SPACING: f64 = 26.0;
 /// Points closer than this share what hovering shows.
 const HOVER_WIDTH: f64 = 4.0;
+/// A chart that zooms keeps so much more detail than its pixels show.
+const ZOOM_DETAIL: f64 = 8.0;
 /// The share of the room between two values that their bars fill.
 const BAR_FILL: f64 = 0.76;
 
@@ -26,13 +28,14 @@ pub struct Chart {
     traces: Vec<Trace>,
     levels: Vec<(f64, String)>,
     events: Vec<Event>,
+    zooms: bool,
 }
 
 impl Chart {
     /// An empty chart.
     pub fn new(x: Axis, y: Axis) -> Self {
-        let (traces, levels, events) = Default::default();
-        Self { title: String::new(), x, y, height: 190.0, traces, levels, events }
+        let (traces, levels, events, zooms) = Default::default();
+        Self { title: String::new(), x, y, height: 190.0, traces, levels, events, zooms }
     }
 
     /// Sets the title above it.
@@ -70,6 +73,11 @@ impl Chart {
         self
     }
 
+    /// Lets a reader of the page zoom in on its x axis.
+    pub(crate) fn zooming(self) -> Self {
+        Self { zooms: true, ..self }
+    }
+
     fn points(&self) -> impl Iterator<Item = &Point> {
         self.traces.iter().flat_map(|trace| &trace.points)
     }
@@ -88,20 +96,21 @@ impl Chart {
         values.chain(self.levels.iter().map(|level| level.0))
     }
 
-    fn legend(&self, across: [f64; 2], top: f64) -> (Markup, f64) {
+    fn legend(&self, x: &Scale, top: f64) -> (Markup, f64) {
         let mut others: Vec<Trace> =
             self.levels.iter().map(|(_, name)| legend::entry(name, Style::Dashed, MUTED)).collect();
         others.extend(marks::key(&self.events));
+        others.extend((!x.gaps().is_empty()).then(|| legend::entry("No data, cut short", Style::Bars, FAINT)));
         let traces = self.traces.iter().filter(|_| self.traces.len() + others.len() > 1);
-        legend::draw(traces.chain(&others), across, top)
+        legend::draw(traces.chain(&others), x.pixels, top)
     }
 
-    fn data(&self, x: &Scale, y: &Scale) -> Markup {
+    fn data(&self, x: &Scale, y: &Scale, detail: f64) -> Markup {
         let (bar, mut bars_drawn) = (BAR_FILL / self.bars().count().max(1) as f64, 0.0);
         let draw = |trace: &Trace| {
             let start = bars_drawn * bar - BAR_FILL / 2.0;
             bars_drawn += f64::from(trace.style == Style::Bars);
-            trace.draw(x, y, trace.colour.unwrap_or(INK), [start, start + bar])
+            trace.draw(x, y, trace.colour.unwrap_or(INK), [start, start + bar], detail)
         };
         html! {
             @for trace in self.traces.iter().map(draw) { (trace) }
@@ -114,7 +123,7 @@ impl Chart {
     }
 
     /// Unseen strips, each with the values at its x. Where several x share one, that of the highest point.
-    fn hover(&self, x: &Scale, y: &Scale) -> Markup {
+    fn hover(&self, x: &Scale, y: &Scale, detail: f64) -> Markup {
         let mut points: Vec<(&Trace, &Point)> = self
             .traces
             .iter()
@@ -122,7 +131,7 @@ impl Chart {
             .flat_map(|trace| trace.points.iter().map(move |point| (trace, point)))
             .collect();
         points.sort_by(|a, b| a.1.x.total_cmp(&b.1.x));
-        let strip = |point: &Point| (x.at(point.x) / HOVER_WIDTH) as i64;
+        let strip = |point: &Point| (x.at(point.x) * detail / HOVER_WIDTH) as i64;
         let describe = |near: &[(&Trace, &Point)]| {
             let at = near.iter().max_by(|a, b| a.1.y.total_cmp(&b.1.y))?.1.x;
             let values = near.iter().filter(|(_, point)| point.x == at).take(8).map(|(trace, point)| {
@@ -152,11 +161,13 @@ impl Drawing for Chart {
         let left = labels.iter().map(|tick| text::width(&tick.label) + 26.0).fold(LEFT_MARGIN, f64::max);
         let right = canvas.width - RIGHT_MARGIN;
         let (title, title_height) = text::heading(&self.title, left, canvas.width);
-        let (legend, legend_height) = self.legend([left, right], title_height);
-        let has_badges = self.events.iter().any(|event| !event.badge.is_empty());
-        let top = title_height + legend_height + 8.0 + if has_badges { marks::BADGE_ROW } else { 0.0 };
+        let x = self.x.scale(self.xs(), [left, right]);
+        let (legend, legend_height) = self.legend(&x, title_height);
+        let top = title_height + legend_height + 8.0 + marks::headroom(&self.events, &x);
         let bottom = top + self.height;
-        let (x, y) = (self.x.scale(self.xs(), [left, right]), self.y.scale(self.ys(), [bottom, top]));
+        let y = self.y.scale(self.ys(), [bottom, top]);
+        let zoom = (self.zooms && canvas.interactive).then(|| x.zoom());
+        let detail = if zoom.is_some() { ZOOM_DETAIL } else { 1.0 };
         let x_title = text::fitted(&self.x.title, right - left);
         let y_title = text::fitted(&self.y.title, self.height + 16.0);
         let body = html! {
@@ -165,19 +176,18 @@ impl Drawing for Chart {
                 (line([left, tick.at], [right, tick.at], FAINT))
                 (text::label([left - 7.0, tick.at], Anchor::End, MUTED, &tick.label))
             }
-            @for tick in x.ticks_across(canvas.width) {
-                (line([tick.at, bottom], [tick.at, bottom + 4.0], GREY))
-                (text::label([tick.at, bottom + 14.0], Anchor::Middle, MUTED, &tick.label))
-            }
+            (x.ruler(bottom, canvas.width))
             (line([left, bottom], [right, bottom], GREY))
             (text::upright([9.0, top + self.height / 2.0], &y_title))
             @if !x_title.is_empty() {
                 (text::label([(left + right) / 2.0, bottom + 33.0], Anchor::Middle, INK, &x_title))
             }
-            (marks::intervals(&self.events, &x, &y))
-            (self.data(&x, &y))
-            @if canvas.interactive { (self.hover(&x, &y)) }
-            (marks::events(&self.events, &x, &y, canvas))
+            g data-zoom=[zoom] {
+                @for gap in x.gaps() { (rectangle(gap, y.pixels, FAINT, None)) }
+                (self.data(&x, &y, detail))
+                @if canvas.interactive { (self.hover(&x, &y, detail)) }
+                (marks::events(&self.events, &x, &y, canvas))
+            }
         };
         Picture { height: bottom + 28.0 + if x_title.is_empty() { 0.0 } else { LINE }, body }
     }

@@ -16,6 +16,8 @@ pub const FAINT: &str = "#e4e8ec";
 pub const BLUE: &str = "#0072b2";
 /// Changes and fitted lines.
 pub const VERMILION: &str = "#d55e00";
+/// Ties that were lost.
+pub const BROWN: &str = "#c26a12";
 /// Outliers.
 pub const WINE: &str = "#882255";
 
@@ -28,8 +30,6 @@ const CATEGORIES: [&str; 40] = [
     "#a00000", "#ccbbee", "#00c2d1", "#ffd92f", "#4d6a99", "#d2a679", "#c51b7d", "#8fb08f", "#ff7f0e",
     "#6a4c6a", "#e0e0a0", "#b47cff",
 ];
-/// The rest are used only while all of these are taken.
-const CLEAR_CATEGORIES: usize = 20;
 
 /// The colour of a trace, or of one of a few communities. Colours repeat after forty.
 pub fn category(index: usize) -> &'static str {
@@ -52,13 +52,10 @@ impl Colours {
         }
         let mut lives = Vec::from_iter(lives);
         lives.sort_by_key(|&(_, [birth, _])| birth);
-        // A colour rests for a stage, so that a newborn does not look like the one that has just died.
+        // Unused colours come first, and then those whose community died longest ago.
         let mut rests_until = [0; CATEGORIES.len()];
-        let assign = |(id, [birth, death]): (u32, [usize; 2])| {
-            let rank = |&slot: &usize| {
-                (rests_until[slot].max(birth - 1), slot >= CLEAR_CATEGORIES, rests_until[slot])
-            };
-            let slot = (0..CATEGORIES.len()).min_by_key(rank).unwrap_or(0);
+        let assign = |(id, [_, death]): (u32, [usize; 2])| {
+            let slot = (0..CATEGORIES.len()).min_by_key(|&slot| rests_until[slot]).unwrap_or(0);
             rests_until[slot] = rests_until[slot].max(death) + 1;
             (id, slot)
         };

@@ -2,17 +2,17 @@
 
 mod margins;
 mod palette;
+mod square;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use maud::{Markup, html};
 
 use super::axis::{Scale, extent};
-use super::colour::{self, Colours, INK, MUTED};
-use super::text::{self, Anchor, LINE, number};
-use super::{Axis, Canvas, Drawing, Picture, rectangle};
+use super::colour::{self, Colours, INK};
+use super::text::{self, Anchor, LINE, number, px};
+use super::{Axis, Canvas, Drawing, Picture, Style, legend, rectangle};
 use crate::words::shortened;
-use palette::Palette;
+use palette::{Cells, Palette};
+pub use square::TimeSquare;
 
 /// A larger matrix is embedded as an image, which takes a hundredth of the room.
 const MOST_SHAPES: usize = 144;
@@ -31,14 +31,15 @@ pub struct HeatMap {
     axes: [String; 2],
     colours: Colours,
     communities: Vec<Option<u32>>,
-    cuts: Vec<usize>,
+    /// What the dots mean, and the row and column of each.
+    dots: (String, Vec<[usize; 2]>),
 }
 
 impl HeatMap {
     /// `values` come by rows of equal length, and `quantity` says what they are.
     pub fn new(quantity: impl Into<String>, values: Vec<Vec<f64>>) -> Self {
         let range = extent(values.iter().flatten().copied()).unwrap_or([0.0, 1.0]);
-        let (title, rows, columns, has_names, axes, colours, communities, cuts) = Default::default();
+        let (title, rows, columns, has_names, axes, colours, communities, dots) = Default::default();
         let (quantity, power) = (quantity.into(), 1.0);
         Self {
             title,
@@ -52,7 +53,7 @@ impl HeatMap {
             axes,
             colours,
             communities,
-            cuts,
+            dots,
         }
     }
 
@@ -98,14 +99,14 @@ impl HeatMap {
         Self { communities, colours: colours.clone(), ..self }
     }
 
-    /// Marks the borders before these rows and columns of a square matrix.
+    /// Puts a dot on the cells at these rows and columns, and says in the key what it means.
     #[must_use]
-    pub fn cuts(self, cuts: Vec<usize>) -> Self {
-        Self { cuts, ..self }
+    pub fn dots(self, meaning: impl Into<String>, cells: Vec<[usize; 2]>) -> Self {
+        Self { dots: (meaning.into(), cells), ..self }
     }
 
-    fn palette(&self) -> Palette {
-        Palette::new(self.range, self.power)
+    fn palette(&self) -> Palette<'_> {
+        Palette::new(&self.quantity, self.range, self.power)
     }
 
     fn shapes(&self, x: &Scale, y: &Scale) -> Markup {
@@ -136,37 +137,29 @@ impl HeatMap {
         }
     }
 
-    /// The image, and for the page's script, the levels and labels that it shows on hovering.
     fn raster(&self, x: &Scale, y: &Scale, canvas: Canvas) -> Markup {
-        let palette = self.palette();
-        let levels: Vec<u8> = self.values.iter().flatten().map(|&value| palette.level(value)).collect();
-        let short = |names: &[String]| names.iter().map(|name| shortened(name, 32)).collect::<Vec<_>>();
-        let data = canvas.interactive.then(|| {
-            serde_json::json!({
-                "quantity": self.quantity, "low": palette.low, "high": palette.high, "power": palette.power,
-                "rows": short(&self.rows), "columns": (self.columns != self.rows).then(|| short(&self.columns)),
-                "height": self.values.len(), "levels": BASE64_STANDARD.encode(&levels),
-            })
-            .to_string()
-        });
-        palette.image(&levels, self.values.len(), [x.pixels, y.pixels], data)
+        let cells = Cells { values: &self.values, rows: &self.rows, columns: &self.columns, edges: None };
+        self.palette().raster(&cells, [x.pixels, y.pixels], canvas)
     }
 
-    fn key(&self, [left, right]: [f64; 2], top: f64) -> Markup {
-        let palette = self.palette();
-        let finite = || self.values.iter().flatten().filter(|value| value.is_finite());
-        let below = if finite().any(|&value| value < palette.low) { "≤ " } else { "" };
-        let above = if finite().any(|&value| value > palette.high) { "≥ " } else { "" };
-        let ends = [format!("{below}{}", number(palette.low)), format!("{above}{}", number(palette.high))];
-        let scale = if palette.power > 1.0 { " (square-root scale)" } else { "" };
-        let title = format!("{}{scale}", self.quantity);
-        let bar = [left + text::width(&ends[0]) + 6.0, right - text::width(&ends[1]) - 6.0];
+    /// A white rim shows them on dark cells, and a corner leaves room for a number.
+    fn marks(&self, x: &Scale, y: &Scale) -> Markup {
+        let (size, shift) = ((0.5 * (x.at(0.5) - x.at(-0.5))).clamp(1.0, 5.0), if self.is_small() { 0.3 } else { 0.0 });
+        let dot = |&[row, column]: &[usize; 2]| {
+            format!("M{} {}h0", px(x.at(column as f64 + shift)), px(y.at(row as f64 - shift)))
+        };
+        let dots: String = self.dots.1.iter().map(dot).collect();
         html! {
-            (palette.image(&(0..=255).step_by(3).collect::<Vec<u8>>(), 1, [bar, [top, top + 8.0]], None))
-            (text::label([left, top + 4.0], Anchor::Start, MUTED, &ends[0]))
-            (text::label([right, top + 4.0], Anchor::End, MUTED, &ends[1]))
-            (text::label([(left + right) / 2.0, top + 22.0], Anchor::Middle, INK, &title))
+            g.dots stroke-linecap="round" pointer-events="none" {
+                @for (colour, width) in [("#fff", 1.5 * size), ("#111", size)] {
+                    path d=(dots) stroke=(colour) stroke-width=(px(width)) {}
+                }
+            }
         }
+    }
+
+    fn is_small(&self) -> bool {
+        self.values.iter().map(Vec::len).sum::<usize>() <= MOST_SHAPES
     }
 }
 
@@ -185,13 +178,17 @@ impl Drawing for HeatMap {
         let x = across.scale(std::iter::empty(), [left, left + side]);
         let y = down.scale(std::iter::empty(), [top, bottom]);
         let key_top = bottom + labelling.below;
+        let mut entries = legend::communities(self.communities.iter().copied(), &self.colours, Style::Bars);
+        entries.extend((!self.dots.1.is_empty()).then(|| legend::entry(&self.dots.0, Style::Dots, INK)));
+        let (legend, legend_height) = legend::draw(&entries, [left, canvas.width], key_top + 36.0);
         let body = html! {
             (title)
-            @if height * width <= MOST_SHAPES { (self.shapes(&x, &y)) } @else { (self.raster(&x, &y, canvas)) }
+            @if self.is_small() { (self.shapes(&x, &y)) } @else { (self.raster(&x, &y, canvas)) }
+            @if !self.dots.1.is_empty() { (self.marks(&x, &y)) }
             (self.margins(&x, &y))
             (self.axis_labels(&labelling, &x, &y, canvas))
-            (self.key(x.pixels, key_top))
+            (self.palette().key(&self.values, x.pixels, key_top)) (legend)
         };
-        Picture { height: key_top + 36.0, body }
+        Picture { height: key_top + 36.0 + legend_height, body }
     }
 }

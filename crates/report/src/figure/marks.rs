@@ -3,94 +3,144 @@
 use maud::{Markup, html};
 
 use super::axis::Scale;
-use super::colour::{MUTED, VERMILION};
+use super::colour::{MUTED, VERMILION, WINE};
 use super::text::{self, Anchor, px};
 use super::{Canvas, Style, Trace, legend, line, rectangle};
 
-const BADGE_RADIUS: f64 = 9.5;
-/// The room above a chart that its events' badges take.
-pub const BADGE_ROW: f64 = 2.0 * BADGE_RADIUS + 4.0;
-/// Vermilion, as the shading over an interval makes it look.
-const SHADE: &str = "#f3d2b8";
+const BADGE_RADIUS: f64 = 9.0;
+const BADGE_PITCH: f64 = 2.0 * BADGE_RADIUS + 1.5;
+const BADGE_ROWS: usize = 2;
+/// Intervals lie in a strip of this height, between the badges and the plot.
+const INTERVAL: f64 = 5.0;
+/// A pale vermilion.
+const SHADE: &str = "#eeb48a";
 
-/// Something that happened at one value of x, drawn as a vertical line.
+/// What an event is, which decides how it looks.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Sign {
+    /// A change that a test proves: a solid line under a filled disc.
+    #[default]
+    Proven,
+    /// A turning point that no test backs: a dotted line under a hollow disc.
+    Unproven,
+    /// A passing event: a ring around the point at this height.
+    Outlier(f64),
+}
+
+impl Sign {
+    pub(super) fn colour(self) -> &'static str {
+        match self {
+            Self::Proven => VERMILION,
+            Self::Unproven => MUTED,
+            Self::Outlier(_) => WINE,
+        }
+    }
+
+    pub(super) fn dashes(self) -> Option<&'static str> {
+        (self == Self::Unproven).then_some("2 3")
+    }
+
+    pub(super) fn disc(self, [x, y]: [f64; 2], radius: f64) -> Markup {
+        let (fill, is_hollow) = (if self == Self::Proven { VERMILION } else { "#fff" }, self == Self::Unproven);
+        html! {
+            circle.hollow[is_hollow] cx=(px(x)) cy=(px(y)) r=(radius) fill=(fill) stroke=(self.colour()) stroke-width="1.4"
+                fill-opacity=[matches!(self, Self::Outlier(_)).then_some(0)] {}
+        }
+    }
+}
+
+/// Something that happened at one value of x.
 #[derive(Debug, Clone, Default)]
 pub struct Event {
     /// Where it happened.
     pub at: f64,
-    /// Where it may have happened; shaded.
+    /// Where it may have happened, which is drawn as a bar above the plot.
     pub interval: [f64; 2],
-    /// A few characters for a badge above the line. Without one it has no badge, and no entry in the legend.
+    /// What it is.
+    pub sign: Sign,
+    /// Its number, for a badge above its line. A line without one has no entry in the legend.
     pub badge: String,
     /// What hovering shows.
     pub tip: String,
     /// The id of the element of the page that a click opens.
     pub target: Option<String>,
-    /// Whether no test backs it, which makes it grey.
-    pub is_unproven: bool,
 }
 
 impl Event {
-    fn is_shaded(&self) -> bool {
+    fn has_interval(&self) -> bool {
         self.interval[0] < self.interval[1]
+    }
+
+    /// Its `shapes` with its tip and, on a page, its link.
+    pub(super) fn linked(&self, shapes: &Markup, canvas: Canvas) -> Markup {
+        let mark = html! { g.event { (text::tip(&self.tip)) (shapes) } };
+        match self.target.as_ref().filter(|_| canvas.interactive) {
+            // The arrow keys reach it, so that Tab need not stop at each.
+            Some(target) => html! { a href={ "#" (target) } tabindex="-1" { (mark) } },
+            None => mark,
+        }
     }
 }
 
 /// The legend's entries for the marks that these events have.
 pub fn key(events: &[Event]) -> impl Iterator<Item = Trace> {
-    let any = |has: fn(&Event) -> bool| events.iter().any(|event| !event.badge.is_empty() && has(event));
+    let entry = |name: &str, sign: Sign| legend::entry(name, Style::Sign(sign), sign.colour());
+    let numbered = |sign: Sign| events.iter().any(|event| event.sign == sign && !event.badge.is_empty());
+    let outlier = events.iter().find(|event| matches!(event.sign, Sign::Outlier(_)));
     [
-        any(|event| !event.is_unproven).then(|| legend::entry("Proven change", Style::Rule, VERMILION)),
-        any(Event::is_shaded).then(|| legend::entry("Its interval", Style::Bars, SHADE)),
-        any(|event| event.is_unproven)
-            .then(|| legend::entry("Turning point, not proven", Style::Rule, MUTED)),
+        numbered(Sign::Proven).then(|| entry("Proven change (1 is the largest)", Sign::Proven)),
+        events.iter().any(Event::has_interval).then(|| legend::entry("Its interval", Style::Bars, SHADE)),
+        numbered(Sign::Unproven).then(|| entry("Turning point, not proven", Sign::Unproven)),
+        outlier.map(|event| entry("Outlier", event.sign)),
     ]
     .into_iter()
     .flatten()
 }
 
-/// The intervals, which go under the data.
-pub fn intervals(events: &[Event], x: &Scale, y: &Scale) -> Markup {
-    html! {
-        g fill-opacity="0.13" {
-            @for event in events.iter().filter(|event| event.is_shaded()) {
-                (rectangle(event.interval.map(|end| x.at(end)), y.pixels, VERMILION, None))
-            }
-        }
-    }
+/// The row of each event's badge, from the plot upwards. None if earlier ones leave it no room.
+fn rows(events: &[Event], x: &Scale) -> Vec<Option<usize>> {
+    let mut taken = [const { Vec::<f64>::new() }; BADGE_ROWS];
+    let row = |event: &Event| {
+        let at = x.at(event.at);
+        let is_free = |row: &Vec<f64>| row.iter().all(|other| (at - other).abs() >= BADGE_PITCH);
+        let row = taken.iter().position(is_free).filter(|_| !event.badge.is_empty())?;
+        taken[row].push(at);
+        Some(row)
+    };
+    events.iter().map(row).collect()
 }
 
-/// The lines and badges. A badge that would cover an earlier one shrinks to a dot below it.
+/// The room above a chart that its events take.
+pub fn headroom(events: &[Event], x: &Scale) -> f64 {
+    rows(events, x).into_iter().flatten().max().map_or(0.0, |row| INTERVAL + (row + 1) as f64 * BADGE_PITCH)
+}
+
+/// The marks, the most important on top. A badge without room shrinks to a dot.
 pub fn events(events: &[Event], x: &Scale, y: &Scale, canvas: Canvas) -> Markup {
-    let ([bottom, top], mut badges) = (y.pixels, Vec::<f64>::new());
-    let draw = |event: &Event| {
-        let (at, middle) = (x.at(event.at), top - BADGE_RADIUS - 3.0);
-        let has_badge =
-            !event.badge.is_empty() && badges.iter().all(|other| (at - other).abs() >= 2.0 * BADGE_RADIUS);
-        badges.extend(has_badge.then_some(at));
-        let colour = if event.is_unproven { MUTED } else { VERMILION };
-        let mark = html! {
-            g.event {
-                (text::tip(&event.tip))
-                g stroke-opacity=[event.is_unproven.then_some(0.5)] {
-                    (line([at, if has_badge { middle } else { top }], [at, bottom], colour))
-                }
-                @if canvas.interactive { (rectangle([at - 3.0, at + 3.0], y.pixels, "transparent", None)) }
-                @if has_badge {
-                    circle cx=(px(at)) cy=(px(middle)) r=(BADGE_RADIUS) fill=(colour) {}
-                    g font-weight="bold" font-size="11" {
-                        (text::label([at, middle - 0.3], Anchor::Middle, "#fff", &event.badge))
-                    }
-                } @else if !event.badge.is_empty() {
-                    circle cx=(px(at)) cy=(px(top)) r="2.5" fill=(colour) {}
+    let [bottom, top] = y.pixels;
+    let draw = |(event, row): (&Event, Option<usize>)| {
+        let (at, sign) = (x.at(event.at), event.sign);
+        let middle = row.map_or(top, |row| top - INTERVAL - (row as f64 + 0.5) * BADGE_PITCH);
+        let ink = if sign == Sign::Proven { "#fff" } else { MUTED };
+        let shapes = html! {
+            @if let Sign::Outlier(value) = sign { (sign.disc([at, y.at(value)], 5.5)) } @else {
+                g stroke-dasharray=[sign.dashes()] { (line([at, middle], [at, bottom], sign.colour())) }
+                @if canvas.interactive { (rectangle([at - 2.0, at + 2.0], y.pixels, "transparent", None)) }
+                @if !event.badge.is_empty() { (sign.disc([at, middle], row.map_or(2.5, |_| BADGE_RADIUS - 0.5))) }
+                @if row.is_some() {
+                    g font-weight="bold" font-size="11" { (text::label([at, middle - 0.3], Anchor::Middle, ink, &event.badge)) }
                 }
             }
         };
-        match event.target.as_ref().filter(|_| canvas.interactive) {
-            // The arrow keys reach it, so that Tab need not stop at each.
-            Some(target) => html! { a href={ "#" (target) } tabindex="-1" { (mark) } },
-            None => mark,
-        }
+        event.linked(&shapes, canvas)
     };
-    html! { @for mark in events.iter().map(draw) { (mark) } }
+    let mut marks = Vec::from_iter(events.iter().zip(rows(events, x)));
+    // The line of a higher badge passes under the lower ones.
+    marks.sort_by_key(|&(event, row)| (matches!(event.sign, Sign::Outlier(_)), row.map(std::cmp::Reverse)));
+    html! {
+        @for event in events.iter().filter(|event| event.has_interval()) {
+            (rectangle(event.interval.map(|end| x.at(end)), [top - INTERVAL, top], SHADE, None))
+        }
+        @for mark in marks { (draw(mark)) }
+    }
 }

@@ -8,9 +8,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use maud::html;
 
-use super::colour::{Colours, GREY, INK, MUTED};
+use super::colour::{Colours, GREY, INK};
 use super::text::{self, Anchor};
-use super::{Axis, Canvas, Drawing, Picture, Style, Trace, legend, line};
+use super::{Axis, Canvas, Drawing, Picture, Style, Trace, legend};
 use crate::words::counted;
 use layout::{Layout, TOP};
 pub use stage::Stage;
@@ -106,10 +106,7 @@ impl Drawing for Sankey<'_> {
         let body = html! {
             (ribbons) (layout.columns()) (key)
             (text::upright([9.0, TOP + height / 2.0], "Nodes, by community"))
-            @for tick in x.ticks_across(canvas.width) {
-                (line([tick.at, bottom - 4.0], [tick.at, bottom], GREY))
-                (text::label([tick.at, bottom + 10.0], Anchor::Middle, MUTED, &tick.label))
-            }
+            (x.ruler(bottom - 4.0, canvas.width))
             @if !note.is_empty() {
                 (text::label([canvas.width / 2.0, bottom + 30.0], Anchor::Middle, INK, &text::fitted(&note, canvas.width)))
             }

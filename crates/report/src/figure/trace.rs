@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::axis::Scale;
-use super::{line, rectangle};
+use super::{Sign, line, rectangle};
 use crate::figure::text::px;
 
 const MOST_BOLD_POINTS: usize = 150;
@@ -49,7 +49,7 @@ impl From<(usize, f64)> for Point {
 }
 
 /// How a trace is drawn.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Style {
     /// A line.
     Line,
@@ -63,8 +63,8 @@ pub enum Style {
     Joined,
     /// Rings, which single out points of another trace.
     Rings,
-    /// A vertical line, as an event has. It is for legends.
-    Rule,
+    /// The mark of an event. It is for legends.
+    Sign(Sign),
     /// Bars from 0, at whole values of x. Those of several traces stand side by side.
     Bars,
 }
@@ -107,10 +107,12 @@ impl Trace {
         Self { is_guide: true, ..self }
     }
 
-    /// `slot` is the stretch of x, about a point, that its bar takes.
-    pub(super) fn draw(&self, x: &Scale, y: &Scale, colour: &str, slot: [f64; 2]) -> Markup {
+    /// `slot` is the stretch of x, about a point, that its bar takes. A line keeps `detail` columns in a pixel.
+    pub(super) fn draw(&self, x: &Scale, y: &Scale, colour: &str, slot: [f64; 2], detail: f64) -> Markup {
         let is_line = !self.is_guide && !matches!(self.style, Style::Dots | Style::Rings);
-        let runs = self.points.chunk_by(|a, b| !(is_line && x.has_gap(a.x, b.x)));
+        let gaps = if is_line { x.gaps() } else { Vec::new() };
+        let run = |point: &Point| gaps.partition_point(|gap| gap[0] < x.at(point.x));
+        let runs = self.points.chunk_by(|a, b| run(a) == run(b));
         let places = |run: &[Point]| Vec::from_iter(run.iter().map(|point| [x.at(point.x), y.at(point.y)]));
         let is_crowded = self.points.len() > MOST_BOLD_POINTS;
         let shift = if self.style == Style::Bars { (slot[0] + slot[1]) / 2.0 } else { 0.0 };
@@ -121,7 +123,7 @@ impl Trace {
                     (rectangle(sides, [y.at(0.0), y.at(point.y)], point.colour.unwrap_or(colour), None))
                 }
             } @else {
-                @for run in runs { (shapes(self.style, &places(run), y.at(0.0), colour, is_crowded)) }
+                @for run in runs { (shapes(self.style, &places(run), y.at(0.0), colour, is_crowded, detail)) }
             }
             @for point in &self.points {
                 @if let Some(interval) = point.interval {
@@ -138,15 +140,15 @@ impl Trace {
     pub(super) fn key(&self, [x, y]: [f64; 2], colour: &str) -> Markup {
         match self.style {
             Style::Bars => rectangle([x + 4.0, x + 14.0], [y - 5.0, y + 5.0], colour, None),
-            Style::Rule => line([x + 9.0, y - 6.0], [x + 9.0, y + 6.0], colour),
-            Style::Dots | Style::Rings => shapes(self.style, &[[x + 9.0, y]], y, colour, false),
-            style => shapes(style, &[[x, y], [x + 18.0, y]], y, colour, false),
+            Style::Sign(sign) => sign.disc([x + 9.0, y], 5.5),
+            Style::Dots | Style::Rings => shapes(self.style, &[[x + 9.0, y]], y, colour, false, 1.0),
+            style => shapes(style, &[[x, y], [x + 18.0, y]], y, colour, false, 1.0),
         }
     }
 }
 
-fn shapes(style: Style, places: &[[f64; 2]], base: f64, colour: &str, is_crowded: bool) -> Markup {
-    let path = outline(places);
+fn shapes(style: Style, places: &[[f64; 2]], base: f64, colour: &str, is_crowded: bool, detail: f64) -> Markup {
+    let path = outline(places, detail);
     let (Some(first), Some(last)) = (places.first(), places.last()) else { return html! {} };
     let radius = match style {
         Style::Rings => 5.5,
@@ -171,14 +173,14 @@ fn shapes(style: Style, places: &[[f64; 2]], base: f64, colour: &str, is_crowded
     }
 }
 
-/// The points of a line. Within one column of pixels only its extremes can be seen, so only they are kept.
-fn outline(places: &[[f64; 2]]) -> String {
+/// The points of a line. Within one column only its extremes can be seen, so only they are kept.
+fn outline(places: &[[f64; 2]], detail: f64) -> String {
     let mut path = String::new();
-    for column in places.chunk_by(|a, b| a[0].floor() == b[0].floor()) {
+    for column in places.chunk_by(|a, b| (a[0] * detail).floor() == (b[0] * detail).floor()) {
         let by_height = |&a: &usize, &b: &usize| column[a][1].total_cmp(&column[b][1]);
         let ends = [(0..column.len()).min_by(by_height), (0..column.len()).max_by(by_height)];
         for (_, [x, y]) in column.iter().enumerate().filter(|(place, _)| ends.contains(&Some(*place))) {
-            path += &format!("{},{} ", px(*x), px(*y));
+            path += &format!("{},{} ", (100.0 * x).round() / 100.0, px(*y));
         }
     }
     path
@@ -195,6 +197,6 @@ mod tests {
     #[test]
     fn a_thinned_line_keeps_its_spikes() {
         let places = [[0.1, 5.0], [0.3, 90.0], [0.5, 6.0], [0.7, 1.0], [1.0, 5.0]];
-        assert_eq!(super::outline(&places), "0.3,90 0.7,1 1,5 ");
+        assert_eq!(super::outline(&places, 1.0), "0.3,90 0.7,1 1,5 ");
     }
 }

@@ -1,24 +1,18 @@
 //! The page of `analyze`.
 
 use blockshift::analyze::{Analysis, Segment};
-use blockshift::changepoint::ChangePoint;
 use blockshift::measure::Quantity;
 use blockshift::{Detector, Outcome};
-use maud::html;
 
 use super::change::Turn;
 use super::lookup::{Lookup, Stretch};
 use super::methods::{self, Methods};
 use super::parts::{Figure, Part};
-use super::timeline::Mark;
-use super::{
-    Illustrated, Page, Section, change, communities, node_events, outliers, tables, timeline, trend,
-};
-use crate::analyze::event::Event;
+use super::timeline::Timeline;
+use super::{Illustrated, Page, Section, change, communities, events, node_events, outliers, tables, timeline, trend};
 use crate::analyze::remarks::{self, span};
 use crate::analyze::{node_events as told_nodes, summary};
-use crate::detect::left_out;
-use crate::figure::{Chart, Colours, Sankey, Stage, Style, Trace, colour};
+use crate::figure::{Colours, Sankey, Stage};
 use crate::words::shortened;
 use crate::{Cell, Table};
 
@@ -28,75 +22,28 @@ const MOST_DRIFT_PANELS: usize = 12;
 impl Illustrated for Outcome<Detector, Analysis> {
     fn page(&self) -> Page<'_> {
         let analysis = &self.findings;
-        let Analysis { detection, overview, .. } = analysis;
-        let points: Vec<&ChangePoint> = detection.change_points.iter().map(|change| &change.point).collect();
         let (turns, plot) = (change::turns(self), flows(self));
         let lookup = lookup(self, &turns, &plot.colours);
-        let mut segments: Vec<Part> = vec![
-            tables::table("All segments", &segment_table(analysis)).into(),
-            timeline::distances(self, &overview.distances, &points).into(),
-        ];
-        segments.extend(drift(analysis).map(Part::from));
-
+        let timeline = Timeline {
+            outcome: self,
+            detection: &analysis.detection,
+            overview: &analysis.overview,
+            marks: turns.iter().map(Turn::mark).collect(),
+            outliers: outliers::targets(&analysis.outliers),
+        };
+        let segments = [tables::table("All segments", &segment_table(analysis)).into()];
+        let details = change::parts(self, &turns, &plot.colours).into_iter();
         let sections = [
-            Section::new("Timeline", [course(self, &turns)]),
-            Section::new("Turning points", change::parts(self, &turns, &plot.colours)),
+            Section::new("Timeline", [Part::from(timeline.figure()), events::overview(self, &turns).into()]),
+            Section::new("Turning points", details.chain(timeline.evidence().map(Part::from))),
             Section::new("Node events", node_events::parts(self)),
             Section::new("Outliers", outliers::parts(&analysis.outliers, self.series.layout())),
             lookup.section(),
             Section::new("Communities", [membership(plot, &lookup, self.series.nodes().groups().is_some())]),
-            Section::new("Segments", segments),
+            Section::new("Segments", segments.into_iter().chain(drift(analysis).map(Part::from))),
         ];
-        let (told, untold) = summary::select(analysis);
-        let mut findings = vec![summary::verdict(self)];
-        findings.extend(told.iter().map(Event::tell).chain(summary::others(&untold)));
-        findings.extend(told_nodes::lines(analysis, &self.series));
-        findings.extend(left_out(&analysis.outliers, overview, &self.settings.options, &detection.times));
-        findings.extend(remarks::remarks(self));
-        let mut page = Page::new("analyze", self, findings.clone(), sections, &describe(self));
-        for turn in &turns {
-            let told = turn.event.tell();
-            if let Some(place) = findings.iter().position(|finding| *finding == told) {
-                page.findings[place] =
-                    html! { (page.findings[place]) " " a.details href={ "#" (turn.target()) } { "Details" } };
-            }
-        }
-        page
+        Page::new("analyze", self, vec![summary::verdict(self)], sections, &describe(self))
     }
-}
-
-fn course(outcome: &Outcome<Detector, Analysis>, turns: &[Turn]) -> Figure<'static> {
-    let Analysis { detection, overview, outliers, .. } = &outcome.findings;
-    let mut sides: Vec<([usize; 2], f64)> = turns
-        .iter()
-        .flat_map(|turn| turn.event.point.measured.times.into_iter().zip(turn.event.point.measured.activity))
-        .collect();
-    sides.sort_by_key(|side| side.0);
-    let name = if outcome.series.is_low_rank() {
-        "That of the mean network before or after"
-    } else {
-        "Mean before or after"
-    };
-    let level = |(place, ([first, last], mean)): (usize, ([usize; 2], f64))| {
-        let ends = [first, last + 1].map(|index| (timeline::before(index), mean));
-        Trace::new(if place == 0 { name } else { "" }, Style::Dashed, ends).guide().colour(colour::INK)
-    };
-    sides.dedup();
-    let rings = outliers.iter().map(|outlier| (outlier.index, overview.activity[outlier.unit].value));
-    let rings = Trace::new("Outlier", Style::Rings, rings).colour(colour::WINE);
-    let activity = sides
-        .into_iter()
-        .enumerate()
-        .map(level)
-        .chain([rings])
-        .fold(timeline::activity(outcome, overview), Chart::trace);
-    let marks = turns.iter().map(|turn| Mark {
-        index: turn.event.point.turn.index,
-        size: turn.event.point.turn.size,
-        change: turn.event.change.map(|change| &change.point),
-        target: turn.target(),
-    });
-    timeline::figure(outcome, activity, detection, &overview.peaks, &Vec::from_iter(marks))
 }
 
 fn flows(outcome: &Outcome<Detector, Analysis>) -> Sankey<'_> {

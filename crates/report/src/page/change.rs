@@ -1,15 +1,20 @@
 //! The details of each turning point: what was measured, what the tests add, and the network on both sides.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use blockshift::analyze::{Analysis, BlockModel, Change, ChangedNode, Segment, TurningPoint};
 use blockshift::changepoint::Shape;
 use blockshift::embedding::Kind;
+use blockshift::network::Sampling;
 use blockshift::{Detector, Outcome};
 use maud::{Markup, html};
+use rayon::prelude::*;
 
 use super::parts::{self, Figure, Part};
-use super::{measured, network, tables};
+use super::drawing::Drawing;
+use super::network::Places;
+use super::timeline::Mark;
+use super::{clock, development, measured, network, tables, timeline};
 use crate::Table;
 use crate::analyze::event::{Event, events};
 use crate::analyze::remarks::span;
@@ -40,11 +45,13 @@ pub fn turns(outcome: &Outcome<Detector, Analysis>) -> Vec<Turn<'_>> {
 }
 
 pub fn parts(outcome: &Outcome<Detector, Analysis>, turns: &[Turn], colours: &Colours) -> Vec<Part<'static>> {
-    let mut parts: Vec<Part> = turns
-        .iter()
-        .take(MOST_DETAILED)
-        .map(|turn| turn.fold(turns[0].event.point.turn.size, colours))
-        .collect();
+    let (detailed, places) = (&turns[..turns.len().min(MOST_DETAILED)], Places::new(&outcome.series));
+    let drawings: Vec<Drawing> = detailed.par_iter().map(|turn| turn.drawing(&places, colours)).collect();
+    let fold = |(turn, drawing): (&Turn, Drawing)| {
+        let summary = turn.summary(turns[0].event.point.turn.size);
+        Part::Fold { id: turn.target(), summary, open: turn.rank == 0, parts: turn.card(drawing, &places, colours) }
+    };
+    let mut parts: Vec<Part> = detailed.iter().zip(drawings).map(fold).collect();
     let title = if turns.is_empty() {
         "The largest turning points, none of which is beyond noise"
     } else {
@@ -83,51 +90,80 @@ impl<'a> Turn<'a> {
         self.event.change.map_or_else(|| self.target(), |_| format!("change-{}", self.event.step() + 1))
     }
 
-    fn fold(&self, largest: f64, colours: &Colours) -> Part<'static> {
-        let mut parts = vec![self.verdict().into()];
+    pub fn mark(&self) -> Mark<'a> {
+        let TurningPoint { turn, measured, .. } = self.event.point;
+        let (change, sides) = (self.event.change.map(|change| &change.point), measured.times.into_iter().zip(measured.activity));
+        Mark { index: turn.index, size: turn.size, change, sides: sides.collect(), target: self.target() }
+    }
+
+    /// Its number by size, filled if it is proven and hollow if not, as on the timeline.
+    pub fn badge(&self) -> Markup {
+        html! { span.badge.unproven[self.event.change.is_none()] { (self.rank + 1) } }
+    }
+
+    fn card(&self, drawing: Drawing, places: &Places, colours: &Colours) -> Vec<Part<'static>> {
+        let (series, measured) = (&self.outcome.series, &self.event.point.measured);
+        let lead = html! { p { (shortened(&self.event.tell(), 2000)) } };
+        let mut parts = vec![lead.into(), drawing.figure(format!("{}-network", self.stem())).into()];
+        parts.extend(network::is_dense(series).then(|| self.matrices(places, colours).into()));
+        if series.layout().sampling == Sampling::Cohort {
+            parts.push(development::steps(self.outcome, &self.stem(), measured, places).into());
+        }
+        parts.push(self.facts().into());
         parts.extend(self.who(colours).map(Part::from));
-        parts.extend(measured::tables(&self.stem(), &self.event.point.measured, ["before", "after"]));
-        parts.push(self.networks(colours).into());
+        parts.extend(measured::tables(&self.stem(), measured, ["before", "after"]));
         parts.extend(self.rates(colours).map(Part::from));
-        Part::Fold { id: self.target(), summary: self.summary(largest), open: self.rank == 0, parts }
+        parts
+    }
+
+    /// Those that moved come first, and then those that differ most.
+    fn drawing(&self, places: &Places, colours: &Colours) -> Drawing {
+        let measured = &self.event.point.measured;
+        let tested = |moved: bool| self.named().filter(move |node| node.moved == moved).map(|node| &node.name);
+        let clear = measured.nodes.iter().filter(|node| node.beyond_noise).map(|node| &node.name);
+        let names = tested(true).chain(clear).chain(tested(false)).chain(&measured.entered).chain(&measured.left);
+        let mut seen = HashSet::new();
+        let changed = Vec::from_iter(names.filter_map(|name| places.of(name)).filter(|&node| seen.insert(node)));
+        let communities = self.segments().map(|segment| segment.labels.as_slice());
+        Drawing::new(&self.outcome.series, measured, &changed, communities, colours)
     }
 
     fn summary(&self, largest: f64) -> Markup {
         let (size, explained) =
             (self.event.point.turn.size, self.event.change.filter(|change| change.is_explained()));
         html! {
-            span.badge.unproven[self.event.change.is_none()] { (self.rank + 1) }
+            (self.badge())
             b { (shortened(&self.event.point.time, 60)) }
+            @if let Some(reading) = clock::reading(self.outcome, &self.event.point.time) { span { (reading) } }
             span.size { (parts::meter(size / largest)) (percent(size)) }
             span.kinds { @for kind in explained.iter().flat_map(|change| &change.kinds) { span.kind { (kind.name()) } } }
             span.note { (self.event.proof()) }
         }
     }
 
-    fn verdict(&self) -> Markup {
-        let analysis = &self.outcome.findings;
+    fn facts(&self) -> Markup {
+        let (analysis, step) = (&self.outcome.findings, self.event.step());
         html! {
-                    p.lead { (shortened(&self.event.tell(), 2000)) }
-                    div.pair {
-                        dl {
-                            (measured::facts(&self.event.point.measured, self.outcome.series.layout(), ["Before", "After"]))
-                            @if let Some(Change { point, .. }) = self.event.change {
-                                dt { (if point.shape == Shape::Gradual { "Spread over" } else { "95% interval" }) }
-                                dd { (shortened(&interval(point, &analysis.detection.times).shown(), 130)) }
-                            }
-                        }
-                        @if let Some(change) = self.event.change {
-        @let step = self.event.step();
-                            div {
-                                (super::compare::kind_tests(&change.tests))
-                                p.note {
-                                    "The tests compare " (span(&analysis.segments[step], analysis)) " with " (span(&analysis.segments[step + 1], analysis)) "."
-                                    @if !change.is_explained() { " No kind is significant by itself." }
-                                }
-                            }
+            div.pair {
+                dl {
+                    (measured::facts(&self.event.point.measured, self.outcome.series.layout(), ["Before", "After"]))
+                    @if let Some(Change { point, .. }) = self.event.change {
+                        dt { (if point.shape == Shape::Gradual { "Spread over" } else { "95% interval" }) }
+                        dd { (shortened(&interval(point, &analysis.detection.times).shown(), 130)) }
+                    }
+                }
+                @if let Some(change) = self.event.change {
+                    @let [before, after] = [step, step + 1].map(|step| span(&analysis.segments[step], analysis));
+                    div {
+                        (super::compare::kind_tests(&change.tests))
+                        p.note {
+                            "The tests compare " (before) " with " (after) "."
+                            @if !change.is_explained() { " No kind is significant by itself." }
                         }
                     }
                 }
+            }
+        }
     }
 
     /// The nodes that the tests name, by what they did.
@@ -206,7 +242,7 @@ impl<'a> Turn<'a> {
     }
 
     /// The mean network of the very stretches that were measured.
-    fn networks(&self, colours: &Colours) -> Figure<'static> {
+    fn matrices(&self, places: &Places, colours: &Colours) -> Figure<'static> {
         let (series, [before, after]) =
             (&self.outcome.series, self.segments().map(|segment| &segment.labels));
         let sides = self.event.point.measured.sides.both();
@@ -223,20 +259,24 @@ impl<'a> Turn<'a> {
             let middles = bins.iter().map(|bin| bin[bin.len() / 2]);
             middles.map(|node| [before, after][side][node].filter(|_| presence[side][node])).collect()
         };
-        let change = network::difference_map(network::difference(&means[0], &means[1]));
+        let measured = &self.event.point.measured;
+        let clear = measured.pairs.iter().filter(|pair| pair.beyond_noise).map(|pair| [&pair.source, &pair.target]);
+        let change = network::difference_map(network::difference(&means[0], &means[1]))
+            .dots("Listed pair, beyond noise", places.cells(clear, &bins));
+        let [early, late] = measured.times.map(|[first, last]| timeline::span(series.layout(), first, last));
+        let titles = [(format!("Before: {early}"), 0), (format!("After: {late}"), 1), ("After − before".to_owned(), 0)];
         let maps = network::weight_maps(means.into()).into_iter().chain([change]);
-        let panels =
-            maps.zip([("Before", 0), ("After", 1), ("After − before", 0)]).map(|(map, (title, side))| {
-                let map = map.title(title).names(rows.clone()).communities(strips(side), colours);
-                network::with_axes(map, "Nodes, by community", series.is_directed())
-            });
+        let panels = maps.zip(titles).map(|(map, (title, side))| {
+            let map = map.title(title).names(rows.clone()).communities(strips(side), colours);
+            network::with_axes(map, "Nodes, by community", series.is_directed())
+        });
         let caption = format!(
             "The nodes are in one order: by community before, then after. The strips give the communities, so nodes that \
              moved show as a new colour and as stripes off the diagonal. Blue pairs gained, and brown ones lost.{}",
             network::pooling_note(&bins)
         );
         Figure::small(format!("{}-adjacency", self.stem()), panels)
-            .captioned("The network before and after", caption)
+            .captioned("Every pair before and after", caption)
     }
 }
 

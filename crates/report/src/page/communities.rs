@@ -12,6 +12,7 @@ use super::lookup::{Lookup, Stretch, caption_of};
 use super::methods::Methods;
 use super::parts::{self, Figure, Part};
 use super::{Illustrated, Page, Section, mfm, tables, timeline};
+use super::clock;
 use crate::communities::{events, leaders, left_out, summary};
 use crate::figure::{Axis, Chart, Colours, Point, Sankey, Stage, Style, Trace, colour};
 use crate::words::{counted, rounded, shortened};
@@ -27,7 +28,7 @@ impl Illustrated for Outcome<Options, Findings> {
             .iter()
             .map(|one| Stage { label: one.time.clone(), communities: one.labels.ids() });
         let plot = Sankey {
-            title: timeline::title(self),
+            title: clock::title(self),
             captions: found
                 .communities
                 .iter()
@@ -56,7 +57,7 @@ impl Illustrated for Outcome<Options, Findings> {
                 [course(self).into()].into_iter().chain(happenings.map(Part::from)),
             ));
             sections
-                .push(Section::new("Posterior", mfm::over_time(&found.partitions, &timeline::title(self))));
+                .push(Section::new("Posterior", mfm::over_time(&found.partitions, &clock::title(self))));
         }
         sections.push(Section::new("Smoothing", found.smoothing.as_ref().and_then(trials)));
         let findings = findings.lines().map(str::to_owned).collect();
@@ -73,6 +74,12 @@ fn lookup<'a>(outcome: &'a Outcome<Options, Findings>, colours: &Colours) -> Loo
         communities: one.labels.ids(),
     };
     lookup.communities(partitions.iter().zip(ends).map(stretch).collect(), colours);
+    if let [only] = &partitions[..] {
+        for ((name, id), &chance) in only.labels.iter().zip(&only.stability.values) {
+            lookup.remark(name, None, format!("It is in community {} with probability {chance:.2}", colours.name(id)));
+        }
+        only.posterior.iter().for_each(|fit| lookup.companions(fit));
+    }
     lookup
 }
 
@@ -80,7 +87,7 @@ fn lookup<'a>(outcome: &'a Outcome<Options, Findings>, colours: &Colours) -> Loo
 pub fn flows<'a>(plot: Sankey<'a>, lookup: &Lookup, columns: &str) -> Figure<'a> {
     let caption = format!(
         "{columns} A community keeps its number and colour throughout, and the legend names its most active \
-         members. Darker flows are nodes that moved. Click a flow to list its nodes."
+         members. Flows that cross to another colour are nodes that moved. Click a flow to list its nodes."
     );
     let captions = if plot.captions.is_empty() { lookup.captions(&plot) } else { plot.captions.clone() };
     Figure::wide("flows", [Sankey { captions, ..plot }]).captioned("Who went where", caption)
@@ -116,7 +123,7 @@ fn sizes(partition: &Partition, colours: &Colours) -> Figure<'static> {
 
 fn course(outcome: &Outcome<Options, Findings>) -> Figure<'static> {
     let found = &outcome.findings;
-    let times = || timeline::axis_of(outcome, found.partitions.iter().map(|partition| partition.index));
+    let times = || clock::axis_of(outcome, found.partitions.iter().map(|partition| partition.index));
     let over_time = |name: &str, style: Style, value: &dyn Fn(usize, &Partition) -> Option<f64>| {
         let points =
             found.partitions.iter().enumerate().filter_map(|(step, one)| Some((step, value(step, one)?)));
@@ -146,7 +153,7 @@ fn course(outcome: &Outcome<Options, Findings>) -> Figure<'static> {
     }));
     let caption = "A node has moved if it is in another community than in the network before. Some moves are \
                    noise; blockshift analyze tests them.";
-    Figure::wide("course", charts).captioned("The course of the series", caption)
+    Figure::wide("course", charts.into_iter().map(Chart::zooming)).captioned("The course of the series", caption)
 }
 
 fn trials(smoothed: &Borrowing) -> Option<Figure<'static>> {

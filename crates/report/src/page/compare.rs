@@ -11,7 +11,7 @@ use super::lookup::Lookup;
 use super::methods::{self, Methods};
 use super::parts::{self, Figure, Part};
 use super::{Illustrated, Page, Section, communities, contrast, network, opening, tables};
-use crate::Table;
+use crate::{Report, Table};
 use crate::compare::differences;
 use crate::words::rounded;
 
@@ -41,7 +41,11 @@ impl Illustrated for Outcome<Options, GroupComparison> {
         }
         let (blocks, others): (Vec<_>, Vec<_>) =
             differences(found, level).into_iter().partition(|(_, table)| table.name == "blocks");
-        let shown = |(title, table): &(String, Table)| Part::from(tables::table(title, table));
+        let files = self.tables();
+        let shown = |(title, table): &(String, Table)| {
+            let file = files.iter().find(|file| file.name == table.name).unwrap_or(table);
+            Part::from(tables::saved_as(title, table, file, table.name))
+        };
         for pair in &found.pairs {
             for (node, other) in [(&pair.source, &pair.target), (&pair.target, &pair.source)] {
                 let (highest, p_value) = (&pair.highest, rounded(pair.p_value));

@@ -1,12 +1,10 @@
 //! Pictures of how groups of networks differ.
 
-use std::collections::HashMap;
-
 use blockshift::Outcome;
 use blockshift::compare::Options;
 use blockshift::diagnostics::compare::GroupComparison;
 
-use super::network::{self, MOST_ROWS, Matrix};
+use super::network::{self, MOST_ROWS, Matrix, Places};
 use super::parts::Figure;
 use crate::figure::{Colours, HeatMap};
 use crate::words::shortened;
@@ -22,23 +20,19 @@ pub struct Groups<'a> {
     outcome: &'a Outcome<Options, GroupComparison>,
     pub names: Vec<String>,
     pub units: Vec<Vec<usize>>,
-    /// Each node's place, by its name and by its label.
-    places: HashMap<&'a str, usize>,
+    places: Places<'a>,
 }
 
 impl<'a> Groups<'a> {
     pub fn new(outcome: &'a Outcome<Options, GroupComparison>) -> Self {
-        let (groups, nodes) = (outcome.findings.groups.iter(), outcome.series.nodes());
+        let groups = outcome.findings.groups.iter();
         let (names, units) = groups.map(|group| (group.name.clone(), group.indices.clone())).unzip();
-        let places = [nodes.labels(), nodes.names()]
-            .into_iter()
-            .flat_map(|names| names.iter().map(String::as_str).zip(0..));
-        Self { outcome, units, names, places: places.collect() }
+        Self { outcome, units, names, places: Places::new(&outcome.series) }
     }
 
     fn communities(&self) -> Vec<Vec<usize>> {
         let members = |names: &Vec<String>| {
-            names.iter().filter_map(|name| self.places.get(name.as_str()).copied()).collect()
+            names.iter().filter_map(|name| self.places.of(name)).collect()
         };
         self.outcome.findings.communities.iter().map(members).collect()
     }
@@ -76,7 +70,13 @@ impl<'a> Groups<'a> {
         let strips: Vec<Option<u32>> =
             ids.chunks(bins.first().map_or(1, |bin| bin.len())).map(|ids| Some(ids[ids.len() / 2])).collect();
         let means = self.means(&bins);
-        let differences = self.differences(&means);
+        let pairs = self.outcome.findings.pairs.iter().map(|pair| [&pair.source, &pair.target]);
+        let cells = self.places.cells(pairs, &bins);
+        let differences = self.differences(&means).into_iter().map(|map| map.dots("Significant pair", cells.clone()));
+        let later = match &self.names[..] {
+            [_, second] => shortened(second, 40),
+            _ => "the other group".to_owned(),
+        };
         let titled =
             network::weight_maps(means).into_iter().zip(&self.names).map(|(map, name)| map.title(name));
         let panels = titled.chain(differences).map(|map| {
@@ -84,8 +84,9 @@ impl<'a> Groups<'a> {
             network::with_axes(map, "Nodes, by community", self.outcome.input.directed)
         });
         let caption = format!(
-            "Each group's mean network, and the difference: blue pairs are stronger in the group named first, and \
-             brown ones weaker. Every difference is drawn, whether or not it is significant.{}{}",
+            "Each group's mean network, and the difference: blue pairs are stronger in {later} than in {}, and brown \
+             ones weaker. Every difference is drawn, and a dot marks a pair in which the groups differ significantly.{}{}",
+            shortened(&self.names[0], 40),
             network::pooling_note(&bins),
             self.caveats()
         );
@@ -95,9 +96,9 @@ impl<'a> Groups<'a> {
     /// How the nodes that differ most are tied to each community.
     pub fn differing_nodes(&self) -> Option<Figure<'static>> {
         let mut nodes = Vec::new();
-        for node in self.outcome.findings.nodes.iter().filter_map(|node| self.places.get(node.name.as_str()))
+        for node in self.outcome.findings.nodes.iter().filter_map(|node| self.places.of(&node.name))
         {
-            nodes.extend((nodes.len() < MOST_NODES && !nodes.contains(node)).then_some(*node));
+            nodes.extend((nodes.len() < MOST_NODES && !nodes.contains(&node)).then_some(node));
         }
         let mut communities = self.communities();
         communities.iter_mut().for_each(|members| members.retain(|node| !nodes.contains(node)));

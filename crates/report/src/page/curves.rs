@@ -4,7 +4,8 @@ use blockshift::changepoint::{BisectionStep, Detection, Method};
 use blockshift::{Detector, Outcome};
 
 use super::parts::Figure;
-use super::timeline::{self, before};
+use super::timeline::before;
+use super::clock;
 use crate::figure::{Axis, Chart, Event, Style, Trace, colour};
 use crate::words::{counted, rounded};
 
@@ -19,7 +20,7 @@ pub fn whole<C, F>(outcome: &Outcome<Detector, F>, detection: &Detection<C>) -> 
         Method::Lrt | Method::Scan => ("Log-likelihood ratio", "rises at a change"),
     };
     let caption = format!("The published statistic {reading}.");
-    let chart = Chart::new(timeline::axis(outcome), Axis::linear(name))
+    let chart = Chart::new(clock::axis(outcome), Axis::linear(name))
         .title(format!("The published statistic, with {}", counted(k, "community", "communities")))
         .height(170.0);
     let indices = Vec::from_iter(1..detection.times.len());
@@ -39,7 +40,7 @@ pub fn bisection<C, F>(
         let inside = changes.iter().filter(|&&index| step.start < index && index < step.end);
         let event =
             |&index: &usize| Event { at: before(index), interval: [before(index); 2], ..Event::default() };
-        let times = timeline::axis(outcome).including(0.0).including(detection.times.len() as f64 - 1.0);
+        let times = clock::axis(outcome).including(0.0).including(detection.times.len() as f64 - 1.0);
         let chart = Chart::new(times, Axis::linear("Score"))
             .title(format!("Step {}: {test}", number + 1))
             .height(140.0)

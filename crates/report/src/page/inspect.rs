@@ -7,7 +7,8 @@ use maud::html;
 use super::lookup::Lookup;
 use super::methods::Methods;
 use super::parts::{self, Figure};
-use super::{Illustrated, Page, Section, timeline};
+use super::{Illustrated, Page, Section};
+use super::clock;
 use crate::figure::{Axis, Chart, Style, Trace};
 use crate::input::{self, tidying};
 
@@ -16,9 +17,9 @@ impl Illustrated for Outcome<InspectOptions, Inspection> {
         let Inspection { names, sizes, .. } = &self.findings;
         let style = if self.input.units > self.input.snapshots { Style::Dots } else { Style::Area };
         let chart = |title: &str, count: fn(&UnitSize) -> f64| {
-            let times = timeline::axis_of(self, sizes.iter().map(|size| size.index));
+            let times = clock::axis_of(self, sizes.iter().map(|size| size.index));
             let trace = Trace::new("", style, sizes.iter().map(count).enumerate());
-            Chart::new(times, Axis::whole(title).including(0.0)).title(title).height(120.0).trace(trace)
+            Chart::new(times, Axis::whole(title).including(0.0)).title(title).height(120.0).trace(trace).zooming()
         };
         let charts = [chart("Edges", |size| size.edges as f64), chart("Nodes", |size| size.nodes as f64)];
         let caption = "A node counts where it has a tie.";

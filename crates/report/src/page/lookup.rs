@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use blockshift::mfm::Fit;
 use blockshift::network::Weights;
-use blockshift::strength::{partners, strengths};
+use blockshift::strength::{Partners, partners, strengths};
 use blockshift::{Outcome, Series};
 use maud::html;
 use serde::Serialize;
@@ -11,6 +12,7 @@ use serde_json::json;
 
 use super::files::packed;
 use super::{Section, timeline};
+use super::clock;
 use crate::figure::{Axis, Colours, Sankey};
 use crate::words::{counted, printable, shortened};
 
@@ -19,9 +21,13 @@ const MOST_BYTES: usize = 2_000_000;
 const VALUES: usize = 300_000;
 const FEWEST_COLUMNS: usize = 8;
 const MOST_COLUMNS: usize = 240;
+/// About the length of the axis that the script draws, in pixels.
+const CHART: f64 = 860.0;
 const LONGEST_NAME: usize = 80;
 const NAMES_IN_CAPTION: usize = 2;
-const PARTNERS: usize = 5;
+/// All lists together have about so many partners, and each at least a few.
+const PARTNERS: usize = 120_000;
+const FEWEST_PARTNERS: usize = 5;
 /// Partners are listed if there are at most so many lists of them, and so many pairs to go through.
 const MOST_LISTS: usize = 30_000;
 const MOST_PAIRS: u64 = 20_000_000;
@@ -41,13 +47,13 @@ pub struct Lookup<'a> {
     colours: Colours,
     /// The label of each stretch between turns, and every node's partners in it.
     partners: Vec<(String, Vec<Partners>)>,
+    /// What their numbers are.
+    partners_title: &'static str,
     /// The label and the id on the page of each change, and its place on the axis.
     changes: Vec<(String, String, f64)>,
     /// By a node's label or name: the place of a change, if there is one, and what the node did.
     remarks: HashMap<&'a str, Vec<(Option<usize>, String)>>,
 }
-
-type Partners = Vec<(usize, f32)>;
 
 /// The communities over part of the axis.
 pub struct Stretch<'a> {
@@ -64,7 +70,7 @@ struct Record<'a>(
     Vec<f32>,
     Vec<Option<u32>>,
     &'a [(Option<usize>, String)],
-    Vec<Partners>,
+    Vec<(usize, Vec<(usize, f32)>)>,
 );
 
 impl<'a> Lookup<'a> {
@@ -78,7 +84,7 @@ impl<'a> Lookup<'a> {
             let [first, last] = [units[0], units[units.len() - 1]].map(|unit| layout.time_of[unit] as usize);
             (timeline::span(layout, first, last), layout.time_of[units[units.len() / 2]] as f64)
         };
-        Self::new(&outcome.series, timeline::axis(outcome), sets.iter().map(column).collect(), &sets, true)
+        Self::new(&outcome.series, clock::axis(outcome), sets.iter().map(column).collect(), &sets, true)
     }
 
     pub fn by_group(series: &'a Series, groups: &[String], units: &[Vec<usize>]) -> Self {
@@ -109,6 +115,7 @@ impl<'a> Lookup<'a> {
             stages,
             colours,
             partners,
+            partners_title: "Its strongest partners, with their mean weight",
             changes,
             remarks,
         }
@@ -134,10 +141,25 @@ impl<'a> Lookup<'a> {
         let stretch = |ends: &[usize]| {
             let [first, last] =
                 [0, 1].map(|end| layout.time_of.partition_point(|&time| (time as usize) < ends[end]));
-            let own = || partners(series, &Vec::from_iter(first..last), PARTNERS, &rank);
+            let own = || partners(series, &Vec::from_iter(first..last), (PARTNERS / lists).max(FEWEST_PARTNERS), &rank);
             (first < last).then(|| (timeline::span(layout, ends[0], ends[1] - 1), own()))
         };
         self.partners = bounds.windows(2).filter_map(stretch).collect();
+    }
+
+    /// Lists the nodes that a Bayesian fit puts with each node, in place of its partners.
+    pub fn companions(&mut self, fit: &Fit) {
+        let mut all = vec![Partners::default(); self.series.node_count()];
+        for (&node, chances) in fit.nodes.iter().zip(fit.co_clustering.iter().flatten()) {
+            let others = fit.nodes.iter().zip(chances).filter(|&(&other, &chance)| other != node && chance > 0.0);
+            let mut strongest = Vec::from_iter(others.map(|(&other, &chance)| (other as usize, chance)));
+            strongest.sort_by(|a, b| b.1.total_cmp(&a.1));
+            let count = strongest.len();
+            strongest.truncate(PARTNERS / all.len());
+            all[node as usize] = Partners { strongest, count };
+        }
+        self.partners = Vec::from_iter(fit.co_clustering.is_some().then(|| (String::new(), all)));
+        self.partners_title = "The probability that it shares a community with each node";
     }
 
     /// Marks a change, and gives the number by which remarks refer to it.
@@ -182,12 +204,15 @@ impl<'a> Lookup<'a> {
             self.activity.iter().map(|column| three_digits(column[node])).collect(),
             self.stages.iter().map(|stage| stage.communities[node]).collect(),
             self.remarks_on(node),
-            self.partners.iter().map(|(_, all)| all[node].iter().filter_map(on_page).collect()).collect(),
+            (self.partners.iter())
+.map(|(_, all)| (all[node].count, all[node].strongest.iter().filter_map(on_page).collect())).collect(),
         )
     }
 
     fn data(&self, nodes: &[usize]) -> String {
-        let at = self.axis.shares();
+        let scale = self.axis.along(CHART);
+        let share = |pixel: f64| (1e4 * pixel / CHART).round() / 1e4;
+        let at = |place: f64| share(scale.at(place));
         let ids = self.stages.iter().flat_map(|stage| stage.communities.iter().flatten());
         let colours: BTreeMap<u32, _> =
             ids.map(|&id| (id, [self.colours.of(id), self.colours.ink_on(id)])).collect();
@@ -198,13 +223,15 @@ impl<'a> Lookup<'a> {
                 _ => "Total weight",
             },
             "axis": self.axis.name(),
-            "ticks": self.axis.tick_shares(860.0),
+            "ticks": Vec::from_iter(scale.ticks_across(CHART).into_iter().map(|tick| (share(tick.at), tick.label))),
+            "gaps": Vec::from_iter(scale.gaps().into_iter().map(|gap| gap.map(share))),
             "isOverTime": self.is_over_time,
             "isWhole": nodes.len() == self.ranking.len(),
             "columns": Vec::from_iter(self.columns.iter().map(|(label, place)| (label, at(*place)))),
             "stages": Vec::from_iter(self.stages.iter().map(|stage| (&stage.label, stage.ends.map(&at)))),
             "changes": Vec::from_iter(self.changes.iter().map(|(time, target, place)| (time, target, at(*place)))),
             "stretches": Vec::from_iter(self.partners.iter().map(|(label, _)| label)),
+            "partnersTitle": self.partners_title,
             "colours": colours,
         });
         let places = places(nodes, self.ranking.len());
@@ -230,7 +257,8 @@ impl<'a> Lookup<'a> {
         let search = html! {
             div #lookup data-nodes=(data) {
                 h3 { label for="search" { "Look up a node" } }
-                input #search type="search" autocomplete="off" placeholder="Type a name, or click one anywhere on the page";
+                input #search type="search" autocomplete="off" placeholder="Type a name";
+                p.note { "Or click a name anywhere on the page." }
                 noscript { p.note { "The search needs JavaScript." } }
                 @if count < wanted.len() {
                     p.note {

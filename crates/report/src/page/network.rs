@@ -1,6 +1,9 @@
 //! Networks and block rates as heat maps.
 
+use std::collections::HashMap;
+
 use blockshift::Series;
+use blockshift::network::Weights;
 use blockshift::analyze::BlockModel;
 
 use crate::figure::{Colours, HeatMap};
@@ -9,6 +12,43 @@ use crate::words::shortened;
 pub const MOST_ROWS: usize = 128;
 
 pub type Matrix = Vec<Vec<f64>>;
+
+/// Each node's place in a series, by its name and by its label.
+pub struct Places<'a> {
+    places: HashMap<&'a str, usize>,
+    is_directed: bool,
+}
+
+impl<'a> Places<'a> {
+    pub fn new(series: &'a Series) -> Self {
+        let lists = [series.nodes().names(), series.nodes().labels()];
+        let places = lists.into_iter().flat_map(|names| names.iter().map(String::as_str).zip(0..)).collect();
+        Self { places, is_directed: series.is_directed() }
+    }
+
+    pub fn of(&self, name: &str) -> Option<usize> {
+        self.places.get(name).copied()
+    }
+
+    /// The cells that hold some pairs of nodes, in a map whose rows are these `bins`.
+    pub fn cells<'b>(&self, pairs: impl Iterator<Item = [&'b String; 2]>, bins: &[&[usize]]) -> Vec<[usize; 2]> {
+        let rows: HashMap<usize, usize> = (0..).zip(bins).flat_map(|(row, bin)| bin.iter().map(move |&node| (node, row))).collect();
+        let row = |name: &str| rows.get(&self.of(name)?).copied();
+        let mut cells = Vec::from_iter(pairs.filter_map(|[source, target]| Some([row(source)?, row(target)?])));
+        if !self.is_directed {
+            cells.extend(cells.clone().into_iter().map(|[row, column]| [column, row]));
+        }
+        cells.sort_unstable();
+        cells.dedup();
+        cells
+    }
+}
+
+/// Whether most pairs have a weight, or weights have signs, so that nodes and links cannot show it all.
+pub fn is_dense(series: &Series) -> bool {
+    let pairs = series.node_count() * series.node_count().saturating_sub(1) / if series.is_directed() { 1 } else { 2 };
+    series.weights() == Weights::Signed || 2 * series.edge_count() > (pairs * series.unit_count()) as u64
+}
 
 pub fn difference(from: &Matrix, to: &Matrix) -> Matrix {
     from.iter().zip(to).map(|(from, to)| from.iter().zip(to).map(|(from, to)| to - from).collect()).collect()

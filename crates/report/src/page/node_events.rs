@@ -1,17 +1,18 @@
 //! Single nodes' own jumps, each with its curve.
 
 use blockshift::analyze::{Analysis, NodeEvent};
-use blockshift::measure::Quantity;
+use blockshift::measure::{Direction, Quantity};
 use blockshift::{Detector, Outcome};
 
 use super::parts::{Figure, Part};
 use super::{tables, timeline};
+use super::clock;
 use crate::analyze::node_events::table;
-use crate::difference::strength_of;
-use crate::figure::{Axis, Chart, Style, Trace, colour};
-use crate::words::{sentence, shortened};
+use crate::figure::{Axis, Chart, Style, Trace};
+use crate::words::shortened;
 
-const MOST_DRAWN: usize = 6;
+/// The table has the rest.
+const MOST_DRAWN: usize = 18;
 
 pub fn parts(outcome: &Outcome<Detector, Analysis>) -> Vec<Part<'static>> {
     let (events, quantity) = (&outcome.findings.node_events, Quantity::of(&outcome.series));
@@ -19,17 +20,13 @@ pub fn parts(outcome: &Outcome<Detector, Analysis>) -> Vec<Part<'static>> {
         return Vec::new();
     }
     let panel = |event: &NodeEvent| {
-        let title = sentence(&strength_of(&shortened(&event.name, 28), event.direction, quantity));
-        let level = |([first, last], mean): ([usize; 2], f64)| {
-            let ends = [first, last + 1].map(|index| (timeline::before(index), mean));
-            Trace::new("", Style::Dashed, ends).guide().colour(colour::INK)
-        };
+        let way = event.direction.map_or("", |way| if way == Direction::Out { ", out," } else { ", in," });
         let name = timeline::activity_name(quantity);
-        let chart = Chart::new(timeline::axis(outcome), Axis::linear(name).including(0.0))
-            .title(title.trim_end_matches('.'))
-            .height(120.0)
+        let chart = Chart::new(clock::axis(outcome), Axis::linear(name).including(0.0))
+            .title(format!("{}{way} at {}", shortened(&event.name, 28), shortened(&event.time, 24)))
+            .height(80.0)
             .trace(Trace::new(name, Style::Area, event.strengths.iter().copied()));
-        event.times.into_iter().zip([event.before, event.after]).map(level).fold(chart, Chart::trace)
+        event.times.into_iter().zip([event.before, event.after]).map(|side| timeline::mean("", side)).fold(chart, Chart::trace)
     };
     let caption = "Each node is judged against its own variation, and the most important come first. The dashed lines are \
                    its means before and after the jump.";

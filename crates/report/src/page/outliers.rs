@@ -9,9 +9,10 @@ use maud::html;
 use super::lookup::Lookup;
 use super::methods::{self, Methods};
 use super::parts::{Figure, Part};
-use super::{Illustrated, Page, Section, measured, opening, tables, timeline};
+use super::{Illustrated, Page, Section, measured, opening, tables};
+use super::clock;
 use crate::difference;
-use crate::figure::{Axis, Chart, Style, Trace, colour};
+use crate::figure::{Axis, Chart, Event, Sign, Style, Trace};
 use crate::outliers::outlier_table;
 use crate::words::{rounded, sentence, shortened};
 
@@ -55,7 +56,7 @@ impl Illustrated for Outcome<Options, Outliers> {
 /// The details of the surest outliers, and a table if there are more.
 pub fn parts(outliers: &[Outlier], layout: &Layout) -> Vec<Part<'static>> {
     let fold = |outlier: &Outlier| {
-        let (id, measured) = (format!("outlier-{}", outlier.unit), &outlier.measured);
+        let (id, measured) = (id(outlier), &outlier.measured);
         let summary = html! {
             b { (shortened(&outlier.time, 60)) }
             @if let Some(subject) = &outlier.subject { span { (shortened(subject, 60)) } }
@@ -75,6 +76,17 @@ pub fn parts(outliers: &[Outlier], layout: &Layout) -> Vec<Part<'static>> {
     surest(outliers).into_iter().map(fold).chain(all.map(Part::from)).collect()
 }
 
+fn id(outlier: &Outlier) -> String {
+    format!("outlier-{}", outlier.unit)
+}
+
+/// Each outlier with the id of its details, or of the table that has its row.
+pub fn targets(outliers: &[Outlier]) -> Vec<(&Outlier, Option<String>)> {
+    let detailed = surest(outliers);
+    let target = |outlier| if detailed.contains(&outlier) { id(outlier) } else { "outliers".to_owned() };
+    outliers.iter().map(|outlier| (outlier, Some(target(outlier)))).collect()
+}
+
 fn surest(outliers: &[Outlier]) -> Vec<&Outlier> {
     let mut surest: Vec<&Outlier> = outliers.iter().collect();
     surest.sort_by(|a, b| a.p_value.total_cmp(&b.p_value));
@@ -85,7 +97,7 @@ fn surest(outliers: &[Outlier]) -> Vec<&Outlier> {
 /// Tells the search which nodes stood out.
 pub fn remark<'a>(outliers: &'a [Outlier], lookup: &mut Lookup<'a>) {
     for outlier in surest(outliers) {
-        let mark = Some(lookup.change(outlier.index, format!("outlier-{}", outlier.unit)));
+        let mark = Some(lookup.change(outlier.index, id(outlier)));
         measured::remarks(&outlier.measured)
             .for_each(|(node, text)| lookup.remark(node, mark, format!("{text}, for this outlier only")));
     }
@@ -95,14 +107,20 @@ fn standings(outcome: &Outcome<Options, Outliers>) -> Figure<'static> {
     let found = &outcome.findings;
     let style = if found.standings.len() > outcome.input.snapshots { Style::Dots } else { Style::Joined };
     let chart = |title: &str, y: &str, value: fn(&OutlierScore) -> f64| {
-        let times = timeline::axis_of(outcome, found.standings.iter().map(|standing| standing.index));
-        let outliers =
-            found.outliers.iter().map(|outlier| (outlier.unit, value(&found.standings[outlier.unit])));
+        let times = clock::axis_of(outcome, found.standings.iter().map(|standing| standing.index));
+        let ring = |(outlier, target): (&Outlier, _)| Event {
+            at: outlier.unit as f64,
+            sign: Sign::Outlier(value(&found.standings[outlier.unit])),
+            tip: format!("Outlier at {}\np = {}", outlier.time, rounded(outlier.p_value)),
+            target,
+            ..Event::default()
+        };
         Chart::new(times, Axis::linear(y))
             .title(title)
             .height(150.0)
             .trace(Trace::new(y, style, found.standings.iter().map(value).enumerate()))
-            .trace(Trace::new("Outlier", Style::Rings, outliers).colour(colour::WINE))
+            .events(targets(&found.outliers).into_iter().map(ring))
+            .zooming()
     };
     let charts = [
         chart("Unlike its neighbours", "Score", |standing| standing.score),

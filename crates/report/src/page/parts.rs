@@ -75,6 +75,7 @@ pub struct Figure<'a> {
     caption: String,
     panels: Grid<'a>,
     is_wide: bool,
+    width: Option<f64>,
 }
 
 impl<'a> Figure<'a> {
@@ -89,7 +90,17 @@ impl<'a> Figure<'a> {
     }
 
     fn of(name: impl Into<String>, panels: Grid<'a>) -> Self {
-        Self { name: name.into(), title: String::new(), caption: String::new(), panels, is_wide: false }
+        Self { name: name.into(), title: String::new(), caption: String::new(), panels, is_wide: false, width: None }
+    }
+
+    /// Adds a panel of another type.
+    pub fn and(self, panel: impl Drawing + 'a) -> Self {
+        Self { panels: self.panels.and(panel), ..self }
+    }
+
+    /// Draws each panel so many pixels wide.
+    pub fn at_width(self, width: f64) -> Self {
+        Self { width: Some(width), ..self }
     }
 
     pub fn captioned(self, title: impl Into<String>, caption: impl Into<String>) -> Self {
@@ -101,11 +112,11 @@ impl<'a> Figure<'a> {
     }
 
     fn panel_width(&self) -> f64 {
-        match self.panels.columns() {
+        self.width.unwrap_or(match self.panels.columns() {
             _ if self.is_wide => WIDE,
             ..=2 => ONE_OF_TWO,
             _ => ONE_OF_MANY,
-        }
+        })
     }
 
     fn markup(&self) -> Markup {
@@ -121,7 +132,7 @@ impl<'a> Figure<'a> {
         html! {
             figure.half[is_half] data-name=(self.name) {
                 h3 { (self.title) span.tools {} }
-                @if self.is_wide { (panels("wide", WIDE)) (panels("phone", PHONE)) }
+                @if self.is_wide { (panels("wide", self.panel_width())) (panels("phone", PHONE)) }
                 @else { (panels("panels", self.panel_width())) }
                 figcaption { (self.caption) }
             }

@@ -20,8 +20,13 @@ pub fn table(title: &str, table: &Table) -> Markup {
 
 /// The same, to be saved under another name.
 pub fn named(title: &str, whole: &Table, name: &str) -> Markup {
-    let rows = whole.rows.iter().take(MOST_ROWS).cloned().collect();
-    let table = Table { name: whole.name, columns: whole.columns.clone(), rows };
+    saved_as(title, whole, whole, name)
+}
+
+/// A table whose button saves another `file`, which has the same in a form for spreadsheets.
+pub fn saved_as(title: &str, whole: &Table, file: &Table, name: &str) -> Markup {
+    let first = |Table { name, columns, rows }: &Table| Table { name, columns: columns.clone(), rows: rows.iter().take(MOST_ROWS).cloned().collect() };
+    let table = first(whole);
     let has = |column: usize, is_such: fn(&Cell) -> bool| table.rows.iter().any(|row| is_such(&row[column]));
     let filled = (0..table.columns.len()).filter(|&column| has(column, |cell| *cell != Cell::Empty));
     let columns: Vec<(usize, bool)> =
@@ -35,7 +40,7 @@ pub fn named(title: &str, whole: &Table, name: &str) -> Markup {
     };
     let is_cut = whole.rows.len() > MOST_ROWS;
     html! {
-        h3 { (title) span.tools data-csv=(packed_csv(&table)) data-name={ (name) @if is_cut { "-first-" (MOST_ROWS) } } {} }
+        h3 { (title) span.tools data-csv=(packed_csv(&first(file))) data-name={ (name) @if file.rows.len() > MOST_ROWS { "-first-" (MOST_ROWS) } } {} }
         div.scroll tabindex="0" role="group" aria-label=(title) {
             table.sortable {
                 thead { tr { @for &(at, number) in &columns { th.number[number] { (table.columns[at]) } } } }

@@ -8,7 +8,8 @@ use blockshift::trend::Options;
 use super::lookup::Lookup;
 use super::methods::{self, Methods};
 use super::parts::Figure;
-use super::{Illustrated, Page, Section, development, opening, timeline};
+use super::{Illustrated, Page, Section, development, opening};
+use super::clock;
 use crate::figure::{Axis, Chart, Style, Trace, colour};
 use crate::words::rounded;
 
@@ -81,7 +82,7 @@ impl Illustrated for Outcome<Options, Trend> {
 fn over_time(outcome: &Outcome<Options, Trend>) -> Chart {
     let trend = &outcome.findings;
     let chart =
-        Chart::new(timeline::axis_of(outcome, trend.indices.iter().copied()), Axis::linear("Distance"));
+        Chart::new(clock::axis_of(outcome, trend.indices.iter().copied()), Axis::linear("Distance"));
     let shown = trend.gaps.iter().zip(&trend.lags).step_by(trend.gaps.len().div_ceil(MOST_GAPS).max(1));
     let line = |(gap, lag): (&Gap, &Lag)| {
         let style = if lag.distances.len() > MOST_DOTS { Style::Line } else { Style::Joined };
@@ -93,7 +94,7 @@ fn over_time(outcome: &Outcome<Options, Trend>) -> Chart {
 fn speed(outcome: &Outcome<Options, Trend>) -> Option<Figure<'static>> {
     let steps = &outcome.findings.rate.steps;
     let chart = Chart::new(
-        timeline::axis_of(outcome, steps.iter().map(|step| step.index)),
+        clock::axis_of(outcome, steps.iter().map(|step| step.index)),
         Axis::linear("Distance").including(0.0),
     )
     .height(208.0)

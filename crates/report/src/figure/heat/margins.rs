@@ -4,9 +4,9 @@ use maud::{Markup, html};
 
 use super::HeatMap;
 use crate::figure::axis::Scale;
-use crate::figure::colour::{FAINT, GREY, INK, MUTED, VERMILION};
+use crate::figure::colour::{FAINT, INK, MUTED};
 use crate::figure::text::{self, Anchor, LINE, px};
-use crate::figure::{Canvas, line, rectangle};
+use crate::figure::{Canvas, rectangle};
 
 const LONGEST_SIDE: f64 = 440.0;
 const SHORTEST_SIDE: f64 = 190.0;
@@ -87,13 +87,6 @@ impl HeatMap {
                 (rectangle(ends.map(|end| x.at(end)), [top - 2.0 - STRIP, top - 2.0], fill, None))
                 (rectangle([left - 2.0 - STRIP, left - 2.0], ends.map(|end| y.at(end)), fill, Some(&tip)))
             }
-            @for &cut in &self.cuts {
-                @let (across, down) = (x.at(cut as f64 - 0.5), y.at(cut as f64 - 0.5));
-                g stroke-width="1.5" {
-                    (line([across, top - 7.0], [across, top], VERMILION))
-                    (line([right, down], [right + 7.0, down], VERMILION))
-                }
-            }
             g stroke=(FAINT) { (rectangle([left, right], [top, bottom], "none", None)) }
         }
     }
@@ -108,10 +101,7 @@ impl HeatMap {
             @match labelling.style {
                 Style::Ticks => {
                     @for tick in y.ticks(if self.rows.len() <= 16 { text::SIZE + 1.0 } else { 30.0 }) { (beside(tick.at, &tick.label)) }
-                    @for tick in x.ticks_across(canvas.width) {
-                        (line([tick.at, bottom], [tick.at, bottom + 4.0], GREY))
-                        (text::label([tick.at, bottom + 14.0], Anchor::Middle, MUTED, &tick.label))
-                    }
+                    (x.ruler(bottom, canvas.width))
                 }
                 Style::Names { size, is_upright } => g font-size=(size) {
                     // A label is centred for type of the usual size.
