@@ -78,7 +78,10 @@ impl Overview {
         let rounded = |distance: &f64| (1e3 * distance).round() as f32 / 1e3;
         let distances = |count: usize| {
             let (starts, values) = variation.distances(count);
-            Distances { starts, values: values.col_iter().map(|row| row.iter().map(rounded).collect()).collect() }
+            Distances {
+                starts,
+                values: values.col_iter().map(|row| row.iter().map(rounded).collect()).collect(),
+            }
         };
         let every = series.layout().times.len().div_ceil(FLANK_POINTS);
         let peak = |&Turn { index, size, ref within, .. }: &Turn| {

@@ -24,7 +24,8 @@ pub fn strengths(series: &Series, sets: &[Vec<usize>]) -> Vec<Vec<f32>> {
 
 /// The nodes that are among the `count` strongest partners of any of the `centres`, over some `units`. They may repeat.
 pub fn neighbours(series: &Series, units: &[usize], centres: &[usize], count: usize) -> Vec<usize> {
-    let picks = Mat::from_fn(series.node_count(), centres.len(), |node, centre| f32::from(node == centres[centre]));
+    let picks =
+        Mat::from_fn(series.node_count(), centres.len(), |node, centre| f32::from(node == centres[centre]));
     let weights = Adjacency::sum(series, units.iter().copied(), Transform::Raw).times(picks.as_ref());
     let strongest = |centre: usize| {
         let weights = weights.col_as_slice(centre);

@@ -193,7 +193,8 @@ fn verdict(found: &GroupComparison, level: f64) -> String {
 fn who(found: &GroupComparison) -> Option<String> {
     let (mut nodes, mut seen) = (Vec::from_iter(&found.nodes), HashSet::new());
     nodes.sort_by(|a, b| a.p_value.total_cmp(&b.p_value));
-    let names = Vec::from_iter(nodes.iter().filter(|node| seen.insert(&node.name)).map(|node| node.name.clone()));
+    let names =
+        Vec::from_iter(nodes.iter().filter(|node| seen.insert(&node.name)).map(|node| node.name.clone()));
     (!names.is_empty()).then(|| format!("They differ at {}.", crate::difference::nodes(&names)))
 }
 

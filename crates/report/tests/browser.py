@@ -10,19 +10,17 @@ import json
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from xml.etree import ElementTree
 
-from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
+import pictures
+import two_days
+from playwright.sync_api import Browser, Page, expect, sync_playwright
+from reading import CONTACTS, FIXTURES, check_layout, opened, run, saved
 
-FIXTURES = Path(__file__).resolve().parents[3] / "fixtures"
-CONTACTS = str(FIXTURES / "contacts.csv")
 MARKUP = "<script>alert('&')</script>"
 JOBS = [
     ["analyze", str(FIXTURES / "recording.csv"), "--samples"],
@@ -36,68 +34,6 @@ JOBS = [
     ["compare", str(FIXTURES / "cohort.csv"), "--manifest", "--samples", "--adjust", "motion"],
     ["inspect", CONTACTS, "--bin", "1mo"],
 ]
-
-# The texts of figures that reach beyond their figure or run into another text.
-FAULTY_LABELS = """() => [...document.querySelectorAll("svg")].flatMap((svg) => {
-  const frame = svg.getBoundingClientRect();
-  const labels = [...svg.querySelectorAll("text")]
-    .map((text) => [text.textContent, text.getBoundingClientRect()]);
-  const beyond = (box) =>
-    Math.max(frame.left - box.left, box.right - frame.right,
-      frame.top - box.top, box.bottom - frame.bottom) > 1;
-  const meet = (a, b) =>
-    Math.min(a.right - b.left, b.right - a.left) > 1 && Math.min(a.bottom - b.top, b.bottom - a.top) > 3;
-  return labels
-    .filter(([, box], i) => beyond(box) || labels.slice(0, i).some(([, other]) => meet(box, other)))
-    .map(([text]) => text);
-})"""
-
-# Numbers that break across lines, and tables that do not fit their frames. On a phone those scroll.
-FAULTY_CELLS = """() => [
-  ...[...document.querySelectorAll("td.number")].filter((cell) => {
-    const range = document.createRange();
-    range.selectNodeContents(cell);
-    return range.getClientRects().length > 1;
-  }),
-  ...[...document.querySelectorAll(".scroll")]
-    .filter((frame) => innerWidth > 400 && frame.scrollWidth > frame.clientWidth),
-].map((part) => part.textContent.slice(0, 80))"""
-# The width between Chromium's margins, in pixels.
-A4 = 718
-
-
-def run(program: str, arguments: list[str], out: Path, folder: Path | None = None) -> Path:
-    subprocess.run([program, *arguments, "--out", out], check=True, stdout=subprocess.DEVNULL, cwd=folder)
-    for figure in out.glob("*.svg"):
-        ElementTree.parse(figure)
-    return out / "report.html"
-
-
-@contextmanager
-def opened(browser: Browser, report: Path, scripts: bool = True) -> Iterator[Page]:
-    """Fails if the page logs an error, opens a dialog or asks for anything but itself."""
-    page = browser.new_page(viewport={"width": 1280, "height": 900}, java_script_enabled=scripts)
-    faults: list[str] = []
-    page.on("console", lambda message: faults.append(message.text))
-    page.on("pageerror", lambda error: faults.append(error.message))
-    page.on("dialog", lambda dialog: faults.append(dialog.message))
-    requests: list[str] = []
-    page.on("request", lambda request: requests.append(request.url))
-    page.goto(report.as_uri())
-    yield page
-    page.close()
-    assert not faults, faults
-    assert {url for url in requests if not url.startswith(("data:", "blob:"))} == {report.as_uri()}, requests
-
-
-def check_layout(page: Page) -> None:
-    page.evaluate("document.querySelectorAll('details').forEach((fold) => (fold.open = true))")
-    for width in (1280, 390, A4):
-        page.emulate_media(media="print" if width == A4 else "screen")
-        page.set_viewport_size({"width": width, "height": 900})
-        assert page.evaluate("document.documentElement.scrollWidth") <= width, (page.url, width)
-        faulty = page.evaluate(FAULTY_LABELS) + page.evaluate(FAULTY_CELLS)
-        assert not faulty, (page.url, width, faulty)
 
 
 def with_markup_as_a_name(path: Path) -> Path:
@@ -115,7 +51,7 @@ def check_hovering_and_clicking(page: Page) -> None:
     edges = Path(CONTACTS).read_text().count("2024-01-01")
     expect(tip).to_contain_text(f"2024-01-01\nEdges: {edges}")
 
-    page.locator("[data-name=distances] [data-heat]").hover(position={"x": 3, "y": 3})
+    timeline.locator("[data-heat]").hover(position={"x": 3, "y": 3})
     expect(tip).to_contain_text("2024-01-01 × 2024-01-01\nDistance")
 
     change = page.locator("details", has=page.locator("summary", has_text="2024-03-04"))
@@ -125,6 +61,7 @@ def check_hovering_and_clicking(page: Page) -> None:
 
     page.locator(".wide .flow[data-tip*=stayed]").last.click()
     expect(page.locator(".roll h4")).to_contain_text("stayed in community")
+    expect(page.locator(".roll")).to_be_in_viewport(ratio=0.99)
     # A thin flow is too fine a target for the pointer.
     page.locator(".wide .flow[data-tip*=moved][data-nodes*='<script>']").dispatch_event("click")
     expect(page.locator(".roll li", has_text=MARKUP)).to_be_visible()
@@ -158,12 +95,6 @@ def check_search(page: Page) -> None:
     expect(page.locator(".matches")).to_have_text("No node has such a name.")
 
 
-def saved(page: Page, part: Locator, label: str) -> bytes:
-    with page.expect_download() as download:
-        part.get_by_role("button", name=label).click()
-    return Path(download.value.path()).read_bytes()
-
-
 def check_saving(page: Page, report: Path) -> None:
     def texts(svg: bytes) -> list[str | None]:
         return [text.text for text in ElementTree.fromstring(svg).findall(".//{*}text")]
@@ -171,7 +102,7 @@ def check_saving(page: Page, report: Path) -> None:
     timeline = page.locator("figure[data-name=timeline]")
     assert texts(saved(page, timeline, "Save SVG")) == texts(report.with_name("timeline.svg").read_bytes())
     png = saved(page, timeline, "Save PNG")
-    assert png.startswith(b"\x89PNG") and int.from_bytes(png[16:20]) == 3 * 960
+    assert png.startswith(b"\x89PNG") and int.from_bytes(png[16:20]) == 3 * 540
     table = saved(page, page.locator("#tables [data-name=communities]"), "Save CSV")
     assert table == report.with_name("communities.csv").read_bytes()
 
@@ -202,11 +133,87 @@ def check_keyboard(page: Page) -> None:
     press("Enter")
     expect(page.locator(".roll h4")).to_contain_text("2024-01-01 → 2024-03-04")
 
-    page.locator("[data-name=distances] svg").press("ArrowDown")
+    page.locator("[data-name=timeline] .wide svg").last.press("ArrowDown")
     expect(tip).to_contain_text("2024-01-08 × 2024-01-01")
     page.locator("nav a[href='#methods']").press("Enter")
     page.go_back()
     expect(page.locator("#communities")).to_be_focused()
+
+
+def check_focus(page: Page) -> None:
+    """Enter leaves a mark's card open, and names can be reached without a pointer."""
+    chart, card = page.locator("[data-name=timeline] .wide svg").first, page.locator("#turn-1")
+    for _ in range(30):
+        chart.press("ArrowRight")
+        if page.locator("#tip").inner_text().startswith("Size"):
+            break
+    page.keyboard.press("Enter")
+    expect(card.locator("summary")).to_be_focused()
+    expect(card).to_have_attribute("open", "")
+
+    names = card.locator(".groups li.node")
+    assert names.first.evaluate("(name) => name.tabIndex") == 0
+    cells = card.locator("td.node")
+    cells.first.press("ArrowDown")
+    expect(cells.nth(1)).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.locator("#node h3")).to_contain_text(cells.nth(1).inner_text())
+
+
+def check_first_screen(page: Page) -> None:
+    for part in ("h1", "[data-name=timeline] .wide svg", ".events"):
+        expect(page.locator(part).first).to_be_in_viewport(ratio=1)
+    assert page.locator(".events a").all_inner_texts() == ["2024-03-04", "2024-04-29"]
+    expect(page.locator(".events .largest")).to_contain_text("2024-03-04")
+
+    page.locator("[data-name=timeline] .wide .event[data-tip^=Outlier] circle").click()
+    expect(page.locator("details[id^=outlier][open] summary")).to_contain_text("2024-01-29")
+    page.locator("#segments td.time a").first.click()
+    expect(page.locator(".wide .strips .shown")).to_be_in_viewport()
+    page.locator("#turn-1 circle.node[data-tip^='25\\a']").first.click()
+    expect(page.locator("#node h3")).to_have_text(re.compile("^25Save"))
+
+
+def check_doubt(program: str, browser: Browser, folder: Path) -> None:
+    """The search gives the Bayesian model's own probabilities, and its terms are those of that page."""
+    report = run(
+        program, ["communities", CONTACTS, "--method", "mfm", "--to", "2024-01-01"], folder / "doubt"
+    )
+    [partition] = json.loads(report.with_name("result.json").read_text())["partitions"]
+    name, chance = min(partition["stability"].items(), key=lambda item: item[1])
+    names, together = (partition["posterior"][field] for field in ("names", "co_clustering"))
+    chances = dict(zip(names, together[names.index(name)], strict=True)) | {name: 0}
+    with opened(browser, report) as page:
+        page.fill("#search", name)
+        page.press("#search", "Enter")
+        expect(page.locator("#node")).to_contain_text(f"with probability {chance:.2f}")
+        listed = [chances[other] for other in page.locator("#node .node").all_inner_texts()]
+        assert listed == sorted(chances.values(), reverse=True)[:6], listed
+        expect(page.locator("#terms")).to_contain_text("A group of nodes in a block model")
+        expect(page.locator("#terms")).to_contain_text("The number of nodes in a community")
+
+
+def check_comparison(program: str, browser: Browser, folder: Path) -> None:
+    report = run(
+        program, ["compare", str(FIXTURES / "cohort.csv"), "--manifest", "--samples"], folder / "cohort"
+    )
+    result = json.loads(report.with_name("result.json").read_text())
+    with opened(browser, report) as page:
+        assert result["nodes"] and result["pairs"]
+        for node in result["nodes"]:
+            expect(page.locator(".findings")).to_contain_text(node["name"])
+        maps = page.locator("figure[data-name=networks]")
+        expect(maps).to_contain_text("blue pairs are stronger in “patient” than in “control”")
+        difference = maps.locator("svg", has_text="patient − control")
+        expect(difference).to_contain_text("Community 0")
+        dots = difference.locator(".dots path").first.get_attribute("d") or ""
+        assert dots.count("M") == 2 * len(result["pairs"])
+        table = saved(page, page.locator("#differences [data-name=pairs]"), "Save CSV")
+        assert table == report.with_name("pairs.csv").read_bytes()
+        maps.get_by_role("button", name="Enlarge").click()
+        expect(maps.locator(".named").last.locator("text")).to_have_count(2 * 16)
+        check_layout(page)
+        pictures.check_second_renderer(page, report)
 
 
 def check_theme(page: Page) -> None:
@@ -260,11 +267,15 @@ def main(program: str) -> None:
             check_command(program, page, report, folder)
             check_layout(page)
         with opened(browser, report) as page:
+            check_first_screen(page)
             check_keyboard(page)
+            check_focus(page)
+            pictures.check_second_renderer(page, report)
         with opened(browser, report, scripts=False) as page:
-            expect(page.locator(".findings")).to_contain_text("At 2024-03-04")
+            expect(page.locator(".events")).to_contain_text("2024-03-04")
             expect(page.locator("[data-name=timeline] .wide svg").first).to_be_visible()
-        check_groups(program, browser, folder)
+        for check in (check_groups, check_doubt, check_comparison, two_days.check):
+            check(program, browser, folder)
         for number, job in enumerate(JOBS):
             report = run(program, job, folder / str(number))
             with opened(browser, report) as page:

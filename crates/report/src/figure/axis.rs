@@ -159,7 +159,8 @@ impl Scale<'_> {
     /// The pixels of each stretch without data that takes enough room to be seen.
     pub fn gaps(&self) -> Vec<[f64; 2]> {
         let Kind::Labelled(_, Some(spacing)) = &self.axis.kind else { return Vec::new() };
-        let ends = |&next: &usize| [1.5, 0.5].map(|back| self.at_transformed(spacing.position(next as f64) - back));
+        let ends =
+            |&next: &usize| [1.5, 0.5].map(|back| self.at_transformed(spacing.position(next as f64) - back));
         spacing.gaps.iter().map(ends).filter(|[from, to]| to - from >= NARROWEST_GAP).collect()
     }
 
@@ -202,7 +203,8 @@ impl Scale<'_> {
     pub fn zoom(&self) -> Value {
         let level = |level: i32| {
             let length = 2_f64.powi(level) * (self.pixels[1] - self.pixels[0]);
-            let ticks = Scale { pixels: [WIDEST_LABEL, WIDEST_LABEL + length], ..*self }.ticks_across(f64::MAX);
+            let ticks =
+                Scale { pixels: [WIDEST_LABEL, WIDEST_LABEL + length], ..*self }.ticks_across(f64::MAX);
             let share = |at: f64| (1e5 * (at - WIDEST_LABEL) / length).round() / 1e5;
             Vec::from_iter(ticks.into_iter().map(|tick| (share(tick.at), tick.label)))
         };
@@ -287,14 +289,16 @@ mod tests {
 
     #[test]
     fn a_night_takes_one_step_and_its_tick_moves_to_the_morning() {
-        let hours = axis(Clock::Elapsed, &[9.0, 10.0, 11.0, 12.0, 33.0, 34.0, 35.0].map(|hour| 3600.0 * hour), true);
+        let hours =
+            axis(Clock::Elapsed, &[9.0, 10.0, 11.0, 12.0, 33.0, 34.0, 35.0].map(|hour| 3600.0 * hour), true);
         assert_eq!(hours.along(80.0).gaps(), [[40.0, 50.0]]);
         assert_eq!(labels(&hours, &[]), ["day 1, 10:00", "day 1, 12:00", "day 2, 09:00", "day 2, 10:00"]);
     }
 
     #[test]
     fn weeks_have_their_ticks_on_the_first_of_a_month() {
-        let mondays = Vec::from_iter((0..52).map(|week| date("2024-01-08").unwrap() + 604_800.0 * f64::from(week)));
+        let mondays =
+            Vec::from_iter((0..52).map(|week| date("2024-01-08").unwrap() + 604_800.0 * f64::from(week)));
         let weeks = axis(Clock::Calendar, &mondays, true);
         assert_eq!(labels(&weeks, &[]), ["2024-04", "2024-07", "2024-10"]);
         // The first of April is the twelfth Monday after the first.

@@ -100,7 +100,8 @@ impl Chart {
         let mut others: Vec<Trace> =
             self.levels.iter().map(|(_, name)| legend::entry(name, Style::Dashed, MUTED)).collect();
         others.extend(marks::key(&self.events));
-        others.extend((!x.gaps().is_empty()).then(|| legend::entry("No data, cut short", Style::Bars, FAINT)));
+        others
+            .extend((!x.gaps().is_empty()).then(|| legend::entry("No data, cut short", Style::Bars, FAINT)));
         let traces = self.traces.iter().filter(|_| self.traces.len() + others.len() > 1);
         legend::draw(traces.chain(&others), x.pixels, top)
     }

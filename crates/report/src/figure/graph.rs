@@ -66,7 +66,8 @@ impl Fate {
 
 impl Graph {
     fn radius(&self, vertex: &Vertex) -> f64 {
-        (70.0 / (self.vertices.len() as f64).sqrt()).clamp(4.5, 9.0) * (0.45 + 0.55 * vertex.size.unwrap_or(0.0).sqrt())
+        (70.0 / (self.vertices.len() as f64).sqrt()).clamp(4.5, 9.0)
+            * (0.45 + 0.55 * vertex.size.unwrap_or(0.0).sqrt())
     }
 
     /// One path for all ties that look alike. Those of changed nodes are stronger, and lie on top.
@@ -75,7 +76,8 @@ impl Graph {
         for &Tie { ends, fate, size } in &self.ties {
             let [[x1, y1], [x2, y2]] = ends.map(|end| places[end].map(f64::round));
             let is_strong = fate != Fate::Kept && ends.iter().any(|&end| self.vertices[end].rank.is_some());
-            let bend = [(x1 + x2) / 2.0 + BEND * (y2 - y1), (y1 + y2) / 2.0 - BEND * (x2 - x1)].map(f64::round);
+            let bend =
+                [(x1 + x2) / 2.0 + BEND * (y2 - y1), (y1 + y2) / 2.0 - BEND * (x2 - x1)].map(f64::round);
             let way = if self.is_directed { format!("Q{} {} ", bend[0], bend[1]) } else { "L".to_owned() };
             let width = (2.0 * size.min(1.0).sqrt()).round() as u8;
             *paths.entry((fate, is_strong, width)).or_default() += &format!("M{x1} {y1}{way}{x2} {y2}");
@@ -90,8 +92,9 @@ impl Graph {
 
     fn dot(&self, vertex: &Vertex, [x, y]: [f64; 2], canvas: Canvas) -> Markup {
         let community = vertex.community.filter(|_| vertex.size.is_some());
-        let fill = community.map_or(if vertex.size.is_some() { GREY } else { "none" }, |id| self.colours.of(id));
-        let rim = if vertex.rank.is_some() { Some(INK) } else { vertex.size.is_none().then_some(GREY) };
+        let fill =
+            community.map_or(if vertex.size.is_some() { GREY } else { "none" }, |id| self.colours.of(id));
+        let rim = if vertex.size.is_none() { Some(GREY) } else { vertex.rank.map(|_| INK) };
         let about = community.map(|id| format!("\nCommunity {}", self.colours.name(id)));
         html! {
             circle.node[canvas.interactive] cx=(px(x)) cy=(px(y)) r=(px(self.radius(vertex))) fill=(fill) stroke=[rim] {
@@ -107,7 +110,8 @@ impl Graph {
         if named.len() > 2 * MOST_NAMES {
             named.truncate(named.partition_point(|(own, _)| own.rank.is_some()).min(MOST_NAMES));
         }
-        let around = |at: [f64; 2], half: [f64; 2]| [0, 1].map(|axis| [at[axis] - half[axis], at[axis] + half[axis]]);
+        let around =
+            |at: [f64; 2], half: [f64; 2]| [0, 1].map(|axis| [at[axis] - half[axis], at[axis] + half[axis]]);
         let mut taken = Vec::from_iter(named.iter().map(|(_, at)| around(**at, [2.0; 2])));
         let label = |(vertex, [x, y]): (&Vertex, &[f64; 2])| {
             let name = text::fitted(&vertex.name, WIDEST_NAME);
@@ -115,10 +119,15 @@ impl Graph {
             let [across, down] = half.map(|half| half + self.radius(vertex) + 1.0);
             let is_free = |at: &[f64; 2]| {
                 let own = around(*at, half);
-                let meets = |other: &[[f64; 2]; 2]| (0..2).all(|axis| own[axis][0] < other[axis][1] && other[axis][0] < own[axis][1]);
-                (0..2).all(|axis| bounds[axis][0] <= own[axis][0] && own[axis][1] <= bounds[axis][1]) && !taken.iter().any(meets)
+                let meets = |other: &[[f64; 2]; 2]| {
+                    (0..2).all(|axis| own[axis][0] < other[axis][1] && other[axis][0] < own[axis][1])
+                };
+                (0..2).all(|axis| bounds[axis][0] <= own[axis][0] && own[axis][1] <= bounds[axis][1])
+                    && !taken.iter().any(meets)
             };
-            let at = [[x + across, *y], [x - across, *y], [*x, y - down], [*x, y + down]].into_iter().find(is_free)?;
+            let at = [[x + across, *y], [x - across, *y], [*x, y - down], [*x, y + down]]
+                .into_iter()
+                .find(is_free)?;
             taken.push(around(at, half));
             Some(html! {
                 rect.halo x=(px(at[0] - half[0])) y=(px(at[1] - half[1])) width=(px(2.0 * half[0])) height=(NAME_HEIGHT) rx="3"
@@ -135,12 +144,14 @@ impl Graph {
         let marks = [
             Some(legend::entry(kept, Style::Line, GREY)),
             Some(legend::entry(&self.change.1, Style::Line, self.change.0.colour())),
-            any(|own| own.rank.is_some()).then(|| legend::entry("Changed node", Style::Rings, INK)),
+            any(|own| own.rank.and(own.size).is_some())
+                .then(|| legend::entry("Ringed nodes changed", Style::Rings, INK)),
             any(|own| own.size.is_none()).then(|| legend::entry("No tie", Style::Rings, GREY)),
         ];
         let members = self.vertices.iter().map(|own| own.community.filter(|_| own.size.is_some()));
         let (marks, height) = legend::draw(marks.iter().flatten(), across, top);
-        let (communities, more) = legend::draw(&legend::communities(members, &self.colours, Style::Dots), across, top + height);
+        let (communities, more) =
+            legend::draw(&legend::communities(members, &self.colours, Style::Dots), across, top + height);
         (html! { (marks) (communities) }, height + more)
     }
 }
@@ -150,7 +161,11 @@ impl Drawing for Graph {
         let (title, top) = text::heading(&self.title, 0.0, canvas.width);
         let bounds = [[0.0, canvas.width], [top, top + ASPECT * canvas.width]];
         let place = |vertex: &Vertex| {
-            [0, 1].map(|axis| bounds[axis][0] + MARGIN + vertex.at[axis] * (bounds[axis][1] - bounds[axis][0] - 2.0 * MARGIN))
+            [0, 1].map(|axis| {
+                bounds[axis][0]
+                    + MARGIN
+                    + vertex.at[axis] * (bounds[axis][1] - bounds[axis][0] - 2.0 * MARGIN)
+            })
         };
         let places = Vec::from_iter(self.vertices.iter().map(place));
         let mut dots = Vec::from_iter(self.vertices.iter().zip(&places));

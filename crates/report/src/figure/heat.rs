@@ -144,7 +144,8 @@ impl HeatMap {
 
     /// A white rim shows them on dark cells, and a corner leaves room for a number.
     fn marks(&self, x: &Scale, y: &Scale) -> Markup {
-        let (size, shift) = ((0.5 * (x.at(0.5) - x.at(-0.5))).clamp(1.0, 5.0), if self.is_small() { 0.3 } else { 0.0 });
+        let (size, shift) =
+            ((0.5 * (x.at(0.5) - x.at(-0.5))).clamp(1.0, 5.0), if self.is_small() { 0.3 } else { 0.0 });
         let dot = |&[row, column]: &[usize; 2]| {
             format!("M{} {}h0", px(x.at(column as f64 + shift)), px(y.at(row as f64 - shift)))
         };

@@ -17,7 +17,11 @@ pub fn entry(name: impl Into<String>, style: Style, colour: &'static str) -> Tra
 }
 
 /// Entries for the largest communities among some `members`.
-pub fn communities(members: impl Iterator<Item = Option<u32>>, colours: &Colours, style: Style) -> Vec<Trace> {
+pub fn communities(
+    members: impl Iterator<Item = Option<u32>>,
+    colours: &Colours,
+    style: Style,
+) -> Vec<Trace> {
     let mut sizes = BTreeMap::<u32, usize>::new();
     members.flatten().for_each(|id| *sizes.entry(id).or_default() += 1);
     let mut ids = Vec::from_iter(sizes.keys().copied());
@@ -25,7 +29,11 @@ pub fn communities(members: impl Iterator<Item = Option<u32>>, colours: &Colours
     ids.truncate(MOST_COMMUNITIES);
     ids.sort_unstable();
     let named = |(place, id): (usize, u32)| {
-        entry(format!("{}{}", if place == 0 { "Community " } else { "" }, colours.name(id)), style, colours.of(id))
+        entry(
+            format!("{}{}", if place == 0 { "Community " } else { "" }, colours.name(id)),
+            style,
+            colours.of(id),
+        )
     };
     ids.into_iter().enumerate().map(named).collect()
 }

@@ -23,7 +23,7 @@ pub enum Sign {
     Proven,
     /// A turning point that no test backs: a dotted line under a hollow disc.
     Unproven,
-    /// A passing event: a ring around the point at this height.
+    /// A passing event: a dot on the point at this height.
     Outlier(f64),
 }
 
@@ -41,10 +41,10 @@ impl Sign {
     }
 
     pub(super) fn disc(self, [x, y]: [f64; 2], radius: f64) -> Markup {
-        let (fill, is_hollow) = (if self == Self::Proven { VERMILION } else { "#fff" }, self == Self::Unproven);
+        let (is_hollow, rim) = (self == Self::Unproven, self.colour());
         html! {
-            circle.hollow[is_hollow] cx=(px(x)) cy=(px(y)) r=(radius) fill=(fill) stroke=(self.colour()) stroke-width="1.4"
-                fill-opacity=[matches!(self, Self::Outlier(_)).then_some(0)] {}
+            circle.hollow[is_hollow] cx=(px(x)) cy=(px(y)) r=(radius) fill=(if is_hollow { "#fff" } else { rim })
+                stroke=(rim) stroke-width="1.4" {}
         }
     }
 }
@@ -88,10 +88,12 @@ pub fn key(events: &[Event]) -> impl Iterator<Item = Trace> {
     let numbered = |sign: Sign| events.iter().any(|event| event.sign == sign && !event.badge.is_empty());
     let outlier = events.iter().find(|event| matches!(event.sign, Sign::Outlier(_)));
     [
-        numbered(Sign::Proven).then(|| entry("Proven change (1 is the largest)", Sign::Proven)),
+        numbered(Sign::Proven).then(|| entry("Proven change", Sign::Proven)),
         events.iter().any(Event::has_interval).then(|| legend::entry("Its interval", Style::Bars, SHADE)),
         numbered(Sign::Unproven).then(|| entry("Turning point, not proven", Sign::Unproven)),
         outlier.map(|event| entry("Outlier", event.sign)),
+        (events.iter().filter(|event| !event.badge.is_empty()).count() > 1)
+            .then(|| legend::entry("(1 is the largest)", Style::Dots, "none")),
     ]
     .into_iter()
     .flatten()
@@ -123,7 +125,7 @@ pub fn events(events: &[Event], x: &Scale, y: &Scale, canvas: Canvas) -> Markup 
         let middle = row.map_or(top, |row| top - INTERVAL - (row as f64 + 0.5) * BADGE_PITCH);
         let ink = if sign == Sign::Proven { "#fff" } else { MUTED };
         let shapes = html! {
-            @if let Sign::Outlier(value) = sign { (sign.disc([at, y.at(value)], 5.5)) } @else {
+            @if let Sign::Outlier(value) = sign { (sign.disc([at, y.at(value)], 3.5)) } @else {
                 g stroke-dasharray=[sign.dashes()] { (line([at, middle], [at, bottom], sign.colour())) }
                 @if canvas.interactive { (rectangle([at - 2.0, at + 2.0], y.pixels, "transparent", None)) }
                 @if !event.badge.is_empty() { (sign.disc([at, middle], row.map_or(2.5, |_| BADGE_RADIUS - 0.5))) }

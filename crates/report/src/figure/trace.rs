@@ -140,14 +140,21 @@ impl Trace {
     pub(super) fn key(&self, [x, y]: [f64; 2], colour: &str) -> Markup {
         match self.style {
             Style::Bars => rectangle([x + 4.0, x + 14.0], [y - 5.0, y + 5.0], colour, None),
-            Style::Sign(sign) => sign.disc([x + 9.0, y], 5.5),
+            Style::Sign(sign) => sign.disc([x + 9.0, y], 4.5),
             Style::Dots | Style::Rings => shapes(self.style, &[[x + 9.0, y]], y, colour, false, 1.0),
             style => shapes(style, &[[x, y], [x + 18.0, y]], y, colour, false, 1.0),
         }
     }
 }
 
-fn shapes(style: Style, places: &[[f64; 2]], base: f64, colour: &str, is_crowded: bool, detail: f64) -> Markup {
+fn shapes(
+    style: Style,
+    places: &[[f64; 2]],
+    base: f64,
+    colour: &str,
+    is_crowded: bool,
+    detail: f64,
+) -> Markup {
     let path = outline(places, detail);
     let (Some(first), Some(last)) = (places.first(), places.last()) else { return html! {} };
     let radius = match style {

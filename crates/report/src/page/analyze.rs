@@ -9,7 +9,9 @@ use super::lookup::{Lookup, Stretch};
 use super::methods::{self, Methods};
 use super::parts::{Figure, Part};
 use super::timeline::Timeline;
-use super::{Illustrated, Page, Section, change, communities, events, node_events, outliers, tables, timeline, trend};
+use super::{
+    Illustrated, Page, Section, change, communities, events, node_events, outliers, tables, timeline, trend,
+};
 use crate::analyze::remarks::{self, span};
 use crate::analyze::{node_events as told_nodes, summary};
 use crate::figure::{Colours, Sankey, Stage};

@@ -10,9 +10,9 @@ use blockshift::{Detector, Outcome};
 use maud::{Markup, html};
 use rayon::prelude::*;
 
-use super::parts::{self, Figure, Part};
 use super::drawing::Drawing;
 use super::network::Places;
+use super::parts::{self, Figure, Part};
 use super::timeline::Mark;
 use super::{clock, development, measured, network, tables, timeline};
 use crate::Table;
@@ -49,7 +49,12 @@ pub fn parts(outcome: &Outcome<Detector, Analysis>, turns: &[Turn], colours: &Co
     let drawings: Vec<Drawing> = detailed.par_iter().map(|turn| turn.drawing(&places, colours)).collect();
     let fold = |(turn, drawing): (&Turn, Drawing)| {
         let summary = turn.summary(turns[0].event.point.turn.size);
-        Part::Fold { id: turn.target(), summary, open: turn.rank == 0, parts: turn.card(drawing, &places, colours) }
+        Part::Fold {
+            id: turn.target(),
+            summary,
+            open: turn.rank == 0,
+            parts: turn.card(drawing, &places, colours),
+        }
     };
     let mut parts: Vec<Part> = detailed.iter().zip(drawings).map(fold).collect();
     let title = if turns.is_empty() {
@@ -92,7 +97,10 @@ impl<'a> Turn<'a> {
 
     pub fn mark(&self) -> Mark<'a> {
         let TurningPoint { turn, measured, .. } = self.event.point;
-        let (change, sides) = (self.event.change.map(|change| &change.point), measured.times.into_iter().zip(measured.activity));
+        let (change, sides) = (
+            self.event.change.map(|change| &change.point),
+            measured.times.into_iter().zip(measured.activity),
+        );
         Mark { index: turn.index, size: turn.size, change, sides: sides.collect(), target: self.target() }
     }
 
@@ -119,11 +127,14 @@ impl<'a> Turn<'a> {
     /// Those that moved come first, and then those that differ most.
     fn drawing(&self, places: &Places, colours: &Colours) -> Drawing {
         let measured = &self.event.point.measured;
-        let tested = |moved: bool| self.named().filter(move |node| node.moved == moved).map(|node| &node.name);
+        let tested =
+            |moved: bool| self.named().filter(move |node| node.moved == moved).map(|node| &node.name);
         let clear = measured.nodes.iter().filter(|node| node.beyond_noise).map(|node| &node.name);
-        let names = tested(true).chain(clear).chain(tested(false)).chain(&measured.entered).chain(&measured.left);
+        let names =
+            tested(true).chain(clear).chain(tested(false)).chain(&measured.entered).chain(&measured.left);
         let mut seen = HashSet::new();
-        let changed = Vec::from_iter(names.filter_map(|name| places.of(name)).filter(|&node| seen.insert(node)));
+        let changed =
+            Vec::from_iter(names.filter_map(|name| places.of(name)).filter(|&node| seen.insert(node)));
         let communities = self.segments().map(|segment| segment.labels.as_slice());
         Drawing::new(&self.outcome.series, measured, &changed, communities, colours)
     }
@@ -260,11 +271,16 @@ impl<'a> Turn<'a> {
             middles.map(|node| [before, after][side][node].filter(|_| presence[side][node])).collect()
         };
         let measured = &self.event.point.measured;
-        let clear = measured.pairs.iter().filter(|pair| pair.beyond_noise).map(|pair| [&pair.source, &pair.target]);
+        let clear =
+            measured.pairs.iter().filter(|pair| pair.beyond_noise).map(|pair| [&pair.source, &pair.target]);
         let change = network::difference_map(network::difference(&means[0], &means[1]))
             .dots("Listed pair, beyond noise", places.cells(clear, &bins));
         let [early, late] = measured.times.map(|[first, last]| timeline::span(series.layout(), first, last));
-        let titles = [(format!("Before: {early}"), 0), (format!("After: {late}"), 1), ("After − before".to_owned(), 0)];
+        let titles = [
+            (format!("Before: {early}"), 0),
+            (format!("After: {late}"), 1),
+            ("After − before".to_owned(), 0),
+        ];
         let maps = network::weight_maps(means.into()).into_iter().chain([change]);
         let panels = maps.zip(titles).map(|(map, (title, side))| {
             let map = map.title(title).names(rows.clone()).communities(strips(side), colours);

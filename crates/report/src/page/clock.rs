@@ -25,21 +25,28 @@ fn moments<O, F>(outcome: &Outcome<O, F>) -> Option<(Clock, Vec<f64>)> {
     }
     // Dates that were not binned keep the user's spelling.
     let days = || Vec::from_iter(positions.iter().map(|days| (days * Unit::Day.seconds()).round()));
-    let dates = if unit == Some(Unit::Day.plural()) { Some(days()) } else { unit.and(labels.map(date).collect()) };
+    let dates =
+        if unit == Some(Unit::Day.plural()) { Some(days()) } else { unit.and(labels.map(date).collect()) };
     Some((Clock::Calendar, dates?))
 }
 
 /// Plain numbers are seconds if the bin was given in a unit of the clock.
 fn are_seconds<O, F>(outcome: &Outcome<O, F>) -> bool {
     let unit = outcome.series.layout().time_unit.as_deref();
-    unit == Some(Unit::Second.plural()) || matches!(outcome.input.account.bin, Some(Bin::Calendar(_, unit)) if unit < Unit::Month)
+    unit == Some(Unit::Second.plural())
+        || matches!(outcome.input.account.bin, Some(Bin::Calendar(_, unit)) if unit < Unit::Month)
 }
 
 /// A time that is a count of seconds, as people read it: "day 2, 12:00".
 pub fn reading<O, F>(outcome: &Outcome<O, F>, label: &str) -> Option<String> {
     let seconds: f64 = label.parse().ok().filter(|_| are_seconds(outcome))?;
     let clock = if seconds < LEAST_UNIX { Clock::Elapsed } else { Clock::Calendar };
-    Some(clock.label(seconds, Bin::Calendar(1, if seconds % 60.0 == 0.0 { Unit::Minute } else { Unit::Second })))
+    Some(
+        clock.label(
+            seconds,
+            Bin::Calendar(1, if seconds % 60.0 == 0.0 { Unit::Minute } else { Unit::Second }),
+        ),
+    )
 }
 
 /// What to do about times without a unit, if their bins look like whole minutes.
@@ -58,7 +65,8 @@ pub fn title<O, F>(outcome: &Outcome<O, F>) -> String {
     let column = roles.find_map(|role| role.strip_prefix("time="));
     let column = column.filter(|name| name.chars().count() > 2 && name.starts_with(char::is_alphabetic));
     let mut letters = column.unwrap_or("time").chars();
-    let name: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters.take(40)).collect();
+    let name: String =
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters.take(40)).collect();
     let amount = |count: u32, unit: Unit| counted(count, unit.plural().trim_end_matches('s'), unit.plural());
     match account.bin {
         None => name,
@@ -79,7 +87,8 @@ pub fn axis_of<O, F>(outcome: &Outcome<O, F>, indices: impl IntoIterator<Item = 
     let times = Times {
         labels: indices.iter().map(|&index| all[index].label.clone()).collect(),
         positions: indices.iter().map(|&index| all[index].position).collect(),
-        moments: moments(outcome).map(|(clock, all)| (clock, indices.iter().map(|&index| all[index]).collect())),
+        moments: moments(outcome)
+            .map(|(clock, all)| (clock, indices.iter().map(|&index| all[index]).collect())),
         are_bins: outcome.input.account.bin.is_some(),
     };
     Axis::time(title(outcome), times)

@@ -8,11 +8,11 @@ use blockshift::network::Weights;
 use blockshift::pisces::Smoothing;
 use maud::{Markup, html};
 
+use super::clock;
 use super::lookup::{Lookup, Stretch, caption_of};
 use super::methods::Methods;
 use super::parts::{self, Figure, Part};
 use super::{Illustrated, Page, Section, mfm, tables, timeline};
-use super::clock;
 use crate::communities::{events, leaders, left_out, summary};
 use crate::figure::{Axis, Chart, Colours, Point, Sankey, Stage, Style, Trace, colour};
 use crate::words::{counted, rounded, shortened};
@@ -56,8 +56,7 @@ impl Illustrated for Outcome<Options, Findings> {
                 "Over time",
                 [course(self).into()].into_iter().chain(happenings.map(Part::from)),
             ));
-            sections
-                .push(Section::new("Posterior", mfm::over_time(&found.partitions, &clock::title(self))));
+            sections.push(Section::new("Posterior", mfm::over_time(&found.partitions, &clock::title(self))));
         }
         sections.push(Section::new("Smoothing", found.smoothing.as_ref().and_then(trials)));
         let findings = findings.lines().map(str::to_owned).collect();
@@ -76,7 +75,11 @@ fn lookup<'a>(outcome: &'a Outcome<Options, Findings>, colours: &Colours) -> Loo
     lookup.communities(partitions.iter().zip(ends).map(stretch).collect(), colours);
     if let [only] = &partitions[..] {
         for ((name, id), &chance) in only.labels.iter().zip(&only.stability.values) {
-            lookup.remark(name, None, format!("It is in community {} with probability {chance:.2}", colours.name(id)));
+            lookup.remark(
+                name,
+                None,
+                format!("It is in community {} with probability {chance:.2}", colours.name(id)),
+            );
         }
         only.posterior.iter().for_each(|fit| lookup.companions(fit));
     }
@@ -153,7 +156,8 @@ fn course(outcome: &Outcome<Options, Findings>) -> Figure<'static> {
     }));
     let caption = "A node has moved if it is in another community than in the network before. Some moves are \
                    noise; blockshift analyze tests them.";
-    Figure::wide("course", charts.into_iter().map(Chart::zooming)).captioned("The course of the series", caption)
+    Figure::wide("course", charts.into_iter().map(Chart::zooming))
+        .captioned("The course of the series", caption)
 }
 
 fn trials(smoothed: &Borrowing) -> Option<Figure<'static>> {

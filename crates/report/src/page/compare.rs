@@ -11,9 +11,9 @@ use super::lookup::Lookup;
 use super::methods::{self, Methods};
 use super::parts::{self, Figure, Part};
 use super::{Illustrated, Page, Section, communities, contrast, network, opening, tables};
-use crate::{Report, Table};
 use crate::compare::differences;
 use crate::words::rounded;
+use crate::{Report, Table};
 
 const MOST_GROUPS_DRAWN: usize = 12;
 

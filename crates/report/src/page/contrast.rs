@@ -31,9 +31,7 @@ impl<'a> Groups<'a> {
     }
 
     fn communities(&self) -> Vec<Vec<usize>> {
-        let members = |names: &Vec<String>| {
-            names.iter().filter_map(|name| self.places.of(name)).collect()
-        };
+        let members = |names: &Vec<String>| names.iter().filter_map(|name| self.places.of(name)).collect();
         self.outcome.findings.communities.iter().map(members).collect()
     }
 
@@ -72,9 +70,10 @@ impl<'a> Groups<'a> {
         let means = self.means(&bins);
         let pairs = self.outcome.findings.pairs.iter().map(|pair| [&pair.source, &pair.target]);
         let cells = self.places.cells(pairs, &bins);
-        let differences = self.differences(&means).into_iter().map(|map| map.dots("Significant pair", cells.clone()));
+        let differences =
+            self.differences(&means).into_iter().map(|map| map.dots("Significant pair", cells.clone()));
         let later = match &self.names[..] {
-            [_, second] => shortened(second, 40),
+            [_, second] => format!("“{}”", shortened(second, 40)),
             _ => "the other group".to_owned(),
         };
         let titled =
@@ -84,7 +83,7 @@ impl<'a> Groups<'a> {
             network::with_axes(map, "Nodes, by community", self.outcome.input.directed)
         });
         let caption = format!(
-            "Each group's mean network, and the difference: blue pairs are stronger in {later} than in {}, and brown \
+            "Each group's mean network, and the difference: blue pairs are stronger in {later} than in “{}”, and brown \
              ones weaker. Every difference is drawn, and a dot marks a pair in which the groups differ significantly.{}{}",
             shortened(&self.names[0], 40),
             network::pooling_note(&bins),
@@ -96,8 +95,7 @@ impl<'a> Groups<'a> {
     /// How the nodes that differ most are tied to each community.
     pub fn differing_nodes(&self) -> Option<Figure<'static>> {
         let mut nodes = Vec::new();
-        for node in self.outcome.findings.nodes.iter().filter_map(|node| self.places.of(&node.name))
-        {
+        for node in self.outcome.findings.nodes.iter().filter_map(|node| self.places.of(&node.name)) {
             nodes.extend((nodes.len() < MOST_NODES && !nodes.contains(&node)).then_some(node));
         }
         let mut communities = self.communities();

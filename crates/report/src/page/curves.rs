@@ -3,9 +3,9 @@
 use blockshift::changepoint::{BisectionStep, Detection, Method};
 use blockshift::{Detector, Outcome};
 
+use super::clock;
 use super::parts::Figure;
 use super::timeline::before;
-use super::clock;
 use crate::figure::{Axis, Chart, Event, Style, Trace, colour};
 use crate::words::{counted, rounded};
 

@@ -17,7 +17,13 @@ impl Illustrated for Outcome<Detector, Detected> {
         let points: Vec<&ChangePoint> = detection.change_points.iter().collect();
         let marks = overview.peaks.iter().map(|peak| {
             let change = points.iter().find(|point| point.index == peak.index).copied();
-            Mark { index: peak.index, size: peak.size, change, sides: Vec::new(), target: "timeline".to_owned() }
+            Mark {
+                index: peak.index,
+                size: peak.size,
+                change,
+                sides: Vec::new(),
+                target: "timeline".to_owned(),
+            }
         });
         let outliers = outliers.iter().map(|outlier| (outlier, None)).collect();
         let timeline = Timeline { outcome: self, detection, overview, marks: marks.collect(), outliers };

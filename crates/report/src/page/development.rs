@@ -5,10 +5,10 @@ use blockshift::diagnostics::trend::{Curve, Development, Slope, Trend};
 use blockshift::measure::Difference;
 use blockshift::trend::Options;
 
-use super::parts::{Figure, Part};
-use super::network::{self, Places};
-use super::{tables, timeline};
 use super::clock;
+use super::network::{self, Places};
+use super::parts::{Figure, Part};
+use super::{tables, timeline};
 use crate::figure::{Axis, Chart, Colours, Style, Trace, colour};
 use crate::trend::development::titled;
 use crate::words::shortened;
@@ -63,8 +63,10 @@ fn halves(outcome: &Outcome<Options, Trend>, found: &Development) -> Figure<'sta
     let (series, places) = (&outcome.series, Places::new(&outcome.series));
     let (layout, units) = (series.layout(), Vec::from_iter(0..series.unit_count()));
     let starts = layout.ties().into_iter().skip(1).map(|run| run.start);
-    let (early, late) = units.split_at(starts.min_by_key(|start| start.abs_diff(units.len() / 2)).unwrap_or(1));
-    let mut community = series.nodes().groups().map_or(vec![0; series.node_count()], |groups| groups.codes.clone());
+    let (early, late) =
+        units.split_at(starts.min_by_key(|start| start.abs_diff(units.len() / 2)).unwrap_or(1));
+    let mut community =
+        series.nodes().groups().map_or(vec![0; series.node_count()], |groups| groups.codes.clone());
     for (id, names) in (0..).zip(&found.communities) {
         names.iter().filter_map(|name| places.of(name)).for_each(|node| community[node] = id);
     }
@@ -73,14 +75,22 @@ fn halves(outcome: &Outcome<Options, Trend>, found: &Development) -> Figure<'sta
     let bins = network::bins(&order);
     let [before, after] = [early, late].map(|units| network::mean_weights(series, units, &bins));
     let [early, late] = [early, late].map(|units| {
-        timeline::span(layout, layout.time_of[units[0]] as usize, layout.time_of[units[units.len() - 1]] as usize)
+        timeline::span(
+            layout,
+            layout.time_of[units[0]] as usize,
+            layout.time_of[units[units.len() - 1]] as usize,
+        )
     });
-    let colours = Colours::default().named(series.nodes().groups().map(|groups| groups.levels.clone()).unwrap_or_default());
+    let colours = Colours::default()
+        .named(series.nodes().groups().map(|groups| groups.levels.clone()).unwrap_or_default());
     let map = network::difference_map(network::difference(&before, &after))
         .title("Later half − earlier half")
         .names(network::row_names(series, &bins))
         .communities(bins.iter().map(|bin| Some(community[bin[bin.len() / 2]])).collect(), &colours)
-        .dots("Significant slope", places.cells(found.pairs.iter().map(|pair| [&pair.of.source, &pair.of.target]), &bins));
+        .dots(
+            "Significant slope",
+            places.cells(found.pairs.iter().map(|pair| [&pair.of.source, &pair.of.target]), &bins),
+        );
     let caption = format!(
         "Blue pairs are stronger from {late} than from {early}, and brown ones weaker, as observed. The dots come from the \
          test of the slope over all times.{}",
@@ -91,11 +101,18 @@ fn halves(outcome: &Outcome<Options, Trend>, found: &Development) -> Figure<'sta
 }
 
 /// The weight in every scan of a cohort, for the pairs that differ most across an event.
-pub fn steps<O, F>(outcome: &Outcome<O, F>, stem: &str, measured: &Difference, places: &Places) -> Figure<'static> {
+pub fn steps<O, F>(
+    outcome: &Outcome<O, F>,
+    stem: &str,
+    measured: &Difference,
+    places: &Places,
+) -> Figure<'static> {
     let series = &outcome.series;
     let panels = measured.pairs.iter().take(PAIRS_DRAWN).filter_map(|pair| {
         let ends = [places.of(&pair.source)?, places.of(&pair.target)?];
-        let scan = |(unit, &time): (usize, &u32)| (time as usize, f64::from(series.mean_among(&[unit], &ends)[(0, 1)]));
+        let scan = |(unit, &time): (usize, &u32)| {
+            (time as usize, f64::from(series.mean_among(&[unit], &ends)[(0, 1)]))
+        };
         let chart = Chart::new(clock::axis(outcome), Axis::linear("Weight"))
             .title(format!("{} with {}", shortened(&pair.source, 22), shortened(&pair.target, 22)))
             .height(140.0)
@@ -105,5 +122,6 @@ pub fn steps<O, F>(outcome: &Outcome<O, F>, stem: &str, measured: &Difference, p
     });
     let caption = "Each dot is one scan, and the dashed lines are the means before and after. These are the largest of \
                    many differences, so they overstate the effect.";
-    Figure::small(format!("{stem}-pairs"), Vec::from_iter(panels)).captioned("The pairs that differ most", caption)
+    Figure::small(format!("{stem}-pairs"), Vec::from_iter(panels))
+        .captioned("The pairs that differ most", caption)
 }

@@ -1,6 +1,6 @@
 //! The network on both sides of an event, as nodes and links in one layout.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use blockshift::Series;
 use blockshift::measure::Difference;
@@ -42,14 +42,17 @@ impl Drawing {
     ) -> Self {
         let (sides, is_directed) = (measured.sides.both(), series.is_directed());
         let presence = sides.map(|units| series.presence(units));
-        let present = Vec::from_iter((0..series.node_count()).filter(|&node| presence[0][node] || presence[1][node]));
+        let present =
+            Vec::from_iter((0..series.node_count()).filter(|&node| presence[0][node] || presence[1][node]));
         let (mut nodes, which) = choose(series, sides, present, changed);
         nodes.sort_by_key(|&node| (communities[0][node].or(communities[1][node]), node));
         let means = sides.map(|units| series.mean_among(units, &nodes));
-        let all = (0..nodes.len()).flat_map(|a| (0..if is_directed { nodes.len() } else { a }).map(move |b| [a, b]));
+        let all = (0..nodes.len())
+            .flat_map(|a| (0..if is_directed { nodes.len() } else { a }).map(move |b| [a, b]));
         let all = all.map(|[a, b]| ([a, b], [0, 1].map(|side| means[side][(a, b)].max(0.0))));
         let all = Vec::from_iter(all.filter(|(_, weights)| *weights != [0.0; 2]));
-        let rank: HashMap<usize, usize> = changed.iter().enumerate().rev().map(|(rank, &node)| (node, rank)).collect();
+        let rank: HashMap<usize, usize> =
+            changed.iter().enumerate().rev().map(|(rank, &node)| (node, rank)).collect();
         let pairs = backbone(&all, &Vec::from_iter(nodes.iter().map(|node| rank.contains_key(node))));
         let places = positions(nodes.len(), pairs.iter().map(|&([a, b], _)| (a, b)));
 
@@ -62,7 +65,8 @@ impl Drawing {
         weights.sort_unstable_by(f32::total_cmp);
         let heavy = weights.get(weights.len() * 9 / 10).copied().unwrap_or(1.0);
         let graph = |side: usize| {
-            let (name, fate, other) = [("Before", Fate::Lost, "Lost"), ("After", Fate::Gained, "Gained")][side];
+            let (name, fate, other) =
+                [("Before", Fate::Lost, "Lost"), ("After", Fate::Gained, "Gained")][side];
             let vertex = |(place, &node): (usize, &usize)| Vertex {
                 name: series.nodes().labels()[node].clone(),
                 at: places[place],
@@ -86,25 +90,36 @@ impl Drawing {
                 change: (fate, format!("{other}: at most 1/{CONTRAST} as strong {when}")),
             }
         };
-        let sign = if series.weights() == Weights::Signed { " positive" } else { "" };
+        let sign = if series.weights() == Weights::Signed { "positive " } else { "" };
         let ties = match pairs.len() < all.len() {
-            true => format!("each node's strongest{sign} ties on either side, {} of {}", pairs.len(), counted(all.len(), "in all", "in all")),
-            false => format!("all their{sign} ties"),
+            true => format!(
+                "{} of their {}: each node's strongest, and those of changed nodes that changed most",
+                pairs.len(),
+                counted(all.len(), "", &format!("{sign}ties"))
+            ),
+            false => format!("all their {sign}ties"),
         };
         let caption = format!(
             "Both sides have the same layout, in which tied nodes lie near each other. Drawn are {which}, with {ties}. A heavier \
-             tie is thicker, and a more active node larger. The colours of ties describe the data, and are no test."
+             tie is thicker, and a node with more weight among these is larger. The colours of ties describe the data, and are no test."
         );
         Self { graphs: [0, 1].map(graph), caption }
     }
 
     pub fn figure(self, name: String) -> Figure<'static> {
-        Figure::small(name, self.graphs).at_width(520.0).captioned("The network before and after", self.caption)
+        Figure::small(name, self.graphs)
+            .at_width(520.0)
+            .captioned("The network before and after", self.caption)
     }
 }
 
 /// The nodes to draw, and words for them.
-fn choose(series: &Series, sides: [&[usize]; 2], mut present: Vec<usize>, changed: &[usize]) -> (Vec<usize>, String) {
+fn choose(
+    series: &Series,
+    sides: [&[usize]; 2],
+    mut present: Vec<usize>,
+    changed: &[usize],
+) -> (Vec<usize>, String) {
     let count = counted(present.len(), "node", "nodes");
     if present.len() <= MOST_NODES {
         return (present, format!("all {count}"));
@@ -126,23 +141,27 @@ fn choose(series: &Series, sides: [&[usize]; 2], mut present: Vec<usize>, change
 }
 
 /// Every node's strongest tie on each side, then its second, and so on while there is room. Changed nodes take two
-/// at a turn.
+/// at a turn, and also those that changed most.
 fn backbone(all: &[Pair], is_changed: &[bool]) -> Vec<Pair> {
     // Equal ties are taken in a scrambled order, or the first nodes would look like hubs.
     let scrambled = |pair: usize| (pair as u32).wrapping_mul(0x9E37_79B9);
-    let mut turns = BTreeMap::<usize, usize>::new();
-    for side in 0..2 {
-        let mut order = Vec::from_iter((0..all.len()).filter(|&pair| all[pair].1[side] > 0.0));
-        order.sort_unstable_by_key(|&pair| (std::cmp::Reverse(all[pair].1[side].to_bits()), scrambled(pair)));
+    let claims = |&(ends, [before, after]): &Pair| {
+        [before, after, if ends.iter().any(|&end| is_changed[end]) { (after - before).abs() } else { 0.0 }]
+    };
+    let (claims, mut turns) = (Vec::from_iter(all.iter().map(claims)), vec![usize::MAX; all.len()]);
+    for kind in 0..3 {
+        let mut order = Vec::from_iter((0..all.len()).filter(|&pair| claims[pair][kind] > 0.0));
+        order
+            .sort_unstable_by_key(|&pair| (std::cmp::Reverse(claims[pair][kind].to_bits()), scrambled(pair)));
         let mut taken = vec![0; is_changed.len()];
         for pair in order {
-            for end in all[pair].0 {
+            for end in all[pair].0.into_iter().filter(|&end| kind < 2 || is_changed[end]) {
                 taken[end] += if is_changed[end] { 1 } else { 2 };
-                turns.entry(pair).and_modify(|turn| *turn = taken[end].min(*turn)).or_insert(taken[end]);
+                turns[pair] = turns[pair].min(taken[end]);
             }
         }
     }
-    let mut order = Vec::from_iter(turns);
-    order.sort_unstable_by_key(|&(pair, turn)| (turn, scrambled(pair)));
-    order.iter().take(TIES_PER_NODE * is_changed.len() + MORE_TIES).map(|&(pair, _)| all[pair]).collect()
+    let mut order = Vec::from_iter(0..all.len());
+    order.sort_unstable_by_key(|&pair| (turns[pair], scrambled(pair)));
+    order.iter().take(TIES_PER_NODE * is_changed.len() + MORE_TIES).map(|&pair| all[pair]).collect()
 }

@@ -12,12 +12,13 @@ use crate::detect::left_out;
 use crate::words::{percent, shortened};
 
 /// So many fit on the first screen. Those that the terminal's summary tells are always among them.
-const MOST_ROWS: usize = 7;
+const MOST_ROWS: usize = 10;
 
 pub fn overview(outcome: &Outcome<Detector, Analysis>, turns: &[Turn]) -> Markup {
     let (analysis, provenance) = (&outcome.findings, Provenance::new(outcome));
     let (told, mut rows) = (summary::select(analysis).0, Vec::from_iter(turns));
-    let is_told = |turn: &Turn| told.iter().any(|event| event.point.turn.index == turn.event.point.turn.index);
+    let is_told =
+        |turn: &Turn| told.iter().any(|event| event.point.turn.index == turn.event.point.turn.index);
     rows.sort_by_key(|turn| (!is_told(turn), !turn.event.point.proven));
     let mut smaller = rows.split_off(rows.len().min(MOST_ROWS.max(told.len())));
     for turns in [&mut rows, &mut smaller] {
@@ -25,9 +26,15 @@ pub fn overview(outcome: &Outcome<Detector, Analysis>, turns: &[Turn]) -> Markup
     }
     let mut findings = Vec::from_iter(clock::advice(outcome));
     findings.extend(node_events::lines(analysis, &outcome.series));
-    findings.extend(left_out(&analysis.outliers, &analysis.overview, &outcome.settings.options, &analysis.detection.times));
+    findings.extend(left_out(
+        &analysis.outliers,
+        &analysis.overview,
+        &outcome.settings.options,
+        &analysis.detection.times,
+    ));
     findings.extend(remarks::remarks(outcome));
-    let date = |turn: &Turn| html! { a href={ "#" (turn.target()) } { (shortened(&turn.event.point.time, 60)) } };
+    let date =
+        |turn: &Turn| html! { a href={ "#" (turn.target()) } { (shortened(&turn.event.point.time, 60)) } };
     html! {
         @if !rows.is_empty() {
             h3 { "What happened" }

@@ -4,11 +4,11 @@ use blockshift::Outcome;
 use blockshift::inspect::{InspectOptions, Inspection, UnitSize};
 use maud::html;
 
+use super::clock;
 use super::lookup::Lookup;
 use super::methods::Methods;
 use super::parts::{self, Figure};
 use super::{Illustrated, Page, Section};
-use super::clock;
 use crate::figure::{Axis, Chart, Style, Trace};
 use crate::input::{self, tidying};
 
@@ -19,7 +19,11 @@ impl Illustrated for Outcome<InspectOptions, Inspection> {
         let chart = |title: &str, count: fn(&UnitSize) -> f64| {
             let times = clock::axis_of(self, sizes.iter().map(|size| size.index));
             let trace = Trace::new("", style, sizes.iter().map(count).enumerate());
-            Chart::new(times, Axis::whole(title).including(0.0)).title(title).height(120.0).trace(trace).zooming()
+            Chart::new(times, Axis::whole(title).including(0.0))
+                .title(title)
+                .height(120.0)
+                .trace(trace)
+                .zooming()
         };
         let charts = [chart("Edges", |size| size.edges as f64), chart("Nodes", |size| size.nodes as f64)];
         let caption = "A node counts where it has a tie.";

@@ -10,9 +10,9 @@ use maud::html;
 use serde::Serialize;
 use serde_json::json;
 
+use super::clock;
 use super::files::packed;
 use super::{Section, timeline};
-use super::clock;
 use crate::figure::{Axis, Colours, Sankey};
 use crate::words::{counted, printable, shortened};
 
@@ -141,7 +141,9 @@ impl<'a> Lookup<'a> {
         let stretch = |ends: &[usize]| {
             let [first, last] =
                 [0, 1].map(|end| layout.time_of.partition_point(|&time| (time as usize) < ends[end]));
-            let own = || partners(series, &Vec::from_iter(first..last), (PARTNERS / lists).max(FEWEST_PARTNERS), &rank);
+            let own = || {
+                partners(series, &Vec::from_iter(first..last), (PARTNERS / lists).max(FEWEST_PARTNERS), &rank)
+            };
             (first < last).then(|| (timeline::span(layout, ends[0], ends[1] - 1), own()))
         };
         self.partners = bounds.windows(2).filter_map(stretch).collect();
@@ -151,7 +153,8 @@ impl<'a> Lookup<'a> {
     pub fn companions(&mut self, fit: &Fit) {
         let mut all = vec![Partners::default(); self.series.node_count()];
         for (&node, chances) in fit.nodes.iter().zip(fit.co_clustering.iter().flatten()) {
-            let others = fit.nodes.iter().zip(chances).filter(|&(&other, &chance)| other != node && chance > 0.0);
+            let others =
+                fit.nodes.iter().zip(chances).filter(|&(&other, &chance)| other != node && chance > 0.0);
             let mut strongest = Vec::from_iter(others.map(|(&other, &chance)| (other as usize, chance)));
             strongest.sort_by(|a, b| b.1.total_cmp(&a.1));
             let count = strongest.len();
@@ -205,7 +208,8 @@ impl<'a> Lookup<'a> {
             self.stages.iter().map(|stage| stage.communities[node]).collect(),
             self.remarks_on(node),
             (self.partners.iter())
-.map(|(_, all)| (all[node].count, all[node].strongest.iter().filter_map(on_page).collect())).collect(),
+                .map(|(_, all)| (all[node].count, all[node].strongest.iter().filter_map(on_page).collect()))
+                .collect(),
         )
     }
 

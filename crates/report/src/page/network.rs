@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use blockshift::Series;
-use blockshift::network::Weights;
 use blockshift::analyze::BlockModel;
+use blockshift::network::Weights;
 
 use crate::figure::{Colours, HeatMap};
 use crate::words::shortened;
@@ -31,10 +31,16 @@ impl<'a> Places<'a> {
     }
 
     /// The cells that hold some pairs of nodes, in a map whose rows are these `bins`.
-    pub fn cells<'b>(&self, pairs: impl Iterator<Item = [&'b String; 2]>, bins: &[&[usize]]) -> Vec<[usize; 2]> {
-        let rows: HashMap<usize, usize> = (0..).zip(bins).flat_map(|(row, bin)| bin.iter().map(move |&node| (node, row))).collect();
+    pub fn cells<'b>(
+        &self,
+        pairs: impl Iterator<Item = [&'b String; 2]>,
+        bins: &[&[usize]],
+    ) -> Vec<[usize; 2]> {
+        let rows: HashMap<usize, usize> =
+            (0..).zip(bins).flat_map(|(row, bin)| bin.iter().map(move |&node| (node, row))).collect();
         let row = |name: &str| rows.get(&self.of(name)?).copied();
-        let mut cells = Vec::from_iter(pairs.filter_map(|[source, target]| Some([row(source)?, row(target)?])));
+        let mut cells =
+            Vec::from_iter(pairs.filter_map(|[source, target]| Some([row(source)?, row(target)?])));
         if !self.is_directed {
             cells.extend(cells.clone().into_iter().map(|[row, column]| [column, row]));
         }
@@ -46,7 +52,8 @@ impl<'a> Places<'a> {
 
 /// Whether most pairs have a weight, or weights have signs, so that nodes and links cannot show it all.
 pub fn is_dense(series: &Series) -> bool {
-    let pairs = series.node_count() * series.node_count().saturating_sub(1) / if series.is_directed() { 1 } else { 2 };
+    let pairs = series.node_count() * series.node_count().saturating_sub(1)
+        / if series.is_directed() { 1 } else { 2 };
     series.weights() == Weights::Signed || 2 * series.edge_count() > (pairs * series.unit_count()) as u64
 }
 

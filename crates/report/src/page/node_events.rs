@@ -4,9 +4,9 @@ use blockshift::analyze::{Analysis, NodeEvent};
 use blockshift::measure::{Direction, Quantity};
 use blockshift::{Detector, Outcome};
 
+use super::clock;
 use super::parts::{Figure, Part};
 use super::{tables, timeline};
-use super::clock;
 use crate::analyze::node_events::table;
 use crate::figure::{Axis, Chart, Style, Trace};
 use crate::words::shortened;
@@ -25,8 +25,13 @@ pub fn parts(outcome: &Outcome<Detector, Analysis>) -> Vec<Part<'static>> {
         let chart = Chart::new(clock::axis(outcome), Axis::linear(name).including(0.0))
             .title(format!("{}{way} at {}", shortened(&event.name, 28), shortened(&event.time, 24)))
             .height(80.0)
-            .trace(Trace::new(name, Style::Area, event.strengths.iter().copied()));
-        event.times.into_iter().zip([event.before, event.after]).map(|side| timeline::mean("", side)).fold(chart, Chart::trace)
+            .trace(Trace::new("", Style::Area, event.strengths.iter().copied()));
+        event
+            .times
+            .into_iter()
+            .zip([event.before, event.after])
+            .map(|side| timeline::mean("", side))
+            .fold(chart, Chart::trace)
     };
     let caption = "Each node is judged against its own variation, and the most important come first. The dashed lines are \
                    its means before and after the jump.";

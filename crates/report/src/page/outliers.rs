@@ -6,11 +6,11 @@ use blockshift::network::Layout;
 use blockshift::outliers::Options;
 use maud::html;
 
+use super::clock;
 use super::lookup::Lookup;
 use super::methods::{self, Methods};
 use super::parts::{Figure, Part};
 use super::{Illustrated, Page, Section, measured, opening, tables};
-use super::clock;
 use crate::difference;
 use crate::figure::{Axis, Chart, Event, Sign, Style, Trace};
 use crate::outliers::outlier_table;

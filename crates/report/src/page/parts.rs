@@ -90,7 +90,14 @@ impl<'a> Figure<'a> {
     }
 
     fn of(name: impl Into<String>, panels: Grid<'a>) -> Self {
-        Self { name: name.into(), title: String::new(), caption: String::new(), panels, is_wide: false, width: None }
+        Self {
+            name: name.into(),
+            title: String::new(),
+            caption: String::new(),
+            panels,
+            is_wide: false,
+            width: None,
+        }
     }
 
     /// Adds a panel of another type.

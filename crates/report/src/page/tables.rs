@@ -25,7 +25,11 @@ pub fn named(title: &str, whole: &Table, name: &str) -> Markup {
 
 /// A table whose button saves another `file`, which has the same in a form for spreadsheets.
 pub fn saved_as(title: &str, whole: &Table, file: &Table, name: &str) -> Markup {
-    let first = |Table { name, columns, rows }: &Table| Table { name, columns: columns.clone(), rows: rows.iter().take(MOST_ROWS).cloned().collect() };
+    let first = |Table { name, columns, rows }: &Table| Table {
+        name,
+        columns: columns.clone(),
+        rows: rows.iter().take(MOST_ROWS).cloned().collect(),
+    };
     let table = first(whole);
     let has = |column: usize, is_such: fn(&Cell) -> bool| table.rows.iter().any(|row| is_such(&row[column]));
     let filled = (0..table.columns.len()).filter(|&column| has(column, |cell| *cell != Cell::Empty));

@@ -74,7 +74,9 @@ pub fn activity_name(quantity: Quantity) -> &'static str {
 
 /// A dashed line at a mean, from one index to another.
 pub fn mean(name: &str, ([first, last], mean): ([usize; 2], f64)) -> Trace {
-    Trace::new(name, Style::Dashed, [first, last + 1].map(|index| (before(index), mean))).guide().colour(colour::INK)
+    Trace::new(name, Style::Dashed, [first, last + 1].map(|index| (before(index), mean)))
+        .guide()
+        .colour(colour::INK)
 }
 
 /// What the figures of a whole series are drawn from.
@@ -94,15 +96,17 @@ impl<C, F> Timeline<'_, C, F> {
         let (times, stretches) = (self.detection.times.len(), self.overview.fine_distances.starts.len());
         let caption = [
             Some("Drag across either plot to zoom in, and click a mark for its details.".to_owned()),
-            Some("In the square, a lasting state is a light block on the diagonal, and a return to it a light block off the \
-                  diagonal. Drift fades away from the diagonal, and a cycle makes a grid. Grey stripes are times that \
-                  have no data or were set aside.".to_owned()),
+            Some("In the square, light means alike. A lasting state is a light block on the diagonal, and a return to it a light block off the \
+                  diagonal. Drift fades away from the diagonal, and a cycle makes a grid.".to_owned()),
             (stretches + self.left_out().count() < times)
                 .then(|| format!("The square pools the series into {}.", counted(stretches, "stretch", "stretches"))),
             (self.marks.len() > MOST_MARKS).then(|| format!("The {MOST_MARKS} largest of {} events are marked.", self.marks.len())),
         ];
         let caption = Vec::from_iter(caption.into_iter().flatten()).join(" ");
-        Figure::wide("timeline", [self.activity()]).and(self.square()).at_width(WIDTH).captioned("When it changed", caption)
+        Figure::wide("timeline", [self.activity()])
+            .and(self.square())
+            .at_width(WIDTH)
+            .captioned("When it changed", caption)
     }
 
     fn events(&self) -> Vec<Event> {
@@ -125,14 +129,14 @@ impl<C, F> Timeline<'_, C, F> {
         let style = if outcome.input.units > outcome.input.snapshots { Style::Dots } else { Style::Area };
         let points = overview.activity.iter().map(|unit| (unit.index, unit.value));
         let is_partial = |point: &(usize, f64)| overview.partial_bins.iter().any(|bin| bin.index == point.0);
-        let partial = Trace::new("Partial bin, left out", Style::Rings, points.clone().filter(is_partial));
+        let partial = Trace::new("Partial bin, left out", Style::Dots, points.clone().filter(is_partial));
         let chart = Chart::new(axis(outcome), Axis::linear(quantity).including(0.0))
             .height(120.0)
             .trace(Trace::new("", style, points))
             .trace(partial.colour(colour::GREY));
         // The sides of unproven turns overlap those of the changes, and would clutter the plot.
         let proven = self.marks.iter().filter(|mark| mark.change.is_some());
-        let name = if outcome.series.is_low_rank() { "Of the mean network" } else { "Mean" };
+        let name = if outcome.series.is_low_rank() { "Of a side's mean network" } else { "Mean of a side" };
         let means = proven.flat_map(|mark| &mark.sides).enumerate();
         let means = means.map(|(place, &side)| mean(if place == 0 { name } else { "" }, side));
         means.fold(chart, Chart::trace).events(self.events()).zooming()
@@ -141,12 +145,14 @@ impl<C, F> Timeline<'_, C, F> {
     /// The indices of the snapshots that the search did not see.
     fn left_out(&self) -> impl Iterator<Item = usize> {
         let are_whole_times = self.outcome.input.sampling == Sampling::Snapshots;
-        let outliers = self.outliers.iter().filter(move |_| are_whole_times).map(|(outlier, _)| outlier.index);
+        let outliers =
+            self.outliers.iter().filter(move |_| are_whole_times).map(|(outlier, _)| outlier.index);
         outliers.chain(self.overview.partial_bins.iter().map(|bin| bin.index))
     }
 
     fn square(&self) -> TimeSquare {
-        let (Distances { starts, values }, layout) = (&self.overview.fine_distances, self.outcome.series.layout());
+        let (Distances { starts, values }, layout) =
+            (&self.overview.fine_distances, self.outcome.series.layout());
         let ends = starts.iter().skip(1).copied().chain([layout.times.len()]);
         let left_out = Vec::from_iter(self.left_out());
         let label = |(&start, end): (&usize, usize)| {
@@ -173,17 +179,23 @@ impl<C, F> Timeline<'_, C, F> {
         if let Some(panel) = super::curves::whole(outcome, detection) {
             panels.push(panel);
         } else if detection.given.is_empty() && detection.change_points.is_empty() {
-            let points = detection.scores.iter().enumerate().map(|(split, &value)| (before(split + 1), value));
+            let points =
+                detection.scores.iter().enumerate().map(|(split, &value)| (before(split + 1), value));
             let scores = Chart::new(axis(outcome), Axis::linear("Score").including(0.0))
                 .title("The test of the whole series")
                 .height(120.0)
                 .trace(Trace::new("", Style::Line, points).colour(colour::INK))
-                .level(detection.threshold, format!("Threshold at level {}", outcome.settings.options.test.level));
-            panels.push((scores, "The score is the evidence for a single cut of the whole series.".to_owned()));
+                .level(
+                    detection.threshold,
+                    format!("Threshold at level {}", outcome.settings.options.test.level),
+                );
+            panels
+                .push((scores, "The score is the evidence for a single cut of the whole series.".to_owned()));
         }
         let (charts, readings): (Vec<Chart>, Vec<String>) = panels.into_iter().unzip();
         (!charts.is_empty()).then(|| {
-            Figure::wide("evidence", charts.into_iter().map(Chart::zooming)).captioned("How well each time cuts the series", readings.join(" "))
+            Figure::wide("evidence", charts.into_iter().map(Chart::zooming))
+                .captioned("How well each time cuts the series", readings.join(" "))
         })
     }
 
@@ -191,9 +203,13 @@ impl<C, F> Timeline<'_, C, F> {
         let traces = |mark: &Mark| {
             let colour = if mark.change.is_some() { colour::VERMILION } else { colour::MUTED };
             let peaks = self.overview.peaks.iter().filter(|peak| peak.index == mark.index);
-            let flanks = peaks.flat_map(|peak| &peak.flanks).map(|&(index, size)| (before(index), 100.0 * size));
-            [Trace::new("", Style::Area, flanks).guide(), Trace::new("", Style::Dots, [(before(mark.index), 100.0 * mark.size)])]
-                .map(|trace| trace.colour(colour))
+            let flanks =
+                peaks.flat_map(|peak| &peak.flanks).map(|&(index, size)| (before(index), 100.0 * size));
+            [
+                Trace::new("", Style::Area, flanks).guide(),
+                Trace::new("", Style::Dots, [(before(mark.index), 100.0 * mark.size)]),
+            ]
+            .map(|trace| trace.colour(colour))
         };
         let chart = Chart::new(axis(self.outcome), Axis::linear("Size (%)").including(0.0)).height(110.0);
         let events = self.events().into_iter().filter(|event| !matches!(event.sign, Sign::Outlier(_)));

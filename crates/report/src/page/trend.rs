@@ -5,11 +5,11 @@ use blockshift::diagnostics::trend::{Distance, Gap, Lag, Trend};
 use blockshift::network::Sampling;
 use blockshift::trend::Options;
 
+use super::clock;
 use super::lookup::Lookup;
 use super::methods::{self, Methods};
 use super::parts::Figure;
 use super::{Illustrated, Page, Section, development, opening};
-use super::clock;
 use crate::figure::{Axis, Chart, Style, Trace, colour};
 use crate::words::rounded;
 
@@ -81,8 +81,7 @@ impl Illustrated for Outcome<Options, Trend> {
 /// Distance against time, with a line for each of a few gaps.
 fn over_time(outcome: &Outcome<Options, Trend>) -> Chart {
     let trend = &outcome.findings;
-    let chart =
-        Chart::new(clock::axis_of(outcome, trend.indices.iter().copied()), Axis::linear("Distance"));
+    let chart = Chart::new(clock::axis_of(outcome, trend.indices.iter().copied()), Axis::linear("Distance"));
     let shown = trend.gaps.iter().zip(&trend.lags).step_by(trend.gaps.len().div_ceil(MOST_GAPS).max(1));
     let line = |(gap, lag): (&Gap, &Lag)| {
         let style = if lag.distances.len() > MOST_DOTS { Style::Line } else { Style::Joined };

@@ -90,3 +90,11 @@ fn a_heat_map_shows_all_names_or_none() {
         );
     }
 }
+
+#[test]
+fn a_colour_is_used_again_only_when_none_is_left() {
+    let stages: Vec<Vec<Option<u32>>> =
+        (0..4).map(|stage| (0..10).map(|id| Some(10 * stage + id)).collect()).collect();
+    let colours = Colours::new(stages.iter().map(Vec::as_slice));
+    assert_eq!((0..40).map(|id| colours.of(id)).collect::<std::collections::HashSet<_>>().len(), 40);
+}

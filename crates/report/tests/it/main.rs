@@ -1,5 +1,6 @@
 //! The page, the figures and the output folder.
 
+mod events;
 mod figures;
 mod page;
 mod save;

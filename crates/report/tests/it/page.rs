@@ -79,8 +79,8 @@ fn inflate(analysis: &mut Analysis) {
     analysis.detection.curve.clone_from(&analysis.detection.scores);
     analysis.overview.activity =
         (0..times).map(|index| Activity { index, value: noise(index, 999) as f64 }).collect();
-    analysis.overview.distances.starts = (0..250).map(|cell| 20 * cell).collect();
-    analysis.overview.distances.values = square(250);
+    analysis.overview.fine_distances.starts = (0..400).map(|cell| 12 * cell).collect();
+    analysis.overview.fine_distances.values = square(400);
     let rates = square(K).into_iter().map(|row| row.into_iter().map(f64::from).collect()).collect();
     let model = BlockModel {
         members: analysis.names.chunks(4).take(K).map(<[String]>::to_vec).collect(),

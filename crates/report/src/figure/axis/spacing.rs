@@ -38,7 +38,8 @@ impl Spacing {
         let least = least_step(&positions)?;
         let lengths = Vec::from_iter(steps(&positions).map(|step| step / least));
         let is_long = |length: f64| length > EVEN;
-        let (long, all) = (lengths.iter().filter(|&&own| is_long(own)), lengths.iter().filter(|&&own| own > 0.0));
+        let (long, all) =
+            (lengths.iter().filter(|&&own| is_long(own)), lengths.iter().filter(|&&own| own > 0.0));
         let is_regular = are_bins || long.count() as f64 <= (1.0 - REGULAR_SHARE) * all.count() as f64;
         let mut spacing = Self { positions: vec![0.0], gaps: Vec::new(), moments };
         for (before, length) in lengths.into_iter().enumerate() {
@@ -72,7 +73,11 @@ impl Spacing {
             let next = moments.partition_point(|&moment| moment < round);
             let Some(&moment) = moments.get(next) else { break };
             if moment == round || self.gaps.binary_search(&next).is_ok() {
-                let exact = if *clock == Clock::Plain && moment > round { Bin::round_number(least / 10.0) } else { step };
+                let exact = if *clock == Clock::Plain && moment > round {
+                    Bin::round_number(least / 10.0)
+                } else {
+                    step
+                };
                 ticks.push((next as f64, clock.label(moment, exact)));
                 round = moment;
             } else {

@@ -47,7 +47,13 @@ impl<'a> Palette<'a> {
         if low < 0.0 && high > 0.0 {
             Self { quantity, ramp: Ramp::DIVERGING, low: low.min(-high), high: high.max(-low), power: 1.0 }
         } else {
-            Self { quantity, ramp: Ramp::SEQUENTIAL, low, high: if high > low { high } else { low + 1.0 }, power }
+            Self {
+                quantity,
+                ramp: Ramp::SEQUENTIAL,
+                low,
+                high: if high > low { high } else { low + 1.0 },
+                power,
+            }
         }
     }
 
@@ -90,7 +96,8 @@ impl<'a> Palette<'a> {
         let below = if finite().any(|&value| value < self.low) { "≤ " } else { "" };
         let above = if finite().any(|&value| value > self.high) { "≥ " } else { "" };
         let ends = [format!("{below}{}", number(self.low)), format!("{above}{}", number(self.high))];
-        let title = format!("{}{}", self.quantity, if self.power > 1.0 { " (square-root scale)" } else { "" });
+        let title =
+            format!("{}{}", self.quantity, if self.power > 1.0 { " (square-root scale)" } else { "" });
         let bar = [left + text::width(&ends[0]) + 6.0, right - text::width(&ends[1]) - 6.0];
         html! {
             (self.image(&(0..=255).step_by(3).collect::<Vec<u8>>(), 1, [bar, [top, top + 8.0]], None))

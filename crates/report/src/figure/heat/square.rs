@@ -5,11 +5,11 @@ use maud::{Markup, html};
 use super::palette::{Cells, Palette};
 use crate::figure::axis::Scale;
 use crate::figure::chart::{LEFT_MARGIN, RIGHT_MARGIN};
-use crate::figure::colour::FAINT;
+use crate::figure::colour::GREY;
 use crate::figure::text::{self, px};
-use crate::figure::{Axis, Canvas, Drawing, Event, Picture, Sign, line, rectangle};
+use crate::figure::{Axis, Canvas, Drawing, Event, Picture, Sign, Style, legend, line, rectangle};
 
-const TITLE: &str = "Distance between two times; light is alike";
+const TITLE: &str = "How far apart every two times are";
 
 /// A symmetric matrix of distances between stretches of time.
 pub struct TimeSquare {
@@ -26,7 +26,8 @@ pub struct TimeSquare {
 impl TimeSquare {
     /// Noise sets a floor under all distances, and one odd snapshot should not take up the whole scale.
     fn palette(&self) -> Palette<'static> {
-        let mut apart = Vec::from_iter(self.values.iter().enumerate().flat_map(|(row, values)| &values[..row]).copied());
+        let mut apart =
+            Vec::from_iter(self.values.iter().enumerate().flat_map(|(row, values)| &values[..row]).copied());
         apart.sort_unstable_by(f64::total_cmp);
         let range = [1, 97].map(|percent| apart.get(apart.len() * percent / 100).copied().unwrap_or(0.0));
         Palette::new("Distance", range, 1.0)
@@ -34,7 +35,8 @@ impl TimeSquare {
 
     /// Each event is a cross on the diagonal that reaches to its neighbours, so that they frame the stretches between.
     fn crosses(&self, x: &Scale, canvas: Canvas) -> Markup {
-        let mut events = Vec::from_iter(self.events.iter().filter(|event| !matches!(event.sign, Sign::Outlier(_))));
+        let mut events =
+            Vec::from_iter(self.events.iter().filter(|event| !matches!(event.sign, Sign::Outlier(_))));
         events.sort_by(|a, b| a.at.total_cmp(&b.at));
         let cross = |(place, event): (usize, &&Event)| {
             let bounds = |other: &&&Event| other.sign == Sign::Proven || event.sign != Sign::Proven;
@@ -61,8 +63,11 @@ impl Drawing for TimeSquare {
         let edge = |&start: &f64| (1e5 * (x.at(start) - left) / (right - left)).round() / 1e5;
         let edges = Some(self.starts.iter().map(edge).collect());
         let cells = Cells { values: &self.values, rows: &self.labels, columns: &self.labels, edges };
-        let left_out = self.left_out.iter().map(|place| [-0.5, 0.5].map(|side| x.at(place + side)));
+        let mut stripes = x.gaps();
+        stripes.extend(self.left_out.iter().map(|place| [-0.5, 0.5].map(|side| x.at(place + side))));
         let (lift, bottom) = (px(top - left), top + right - left);
+        let entry = (!stripes.is_empty()).then(|| legend::entry("No data, or set aside", Style::Bars, GREY));
+        let (legend, legend_height) = legend::draw(&entry, x.pixels, bottom + 42.0);
         let body = html! {
             (title)
             // Within these, a time has the same coordinate on both axes.
@@ -70,12 +75,12 @@ impl Drawing for TimeSquare {
             g transform={ "translate(0 " (lift) ")" } {
                 g.square data-zoom=[canvas.interactive.then(|| x.zoom())] {
                     @if !self.values.is_empty() { (palette.raster(&cells, [x.pixels; 2], canvas)) }
-                    @for gap in x.gaps().into_iter().chain(left_out) { (rectangle(gap, x.pixels, FAINT, None)) (rectangle(x.pixels, gap, FAINT, None)) }
+                    @for &gap in &stripes { (rectangle(gap, x.pixels, GREY, None)) (rectangle(x.pixels, gap, GREY, None)) }
                     (self.crosses(&x, canvas))
                 }
             }
-            (palette.key(&self.values, x.pixels, bottom + 10.0))
+            (palette.key(&self.values, x.pixels, bottom + 10.0)) (legend)
         };
-        Picture { height: bottom + 42.0, body }
+        Picture { height: bottom + 42.0 + legend_height, body }
     }
 }
