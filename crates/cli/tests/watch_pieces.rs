@@ -108,7 +108,8 @@ impl Site {
         let mut command = Command::new(Path::new(env!("CARGO_BIN_EXE_blockshift")));
         command
             .current_dir(self.folder.path())
-            .args(["watch", input, "--json", "--state", "state", "--bin", self.bin]);
+            .args(["watch", "--json", "--state", "state", "--bin", self.bin])
+            .args(input.split(' '));
         let out = File::create(self.path("out")).unwrap();
         let mut child = command.stdin(Stdio::piped()).stdout(out).stderr(Stdio::piped()).spawn().unwrap();
         for piece in piped {
@@ -225,4 +226,20 @@ fn however_a_log_is_cut_rotated_or_piped_its_alarms_are_the_same() {
             );
         }
     }
+}
+
+#[test]
+fn a_snapshot_that_was_open_at_the_end_of_a_range_is_not_counted_twice() {
+    let (time, bin) = STYLES[0];
+    let [log, _] = draw(&mut Seed(1).generator(0), time);
+    let mut site = Site { folder: tempfile::tempdir().unwrap(), bin, alarms: String::new(), writes: 0 };
+    let cuts = ["27,", "29,"].map(|day| log.iter().position(|line| line.starts_with(day)).unwrap() + 40);
+    site.append("log.csv", log[..cuts[0]].concat().as_bytes());
+    site.watch("log.csv --to 25", &[]);
+    site.watch("log.csv", &[]);
+    site.append("log.csv", log[cuts[0]..cuts[1]].concat().as_bytes());
+    site.watch("log.csv --to 27", &[]);
+    site.append("log.csv", log[cuts[1]..].concat().as_bytes());
+    site.watch("log.csv", &[]);
+    assert_eq!(site.alarms, expected(&log, bin));
 }

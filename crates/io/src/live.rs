@@ -238,6 +238,7 @@ impl Log {
         }
         let (none, inherited) = (Labels::default(), std::mem::take(&mut source.inherited));
         let Some(form) = &mut self.form else { return Ok(()) };
+        self.backlog.begin_rows();
         let before = source.cells.take().unwrap_or_else(|| form.cells.clone());
         let mut reader = Reader {
             delimiter: form.delimiter,

@@ -129,6 +129,8 @@ impl Args {
                     !self.follow,
                     "`follow` takes one file\nhint: to watch several, run again and again with `state`"
                 );
+                // The place up to which rows were read says nothing once the whole has been.
+                files = Files::default();
                 watching.read_whole()?;
             }
         }

@@ -11,13 +11,17 @@ use crate::limits;
 /// A few rows this many steps before all others have no true date, like those of 1970.
 const DISTANT: f64 = 1000.0;
 
-/// Source, target, weight, and a hash of the time as it was written.
+/// Source, target, weight, and a hash of the time as it was written. A sum that was read from a whole input has 0.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Row(pub u32, pub u32, pub f32, pub u32);
 
 impl Row {
     fn key(&self) -> [u32; 3] {
         [self.0, self.1, self.3]
+    }
+
+    fn is_sum(&self) -> bool {
+        self.3 == 0
     }
 }
 
@@ -46,7 +50,10 @@ impl Bucket {
                 let left = counts.get_mut(&row.key()).filter(|left| **left > 0);
                 left.map(|left| *left -= 1).is_none()
             };
-            self.rows = old.iter().filter(is_kept).chain(new).copied().collect();
+            // Single rows never match a sum of them.
+            let has_rows = new.iter().any(|row| !row.is_sum());
+            let old = old.iter().filter(|row| !(has_rows && row.is_sum()));
+            self.rows = old.filter(is_kept).chain(new).copied().collect();
         } else if let Some(at) = starts().find(|&at| opens_with(&old[at..])) {
             let repeated = new.len().min(old.len() - at);
             self.rows.drain(self.carried..self.carried + repeated);
@@ -120,6 +127,13 @@ impl Backlog {
     pub fn begin_file(&mut self) {
         let earliest = self.earliest.take();
         self.open.iter_mut().for_each(|bucket| bucket.merge(earliest.is_some_and(|at| at < bucket.position)));
+    }
+
+    /// Single rows follow. Sums of a whole input then count as from another file.
+    pub fn begin_rows(&mut self) {
+        if self.open.iter().any(|bucket| bucket.rows[bucket.carried..].last().is_some_and(Row::is_sum)) {
+            self.begin_file();
+        }
     }
 
     /// Sets the clock as if the rows had come in time order.

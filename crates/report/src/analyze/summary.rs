@@ -110,10 +110,13 @@ pub fn verdict(outcome: &Outcome<Detector, Analysis>) -> String {
             let drifts = analysis.segments.iter().filter_map(|segment| segment.trend.as_ref());
             let drifts = drifts.clone().any(|trend| trend.p_value * drifts.clone().count() as f64 <= level)
                 || analysis.turning_points.iter().any(|point| !point.proven && point.turn.beyond_noise);
-            format!(
-                "The network changed{how_often} (p = {p_value}).{}",
-                if drifts { " It also drifts." } else { "" }
-            )
+            // Only the given times were tested, so a change at another would pass for drift.
+            let also = if detection.given.is_empty() {
+                " It also drifts."
+            } else {
+                " It also varies at other times."
+            };
+            format!("The network changed{how_often} (p = {p_value}).{}", if drifts { also } else { "" })
         }
         Verdict::Drifting => {
             let pace = pace(analysis.pace, outcome.series.layout());

@@ -93,7 +93,7 @@ pub fn key(events: &[Event]) -> impl Iterator<Item = Trace> {
         numbered(Sign::Unproven).then(|| entry("Turning point, not proven", Sign::Unproven)),
         outlier.map(|event| entry("Outlier", event.sign)),
         (events.iter().filter(|event| !event.badge.is_empty()).count() > 1)
-            .then(|| legend::entry("(1 is the largest)", Style::Dots, "none")),
+            .then(|| legend::entry("Numbers rank the events by size", Style::Dots, "none")),
     ]
     .into_iter()
     .flatten()
