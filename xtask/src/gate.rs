@@ -4,25 +4,20 @@ mod designs;
 mod development;
 mod measures;
 mod models;
+mod page;
 mod published;
 mod rows;
 pub mod series;
 mod who;
 
-use std::fmt::Write;
-use std::fs;
-
 use anyhow::{Context, Result, ensure};
 use blockshift::Run;
 use rayon::prelude::*;
 
-use crate::in_repository;
 use measures::LEVEL;
+use page::Measured;
 use rows::{Bound, Row};
 
-const PAGE: &str = "docs/gate.md";
-/// The page is rewritten from this line on.
-const MARK: &str = "<!-- `cargo xtask gate` writes all that follows. -->";
 /// A sound row misses its bound by this many standard errors once in 700 runs.
 const TOLERANCE: f64 = 3.0;
 
@@ -41,31 +36,25 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let (mut page, mut failures) = (String::new(), 0);
+        let (mut measured, mut failures) = (Vec::new(), 0);
         for (section, mut rows) in rows::sections() {
             let is_asked =
                 |row: &Row| self.only.iter().any(|word| section.contains(word) || row.name.contains(word));
             rows.retain(|row| self.only.is_empty() || is_asked(row));
-            write!(page, "\n## {section}\n\n| Series | Count | Share | Bound |\n|---|---|---|---|\n")?;
             for row in rows {
                 let count = self.replicates.unwrap_or(400)
                     / if matches!(row.bound, Bound::AtLeast(_)) { 4 } else { 1 };
                 let (share, count) =
                     measure(&row, count, &Run::seeded(self.seed).child(section).child(row.name))?;
                 let holds = row.bound.holds(share, count);
-                let mark = if holds { "" } else { "**" };
-                let line =
-                    format!("| {} | {count} | {mark}{share:.3}{mark} | {} |", row.name, row.bound.describe());
-                println!("{line}");
-                writeln!(page, "{line}")?;
+                let mark = if holds { "" } else { " OUT OF BOUNDS" };
+                println!("{section}: {}: {share:.3} of {count} ({}){mark}", row.name, row.bound.describe());
+                measured.push(Measured { section, name: row.name, count, share, bound: row.bound });
                 failures += usize::from(!holds);
             }
         }
         if self.only.is_empty() && self.replicates.is_none() && self.seed == 0 {
-            let old = fs::read_to_string(in_repository(PAGE))?;
-            let (introduction, _) =
-                old.split_once(MARK).with_context(|| format!("{PAGE} lacks the line {MARK}"))?;
-            fs::write(in_repository(PAGE), format!("{introduction}{MARK}\n{page}"))?;
+            page::write(&measured)?;
         }
         ensure!(failures == 0, "{failures} rows are out of bounds");
         Ok(())

@@ -93,7 +93,7 @@ fn scaled(rng: &mut Generator, factor: f64) -> Series {
     moved(rng, 100, 0).scaled(rng, RATES, |t, _, _, _| if t < BEFORE { 1.0 } else { factor }).series()
 }
 
-/// Print the tables of docs/watch.md
+/// Print the tables on the watcher in docs/gate.md
 #[derive(clap::Args)]
 pub struct Args {
     /// Series for each row

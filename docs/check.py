@@ -1,0 +1,106 @@
+"""Runs every `console` example of the manual, and compares the pages with what the program prints today.
+
+Usage: python docs/check.py PATH_TO_BLOCKSHIFT [--write]
+
+With --write it rewrites the outputs, the figures, the options and the glossary instead.
+"""
+
+from __future__ import annotations
+
+import difflib
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+DOCS = Path(__file__).resolve().parent
+MARK = "<!-- docs/check.py writes all that follows. -->\n"
+# A command, with any lines that continue it, and then its output.
+EXAMPLE = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+ALARM = 3
+
+
+def run(command: str, folder: Path) -> str:
+    done = subprocess.run(command, shell=True, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    if done.returncode not in (0, ALARM):
+        sys.exit(f"{command} failed:\n{done.stdout}")
+    return done.stdout
+
+
+def with_outputs(text: str, folder: Path) -> str:
+    """A line `…` in an output stands for any lines."""
+
+    def example(found: re.Match[str]) -> str:
+        command, shown = found.groups()
+        output = run(command, folder)
+        pattern = "".join("(?:.*\n)*" if line == "…\n" else re.escape(line) for line in shown.splitlines(True))
+        return f"$ {command}\n{shown if re.fullmatch(pattern, output) else output}"
+
+    return re.sub(r"(?s)(?<=```console\n).*?(?=```)", lambda block: EXAMPLE.sub(example, block[0]), text)
+
+
+def options(folder: Path) -> str:
+    """Each option once, under the commands that have it."""
+    names = re.findall(r"^  (\w+)  ", run("blockshift --help", folder), re.MULTILINE)
+    commands = [name for name in names if name != "help"]
+    users: dict[str, list[str]] = {}
+    for command in commands:
+        long_help = run(f"blockshift {command} --help", folder)
+        for flag, words in re.findall(r"^ {2,6}(-.*)\n((?: {10}.*\n|\n)+)", long_help, re.MULTILINE):
+            words = re.sub(r"- ([\w-]+): +(.*)", r"`\1`: \2.", words).replace("Possible values:", "")
+            paragraphs = [" ".join(part.split()).rstrip(".") for part in words.split("\n\n") if part.strip()]
+            meaning = ". ".join(paragraphs).replace(". [", " [").replace("|", r"\|")
+            if "--help" not in flag:
+                users.setdefault(f"- `{flag}`: {meaning}\n", []).append(command)
+    sections: dict[str, str] = {}
+    for line, own in sorted(users.items(), key=lambda item: -len(item[1])):
+        lacking = [command for command in commands if command not in own]
+        is_common = 2 * len(lacking) < len(own)
+        listed = ", ".join(f"`{command}`" for command in (lacking if is_common else own))
+        title = ("All commands" + f" but {listed}" * bool(lacking)) if is_common else listed
+        sections[title] = sections.get(title, "") + line
+    return "".join(f"\n## {title}\n\n{lines}" for title, lines in sections.items())
+
+
+def glossary() -> str:
+    """The report's terms, without the meanings that hold on one command's page alone."""
+    lines = (DOCS.parent / "crates/report/assets/terms.txt").read_text().splitlines()
+    terms = sorted((line.split(": ", 1) for line in lines), key=lambda entry: entry[0].lower())
+    return "\n" + "".join(f"- **{term}.** {meaning}\n" for term, meaning in terms if "(" not in term)
+
+
+def current(page: Path, folder: Path) -> str:
+    (folder / "fixtures").symlink_to(DOCS.parent / "fixtures")
+    text = with_outputs(page.read_text(), folder)
+    if MARK in text:
+        text = text.split(MARK)[0] + MARK + (options(folder) if page.stem == "options" else glossary())
+    return text
+
+
+def main(program: Path, write: bool) -> None:
+    os.environ["PATH"] = f"{program.parent}{os.pathsep}{os.environ['PATH']}"
+    stale: list[str] = []
+    for page in [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]:
+        with tempfile.TemporaryDirectory() as scratch:
+            old, new = page.read_text(), current(page, Path(scratch))
+            # `figures/examples/X` is the file X that the page's examples wrote.
+            for name in re.findall(r"figures/examples/(\S+\.svg)", new):
+                drawn, kept = Path(scratch, name), DOCS / "figures/examples" / name
+                if not drawn.exists():
+                    sys.exit(f"no example of {page.name} draws {name}")
+                if write:
+                    kept.parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copy(drawn, kept)
+        if write:
+            page.write_text(new)
+        else:
+            stale += difflib.unified_diff(old.splitlines(True), new.splitlines(True), page.name, "today")
+    if stale:
+        sys.exit("".join(stale) + "The manual is out of date. Run this with --write, and read the pages again.")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).resolve(), "--write" in sys.argv[2:])
