@@ -24,7 +24,9 @@ ALARM = 3
 
 
 def run(command: str, folder: Path) -> str:
-    done = subprocess.run(command, shell=True, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    done = subprocess.run(
+        command, shell=True, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
     if done.returncode not in (0, ALARM):
         sys.exit(f"{command} failed:\n{done.stdout}")
     return done.stdout
@@ -36,33 +38,39 @@ def with_outputs(text: str, folder: Path) -> str:
     def example(found: re.Match[str]) -> str:
         command, shown = found.groups()
         output = run(command, folder)
-        pattern = "".join("(?:.*\n)*" if line == "…\n" else re.escape(line) for line in shown.splitlines(True))
+        pattern = "".join(
+            "(?:.*\n)*" if line == "…\n" else re.escape(line) for line in shown.splitlines(True)
+        )
         return f"$ {command}\n{shown if re.fullmatch(pattern, output) else output}"
 
     return re.sub(r"(?s)(?<=```console\n).*?(?=```)", lambda block: EXAMPLE.sub(example, block[0]), text)
 
 
 def options(folder: Path) -> str:
-    """Each option once, under the commands that have it."""
+    """Each option once, under its heading in the help, with the commands that have it."""
     names = re.findall(r"^  (\w+)  ", run("blockshift --help", folder), re.MULTILINE)
-    commands = [name for name in names if name != "help"]
-    users: dict[str, list[str]] = {}
-    for command in commands:
-        long_help = run(f"blockshift {command} --help", folder)
-        for flag, words in re.findall(r"^ {2,6}(-.*)\n((?: {10}.*\n|\n)+)", long_help, re.MULTILINE):
-            words = re.sub(r"- ([\w-]+): +(.*)", r"`\1`: \2.", words).replace("Possible values:", "")
-            paragraphs = [" ".join(part.split()).rstrip(".") for part in words.split("\n\n") if part.strip()]
-            meaning = ". ".join(paragraphs).replace(". [", " [").replace("|", r"\|")
-            if "--help" not in flag:
-                users.setdefault(f"- `{flag}`: {meaning}\n", []).append(command)
-    sections: dict[str, str] = {}
-    for line, own in sorted(users.items(), key=lambda item: -len(item[1])):
-        lacking = [command for command in commands if command not in own]
-        is_common = 2 * len(lacking) < len(own)
-        listed = ", ".join(f"`{command}`" for command in (lacking if is_common else own))
-        title = ("All commands" + f" but {listed}" * bool(lacking)) if is_common else listed
-        sections[title] = sections.get(title, "") + line
-    return "".join(f"\n## {title}\n\n{lines}" for title, lines in sections.items())
+    users: dict[tuple[str, str], list[str]] = {}
+    for command in [name for name in names if name not in ("help", "completions")]:
+        parts = re.split(r"^(\w.*):\n", run(f"blockshift {command} --help", folder), flags=re.MULTILINE)
+        for heading, entries in zip(parts[1::2], parts[2::2], strict=True):
+            for flag, words in re.findall(r"^ {2,6}(-.*)\n((?: {10}.*\n|\n)+)", entries, re.MULTILINE):
+                if "--help" not in flag:
+                    users.setdefault((heading, f"- `{flag}`: {meaning(words)}\n"), []).append(command)
+    sections: dict[str, dict[str, str]] = {}
+    for (heading, line), commands in users.items():
+        lists, whose = sections.setdefault(heading, {}), ", ".join(f"`{name}`" for name in commands)
+        lists[whose] = lists.get(whose, "") + line
+    return "".join(
+        f"\n## {heading}\n" + "".join(f"\nFor {whose}:\n\n{lines}" for whose, lines in lists.items())
+        for heading, lists in sections.items()
+    )
+
+
+def meaning(help_text: str) -> str:
+    """An option's paragraphs and possible values as one line."""
+    text = re.sub(r"- ([\w-]+): +(.*)", r"`\1`: \2.", help_text).replace("Possible values:", "")
+    paragraphs = [" ".join(part.split()).rstrip(".") for part in text.split("\n\n") if part.strip()]
+    return ". ".join(paragraphs).replace(". [", " [")
 
 
 def glossary() -> str:
@@ -99,7 +107,9 @@ def main(program: Path, write: bool) -> None:
         else:
             stale += difflib.unified_diff(old.splitlines(True), new.splitlines(True), page.name, "today")
     if stale:
-        sys.exit("".join(stale) + "The manual is out of date. Run this with --write, and read the pages again.")
+        sys.exit(
+            "".join(stale) + "The manual is out of date. Run this with --write, and read the pages again."
+        )
 
 
 if __name__ == "__main__":

@@ -1,20 +1,21 @@
 // Enlarging a figure. A heat map is drawn again, with room for the name of every row.
 
 const ROW = 13;
-const NAME_ROOM = 170;
+const LETTER = 7;
 
 function namedMap(parent, image) {
   const { rows, columns, width, height } = heatMap(image);
-  const [across, down] = [width, height].map((count) => NAME_ROOM + ROW * count);
+  const room = 10 + LETTER * Math.max(...[...rows, ...(columns ?? [])].map((name) => name.length));
+  const [across, down] = [width, height].map((count) => room + ROW * count);
   const svg = shape("svg", parent, { width: across, height: down, viewBox: `0 0 ${across} ${down}`, "font-size": 11 });
   const { x, y, width: side } = image.getBBox();
   const scale = `scale(${(ROW * width) / side} ${(ROW * height) / image.getBBox().height})`;
-  const map = shape("g", svg, { transform: `translate(${NAME_ROOM} ${NAME_ROOM}) ${scale} translate(${-x} ${-y})` });
+  const map = shape("g", svg, { transform: `translate(${room} ${room}) ${scale} translate(${-x} ${-y})` });
   for (const part of [image, ...image.parentNode.querySelectorAll(".dots")]) map.append(part.cloneNode(true));
-  const at = (place) => NAME_ROOM + ROW * place + 10;
-  rows.forEach((name, row) => shape("text", svg, { x: NAME_ROOM - 5, y: at(row), "text-anchor": "end", fill: INK }, name));
+  const at = (place) => room + ROW * place + 10;
+  rows.forEach((name, row) => shape("text", svg, { x: room - 5, y: at(row), "text-anchor": "end", fill: INK }, name));
   (columns ?? rows).forEach((name, column) => {
-    shape("text", svg, { transform: `translate(${at(column)} ${NAME_ROOM - 5}) rotate(-90)`, fill: INK }, name);
+    shape("text", svg, { transform: `translate(${at(column)} ${room - 5}) rotate(-90)`, fill: INK }, name);
   });
 }
 

@@ -49,7 +49,7 @@ function drawAxes(svg, frame, { left, right, top, bottom, x, y, range }) {
   const upright = `translate(13 ${(top + y(range[0])) / 2}) rotate(-90)`;
   shape("text", svg, { transform: upright, "text-anchor": "middle", fill: INK }, frame.quantity);
   for (const [from, to] of frame.gaps) shape("rect", svg, { x: x(from), y: top, width: x(to) - x(from), height: bottom - top, fill: FAINT });
-  drawTicks(svg, frame.ticks, x, bottom, right + 14);
+  drawTicks(svg, frame.ticks, x, bottom, [0, right + 14]);
   shape("text", svg, { x: (left + right) / 2, y: bottom + 37, "text-anchor": "middle", fill: INK }, frame.axis);
 }
 
@@ -118,7 +118,7 @@ function tableOf(title, headings) {
 }
 
 function listCommunities(frame, node) {
-  const body = tableOf("Its fitted community", ["time", "community", "most often with"]);
+  const body = tableOf(`Its community${frame.stages.length < frame.columns.length ? ", fitted to whole stretches of time" : ""}`, ["time", "community", "most often with"]);
   for (const { id, label, stages } of spells(frame, node)) {
     const row = body.insertRow();
     element("td", row, label);

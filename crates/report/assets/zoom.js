@@ -8,11 +8,10 @@ const views = new WeakMap();
 const viewOf = (figure) => views.get(figure) ?? [0, 1];
 let clips = 0;
 
-function drawTicks(parent, ticks, x, y, room) {
-  let freeFrom = 0;
+function drawTicks(parent, ticks, x, y, [freeFrom, end]) {
   for (const [share, label] of ticks) {
     const half = 3.6 * label.length;
-    if (x(share) - half < freeFrom || x(share) + half > room) continue;
+    if (x(share) - half < freeFrom || x(share) + half > end) continue;
     freeFrom = x(share) + half + 4;
     shape("line", parent, { x1: x(share), x2: x(share), y1: y, y2: y + 4, stroke: GREY });
     shape("text", parent, { x: x(share), y: y + 18, "text-anchor": "middle", fill: MUTED }, label);
@@ -44,7 +43,7 @@ function zoomPlot(plot, [from, to]) {
   const ruler = svg.querySelector(".ruler");
   const level = ticks[within(Math.log2(factor), ticks.length)].filter(([share]) => from <= share && share <= to);
   ruler.replaceChildren();
-  drawTicks(ruler, level, x, Number(ruler.dataset.y), svg.viewBox.baseVal.width);
+  drawTicks(ruler, level, x, ...JSON.parse(ruler.dataset.place));
 }
 
 function zoom(figure, [from, to]) {

@@ -33,7 +33,7 @@ def check_second_renderer(page: Page, report: Path) -> None:
 
 
 def check_sharpness(figure: Path) -> None:
-    """A heat map has a pixel for every one that it covers, so that a viewer which smooths has nothing to blur."""
+    """A heat map has a pixel for each that it covers, so a viewer has nothing to blur."""
     for image in ElementTree.parse(figure).findall(".//{*}image"):
         data = image.attrib["{http://www.w3.org/1999/xlink}href"].split(",")[1]
         width, height = Image.open(io.BytesIO(base64.b64decode(data))).size

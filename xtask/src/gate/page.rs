@@ -35,9 +35,13 @@ pub fn write(rows: &[Measured]) -> Result<()> {
 }
 
 fn summary(rows: &[Measured]) -> Result<String> {
-    let mut page = "\n## The gate, by section\n\n| Section | Rows | False alarms | Right answers |\n|---|---|---|---|\n".to_owned();
+    let mut page =
+        "\n## The gate, by section\n\n| Section | Rows | False alarms | Right answers |\n|---|---|---|---|\n"
+            .to_owned();
     for section in rows.chunk_by(|a, b| a.section == b.section) {
-        let shares = |is: fn(Bound) -> bool| Vec::from_iter(section.iter().filter(|row| is(row.bound)).map(|row| row.share));
+        let shares = |is: fn(Bound) -> bool| {
+            Vec::from_iter(section.iter().filter(|row| is(row.bound)).map(|row| row.share))
+        };
         let alarms = shares(|bound| matches!(bound, Bound::Level));
         let answers = shares(|bound| matches!(bound, Bound::AtLeast(_) | Bound::Coverage(_)));
         if let count @ 1.. = alarms.len() + answers.len() {

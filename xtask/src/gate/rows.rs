@@ -118,7 +118,7 @@ fn wandering_nulls() -> Vec<Row> {
         null("for 20 snapshots, 30", turnover(20.0)),
         null("5% of friendships are renewed a step, 40", friendships(0.05, 0.0, 40)),
         row(
-            "5% of friendships, and one snapshot in four has other contacts altogether, 40",
+            "false alarms where 5% of friendships are renewed a step, and one snapshot in four has other contacts altogether, 40",
             Bound::Limit,
             alarm(detector()),
             |rng| {

@@ -88,7 +88,7 @@ pub fn rows() -> Vec<Row> {
             total_wanders(0.8, 0.3, 30),
         ),
         row(
-            "the same where each node's activity wanders as AR(0.7)",
+            "false alarms of `--periods` where each node's activity wanders as AR(0.7)",
             Bound::Limit,
             apart(),
             nodes_wander(0.7, 0.3, 30),

@@ -15,6 +15,8 @@ const NEAR: usize = 2;
 pub struct Event<'a> {
     pub analysis: &'a Analysis,
     pub point: &'a TurningPoint,
+    /// Its place by size, from 1.
+    pub number: usize,
     /// Its description, if it is proven.
     pub change: Option<&'a Change>,
 }
@@ -25,9 +27,11 @@ pub fn events(analysis: &Analysis) -> Vec<Event<'_>> {
     let all = analysis.turning_points.iter().map(|point| Event {
         analysis,
         point,
+        number: 0,
         change: changes.iter().find(|change| change.point.index == point.turn.index),
     });
-    all.filter(|event| event.p_value().is_some() || event.point.turn.beyond_noise).collect()
+    let shown = all.filter(|event| event.p_value().is_some() || event.point.turn.beyond_noise);
+    (1..).zip(shown).map(|(number, event)| Event { number, ..event }).collect()
 }
 
 impl Event<'_> {

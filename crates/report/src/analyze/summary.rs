@@ -22,7 +22,7 @@ pub fn summary(outcome: &Outcome<Detector, Analysis>) -> String {
     let mut paragraphs = vec![format!("{}\n{}", describe_input(&outcome.input), verdict(outcome))];
     paragraphs.extend((!told.is_empty()).then(|| table(&told).wrapped()));
     let numbered = |what: &str, of: &dyn Fn(&Event) -> Option<String>| {
-        let items = (1..).zip(&told).filter_map(|(number, event)| Some(format!("({number}) {}", of(event)?)));
+        let items = told.iter().filter_map(|event| Some(format!("({}) {}", event.number, of(event)?)));
         Some(Vec::from_iter(items).join("; "))
             .filter(|items| !items.is_empty())
             .map(|items| format!("{what}: {items}."))
@@ -73,9 +73,9 @@ fn others(untold: &[Event]) -> impl Iterator<Item = String> {
 }
 
 fn table(events: &[Event]) -> Table {
-    let row = |(number, event): (usize, &Event)| -> [Cell; 6] {
+    let row = |event: &Event| -> [Cell; 6] {
         [
-            number.into(),
+            event.number.into(),
             event.point.time.as_str().into(),
             percent(event.point.turn.size).into(),
             event.p_value().into(),
@@ -83,7 +83,7 @@ fn table(events: &[Event]) -> Table {
             event.brief().into(),
         ]
     };
-    Table::new("events", ["", "when", "size", "p", "shape", "what happened"], (1..).zip(events).map(row))
+    Table::new("events", ["", "when", "size", "p", "shape", "what happened"], events.iter().map(row))
 }
 
 /// The answer to "did anything change?".

@@ -169,15 +169,15 @@ impl Scale<'_> {
         self.pixels[0] + share.min(1.0) * (self.pixels[1] - self.pixels[0])
     }
 
-    /// Ticks whose labels stand side by side, and stay between 0 and `right`.
-    pub fn ticks_across(&self, right: f64) -> Vec<Tick> {
+    /// Ticks whose labels stand side by side, and stay between `left` and `right`.
+    pub fn ticks_across(&self, [left, right]: [f64; 2]) -> Vec<Tick> {
         let mut ticks = self.ticks(46.0);
         if let Kind::Labelled(..) = self.axis.kind {
             // The labels decide how much room they need, and coarser ones are no longer.
             let widest = ticks.iter().map(|tick| text::width(&tick.label)).fold(0.0, f64::max);
             ticks = self.ticks(widest + LABEL_GAP / 2.0);
         }
-        let mut free_from = 0.0;
+        let mut free_from = left;
         ticks.retain(|tick| {
             let half = text::width(&tick.label) / 2.0;
             let fits = tick.at - half >= free_from && tick.at + half <= right;
@@ -188,10 +188,10 @@ impl Scale<'_> {
     }
 
     /// Those ticks, hanging from the height `y`.
-    pub fn ruler(&self, y: f64, right: f64) -> Markup {
+    pub fn ruler(&self, y: f64, room: [f64; 2]) -> Markup {
         html! {
-            g.ruler data-y=(text::px(y)) {
-                @for tick in self.ticks_across(right) {
+            g.ruler data-place=(json!([text::px(y), room])) {
+                @for tick in self.ticks_across(room) {
                     (line([tick.at, y], [tick.at, y + 4.0], GREY))
                     (text::label([tick.at, y + 14.0], Anchor::Middle, MUTED, &tick.label))
                 }
@@ -203,9 +203,8 @@ impl Scale<'_> {
     pub fn zoom(&self) -> Value {
         let level = |level: i32| {
             let length = 2_f64.powi(level) * (self.pixels[1] - self.pixels[0]);
-            let ticks =
-                Scale { pixels: [WIDEST_LABEL, WIDEST_LABEL + length], ..*self }.ticks_across(f64::MAX);
-            let share = |at: f64| (1e5 * (at - WIDEST_LABEL) / length).round() / 1e5;
+            let ticks = Scale { pixels: [0.0, length], ..*self }.ticks_across([f64::MIN, f64::MAX]);
+            let share = |at: f64| (1e5 * at / length).round() / 1e5;
             Vec::from_iter(ticks.into_iter().map(|tick| (share(tick.at), tick.label)))
         };
         json!({ "ends": self.pixels, "ticks": Vec::from_iter((0..ZOOM_LEVELS).map(level)) })

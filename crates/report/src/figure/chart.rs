@@ -177,7 +177,7 @@ impl Drawing for Chart {
                 (line([left, tick.at], [right, tick.at], FAINT))
                 (text::label([left - 7.0, tick.at], Anchor::End, MUTED, &tick.label))
             }
-            (x.ruler(bottom, canvas.width))
+            (x.ruler(bottom, [0.0, canvas.width]))
             (line([left, bottom], [right, bottom], GREY))
             (text::upright([9.0, top + self.height / 2.0], &y_title))
             @if !x_title.is_empty() {

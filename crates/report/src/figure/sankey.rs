@@ -106,7 +106,7 @@ impl Drawing for Sankey<'_> {
         let body = html! {
             (ribbons) (layout.columns()) (key)
             (text::upright([9.0, TOP + height / 2.0], "Nodes, by community"))
-            (x.ruler(bottom - 4.0, canvas.width))
+            (x.ruler(bottom - 4.0, [0.0, canvas.width]))
             @if !note.is_empty() {
                 (text::label([canvas.width / 2.0, bottom + 30.0], Anchor::Middle, INK, &text::fitted(&note, canvas.width)))
             }

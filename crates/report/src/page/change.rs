@@ -30,18 +30,12 @@ const MOST_NAME_LISTS: usize = 18;
 #[derive(Clone, Copy)]
 pub struct Turn<'a> {
     outcome: &'a Outcome<Detector, Analysis>,
-    /// Its place by size, from 0.
-    pub rank: usize,
     pub event: Event<'a>,
 }
 
 /// The events that are shown, largest first.
 pub fn turns(outcome: &Outcome<Detector, Analysis>) -> Vec<Turn<'_>> {
-    events(&outcome.findings)
-        .into_iter()
-        .enumerate()
-        .map(|(rank, event)| Turn { outcome, rank, event })
-        .collect()
+    events(&outcome.findings).into_iter().map(|event| Turn { outcome, event }).collect()
 }
 
 pub fn parts(outcome: &Outcome<Detector, Analysis>, turns: &[Turn], colours: &Colours) -> Vec<Part<'static>> {
@@ -52,7 +46,7 @@ pub fn parts(outcome: &Outcome<Detector, Analysis>, turns: &[Turn], colours: &Co
         Part::Fold {
             id: turn.target(),
             summary,
-            open: turn.rank == 0,
+            open: turn.event.number == 1,
             parts: turn.card(drawing, &places, colours),
         }
     };
@@ -83,8 +77,8 @@ pub fn parts(outcome: &Outcome<Detector, Analysis>, turns: &[Turn], colours: &Co
 impl<'a> Turn<'a> {
     /// The id of its details, or of the table that has its row.
     pub fn target(&self) -> String {
-        if self.rank < MOST_DETAILED {
-            format!("turn-{}", self.rank + 1)
+        if self.event.number <= MOST_DETAILED {
+            format!("turn-{}", self.event.number)
         } else {
             "turning-points".to_owned()
         }
@@ -106,7 +100,7 @@ impl<'a> Turn<'a> {
 
     /// Its number by size, filled if it is proven and hollow if not, as on the timeline.
     pub fn badge(&self) -> Markup {
-        html! { span.badge.unproven[self.event.change.is_none()] { (self.rank + 1) } }
+        html! { span.badge.unproven[self.event.change.is_none()] { (self.event.number) } }
     }
 
     fn card(&self, drawing: Drawing, places: &Places, colours: &Colours) -> Vec<Part<'static>> {

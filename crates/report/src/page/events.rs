@@ -17,8 +17,7 @@ const MOST_ROWS: usize = 10;
 pub fn overview(outcome: &Outcome<Detector, Analysis>, turns: &[Turn]) -> Markup {
     let (analysis, provenance) = (&outcome.findings, Provenance::new(outcome));
     let (told, mut rows) = (summary::select(analysis).0, Vec::from_iter(turns));
-    let is_told =
-        |turn: &Turn| told.iter().any(|event| event.point.turn.index == turn.event.point.turn.index);
+    let is_told = |turn: &Turn| told.iter().any(|event| event.number == turn.event.number);
     rows.sort_by_key(|turn| (!is_told(turn), !turn.event.point.proven));
     let mut smaller = rows.split_off(rows.len().min(MOST_ROWS.max(told.len())));
     for turns in [&mut rows, &mut smaller] {
@@ -42,14 +41,14 @@ pub fn overview(outcome: &Outcome<Detector, Analysis>, turns: &[Turn]) -> Markup
                 thead { tr { th { span.unseen { "rank by size" } } th { "when" } th { "size" } th { "what happened" } } }
                 tbody {
                     @for turn in rows {
-                        tr.largest[turn.rank == 0].unproven[!turn.event.point.proven] {
+                        tr.largest[turn.event.number == 1].unproven[!turn.event.point.proven] {
                             td { (turn.badge()) }
                             td {
                                 (date(turn))
                                 @if let Some(reading) = clock::reading(outcome, &turn.event.point.time) { small { (reading) } }
                                 small { (turn.event.proof()) }
                             }
-                            td { (percent(turn.event.point.turn.size)) @if turn.rank == 0 { small { "largest" } } }
+                            td { (percent(turn.event.point.turn.size)) @if turn.event.number == 1 { small { "largest" } } }
                             td { (shortened(&turn.event.brief(), 400)) }
                         }
                     }

@@ -227,7 +227,7 @@ impl<'a> Lookup<'a> {
                 _ => "Total weight",
             },
             "axis": self.axis.name(),
-            "ticks": Vec::from_iter(scale.ticks_across(CHART).into_iter().map(|tick| (share(tick.at), tick.label))),
+            "ticks": Vec::from_iter(scale.ticks_across([0.0, CHART]).into_iter().map(|tick| (share(tick.at), tick.label))),
             "gaps": Vec::from_iter(scale.gaps().into_iter().map(|gap| gap.map(share))),
             "isOverTime": self.is_over_time,
             "isWhole": nodes.len() == self.ranking.len(),

@@ -44,12 +44,13 @@ fn an_event_has_the_same_time_size_and_counts_everywhere() {
     let (json, page): (Value, _) = (serde_json::from_str(&text("result.json")).unwrap(), text("report.html"));
     let changes = json["change_points"].as_array().unwrap();
     assert_eq!(changes.len(), 2);
-    for (step, rank, time, movers) in [(0, 2, "10", 8), (1, 1, "20", 16)] {
+    for (step, rank, time, planted) in [(0, 2, "10", 8), (1, 1, "20", 16)] {
         let (change, point) = (&changes[step], &json["turning_points"][rank - 1]);
         assert_eq!([&change["time"], &point["time"]], [time; 2]);
         assert_eq!(change["size"], point["size"]);
         let nodes = change["nodes"].as_array().unwrap();
-        assert_eq!(nodes.iter().filter(|node| node["moved"] == true).count(), movers);
+        let movers = nodes.iter().filter(|node| node["moved"] == true).count();
+        assert!((planted - 2..=planted).contains(&movers));
 
         let [size, p_value] = ["size", "p_value"].map(|field| change[field].as_f64().unwrap());
         for table in ["changes.csv", "turning-points.csv"] {

@@ -101,7 +101,7 @@ impl HeatMap {
             @match labelling.style {
                 Style::Ticks => {
                     @for tick in y.ticks(if self.rows.len() <= 16 { text::SIZE + 1.0 } else { 30.0 }) { (beside(tick.at, &tick.label)) }
-                    (x.ruler(bottom, canvas.width))
+                    (x.ruler(bottom, [0.0, canvas.width]))
                 }
                 Style::Names { size, is_upright } => g font-size=(size) {
                     // A label is centred for type of the usual size.

@@ -71,7 +71,7 @@ impl Drawing for TimeSquare {
         let body = html! {
             (title)
             // Within these, a time has the same coordinate on both axes.
-            g transform={ "matrix(0 1 -1 0 " (left) " " (lift) ")" } { (x.ruler(0.0, canvas.width)) }
+            g transform={ "matrix(0 1 -1 0 " (left) " " (lift) ")" } { (x.ruler(0.0, [-lift, canvas.width])) }
             g transform={ "translate(0 " (lift) ")" } {
                 g.square data-zoom=[canvas.interactive.then(|| x.zoom())] {
                     @if !self.values.is_empty() { (palette.raster(&cells, [x.pixels; 2], canvas)) }
