@@ -5,9 +5,9 @@ mod cost;
 
 use anyhow::Result;
 use blockshift::Series;
-use blockshift::linalg::median;
 use blockshift::resample::{Generator, Seed};
 use blockshift::watch::Watcher;
+use blockshift_linalg::median;
 use rayon::prelude::*;
 
 use crate::gate::series::{Labels, gathering, wandering};

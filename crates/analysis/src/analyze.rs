@@ -6,7 +6,7 @@ mod node_events;
 mod segment;
 mod sensitivity;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::changepoint::{Detection, Detector};
 use crate::diagnostics::fingerprint::{self, Fingerprint};
@@ -25,7 +25,7 @@ pub use segment::{BlockModel, Segment};
 pub use sensitivity::Sensitivity;
 
 /// The answer in one word.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     /// A change is proven.
@@ -37,7 +37,8 @@ pub enum Verdict {
 }
 
 /// Everything that was found.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Analysis {
     /// Whether the network changed, drifts or is steady.
     pub verdict: Verdict,

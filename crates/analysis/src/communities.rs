@@ -75,6 +75,7 @@ pub struct Options {
 
 /// Why no communities were found.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// An option belongs to another method.
     #[error("`{option}`: this method has no such option\nhint: leave it out, or use `method={method}`")]

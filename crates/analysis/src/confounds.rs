@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::input::Input;
 use crate::io::UnusedColumn;
@@ -13,7 +13,8 @@ use crate::measure::Turn;
 const LEAST_SHARE: f64 = 0.5;
 
 /// An unused column that differs on the two sides of a change, and so may be its cause.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Confound {
     /// The column's name.
     pub column: String,

@@ -1,6 +1,6 @@
 //! The `detect` job.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::changepoint::{Detection, Detector};
 use crate::diagnostics::outliers::Outlier;
@@ -10,7 +10,8 @@ use crate::search::{AnalyzeError, Search};
 use crate::{Outcome, Run};
 
 /// The change points, beside the series at a glance.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Detected {
     /// What the search found.
     #[serde(flatten)]

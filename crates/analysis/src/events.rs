@@ -1,6 +1,6 @@
 //! One list of events: the proven changes, and the further turning points given those.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::embedding::TimeIndex;
 use crate::measure::{Difference, Sides, Turn, differences};
@@ -12,7 +12,8 @@ const LISTED: usize = 10;
 const LEAST_FURTHER: usize = 3;
 
 /// A time at which the series turns, whether or not a test proves it.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct TurningPoint {
     /// Where it is, and how large.
     #[serde(flatten)]

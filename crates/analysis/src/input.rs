@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::io::{self, Account, ReadError, ReadOptions, Reading};
 use crate::network::{Sampling, Weights};
@@ -14,7 +14,8 @@ pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Series, Rea
 }
 
 /// What was read: the `input` of every result.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Summary {
     /// The number of nodes.
     pub nodes: usize,
@@ -41,6 +42,7 @@ pub struct Summary {
 
 /// What every job starts from.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Input {
     /// The networks.
     pub series: Series,

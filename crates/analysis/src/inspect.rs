@@ -1,16 +1,17 @@
 //! The `inspect` job.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::input::Input;
 use crate::{Outcome, Run};
 
 /// `inspect` has no options of its own.
-#[derive(Debug, Clone, Copy, Default, Serialize)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct InspectOptions {}
 
 /// The size of one unit.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct UnitSize {
     /// The index of its time.
     pub index: usize,
@@ -23,7 +24,8 @@ pub struct UnitSize {
 }
 
 /// What `inspect` shows beside the summary.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Inspection {
     /// The node names, in canonical order.
     pub names: Vec<String>,

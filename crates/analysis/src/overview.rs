@@ -1,6 +1,6 @@
 //! The series at a glance: how active it was, and how alike its snapshots are.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::confounds;
 pub use crate::confounds::Confound;
@@ -25,7 +25,7 @@ pub struct Peak {
 }
 
 /// How active one unit was.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Activity {
     /// The index of its time.
     pub index: usize,
@@ -34,7 +34,7 @@ pub struct Activity {
 }
 
 /// Distances between stretches of the series.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Distances {
     /// The index at which each stretch starts.
     pub starts: Vec<usize>,
@@ -43,7 +43,8 @@ pub struct Distances {
 }
 
 /// What a figure of the whole series shows.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Overview {
     /// Each unit's activity, in order.
     pub activity: Vec<Activity>,

@@ -58,7 +58,8 @@ pub enum PeriodsError {
 }
 
 /// One period against the next.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Step {
     /// What differs, whatever the test says.
     pub measured: Difference,
@@ -69,7 +70,8 @@ pub struct Step {
 }
 
 /// What [`compare`] found.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct PeriodComparison {
     /// Does any period differ from the next? None if no step could be tested.
     pub p_value: Option<f64>,

@@ -32,6 +32,7 @@ impl Shape {
 
 /// A change.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ChangePoint {
     /// The first snapshot of the new regime, counted from 0.
     pub index: usize,
@@ -53,6 +54,7 @@ pub struct ChangePoint {
 
 /// The test of a time that was fixed in advance.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct GivenTime {
     /// The first snapshot at or after it.
     pub index: usize,
@@ -64,6 +66,7 @@ pub struct GivenTime {
 
 /// One segment that a search by ET, LRT or NCPD looked at.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct BisectionStep {
     /// The index of its first time.
     pub start: usize,
@@ -81,6 +84,7 @@ pub struct BisectionStep {
 
 /// What a search found.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Detection<C = ChangePoint> {
     /// Is there any change at all?
     pub p_value: f64,

@@ -39,6 +39,7 @@ pub struct Scores {
 
 /// The parts do not make one test.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum JoinError {
     /// There is a gap.
     #[error("permutation {0} is in no part\nhint: give ranges that start at 0 and leave no gap")]

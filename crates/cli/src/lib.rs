@@ -1,18 +1,16 @@
 #![doc = include_str!("../README.md")]
 
 mod commands;
-pub mod forecast;
-pub mod mentions;
+mod help;
+mod mentions;
 mod output;
 mod progress;
-mod running;
 mod shared;
 mod source;
 
 use std::ffi::OsString;
 
-use clap::Parser;
-pub use running::Running;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 const BAD_INPUT: u8 = 1;
 
@@ -28,7 +26,10 @@ struct Cli {
 /// Runs the command line, whose first word is the program's name, and gives the exit status: 0 when done,
 /// 1 for bad input, 2 for bad usage and 3 for an alarm.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
-    let cli = match Cli::try_parse_from(args) {
+    let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
+    let command =
+        if args.iter().any(|arg| arg == "-h") { help::brief(Cli::command()) } else { Cli::command() };
+    let cli = match command.try_get_matches_from(args).and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
         Err(usage) => {
             // Nothing more can be said if the terminal is gone.
@@ -47,8 +48,6 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
     use super::*;
 
     #[test]

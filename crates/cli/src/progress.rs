@@ -5,9 +5,9 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use blockshift::resample::Progress;
+use blockshift_frontend::Forecast;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::forecast::Forecast;
 use crate::mentions::with_flags;
 use crate::output::remark;
 

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use blockshift::Run;
-use blockshift::input::Input;
+use blockshift::job::{Job, Running};
+use blockshift::{changepoint, communities};
+use blockshift_frontend::Reported;
 use blockshift_report::Report;
 
 use crate::mentions::with_flags;
 use crate::output::{print, remark};
 use crate::progress;
-use crate::running::Running;
 use crate::source::Source;
 
 #[derive(clap::Args)]
@@ -24,39 +24,33 @@ pub struct Shared {
     out: Option<PathBuf>,
     #[command(flatten)]
     running: Running,
-    /// Files that the command reads beside its source.
-    #[arg(skip)]
-    other_inputs: Vec<PathBuf>,
-    #[arg(skip)]
-    shortcut: Option<&'static str>,
 }
 
 impl Shared {
-    /// Keeps the output from replacing these files too.
-    pub fn also_reading(self, files: impl IntoIterator<Item = PathBuf>) -> Self {
-        Self { other_inputs: files.into_iter().collect(), ..self }
-    }
-
-    /// What to suggest first if the run would take hours.
-    pub fn quicker_by(self, shortcut: Option<&'static str>) -> Self {
-        Self { shortcut, ..self }
-    }
-
     /// Reads the input, does the job, and shows and saves its result.
-    pub fn perform<R: Report + Send>(
-        &self,
-        source: &Source,
-        job: impl FnOnce(&Input, &Run) -> Result<R> + Send,
-    ) -> Result<()> {
-        let (report, files) = self.running.perform(progress::bar(self.shortcut), |run| {
-            let (input, files) = source.read(run)?;
-            Ok((job(&input, run)?, files))
-        })?;
+    pub fn perform(&self, source: &Source, job: &Job) -> Result<()> {
+        let (report, files) = self.running.install(progress::bar(shortcut(job)), |run| {
+            let input = source.read(run)?;
+            anyhow::Ok((Reported(job.perform(&input, run)?), job.files(&input)))
+        })??;
         print(&if self.json { serde_json::to_string(&report)? } else { with_flags(&report.text()) })?;
         if let Some(folder) = &self.out {
-            blockshift_report::save(&report, folder, &[&files[..], &self.other_inputs].concat())?;
+            blockshift_report::save(&report, folder, &files)?;
             remark(&format!("Wrote {}", folder.join("report.html").display()));
         }
         Ok(())
+    }
+}
+
+/// What to suggest first if the run would take hours.
+fn shortcut(job: &Job) -> Option<&'static str> {
+    match job {
+        Job::Analyze(options) | Job::Detect(options) if options.method != changepoint::Method::Scan => {
+            Some("use `method=scan`")
+        }
+        Job::Communities(options, _) if options.method == communities::Method::Mfm => {
+            Some("use `method=auto`")
+        }
+        _ => None,
     }
 }

@@ -20,8 +20,8 @@ pub struct Source {
 }
 
 impl Source {
-    /// The input, and every file it came from. What was guessed goes to standard error.
-    pub fn read(&self, run: &Run) -> Result<(Input, Vec<PathBuf>)> {
+    /// The input. What was guessed goes to standard error.
+    pub fn read(&self, run: &Run) -> Result<Input> {
         let input = Input::read(&self.paths, &self.options, run)?;
         input
             .summary
@@ -29,7 +29,6 @@ impl Source {
             .notes
             .iter()
             .for_each(|note| remark(&format!("note: {}", printable(&with_flags(note)))));
-        let files = input.files.clone();
-        Ok((input, files))
+        Ok(input)
     }
 }

@@ -28,7 +28,7 @@ impl Sub<usize> for Position {
 }
 
 /// Consecutive positions.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Span {
     /// The first.
     pub start: Position,

@@ -38,7 +38,8 @@ pub struct CompareOptions {
 }
 
 /// What [`compare`] found.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct GroupComparison {
     /// Do the groups differ at all?
     pub p_value: f64,

@@ -11,7 +11,7 @@ use blockshift_sbm::order::node_order;
 use faer::Mat;
 use rand::RngExt;
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::DiagnosticError;
 
@@ -22,7 +22,8 @@ const SKETCH: usize = 8192;
 const BLOCK: usize = 128;
 
 /// How well people can be told apart by their networks.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Fingerprint {
     /// The scans of people who have another scan in the same stratum.
     pub scans: usize,

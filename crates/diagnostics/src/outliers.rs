@@ -62,7 +62,8 @@ impl OutlierOptions {
 }
 
 /// A snapshot unlike its neighbours.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Outlier {
     /// The index of its time.
     pub index: usize,
@@ -81,7 +82,8 @@ pub struct Outlier {
 }
 
 /// How unusual one snapshot is.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct OutlierScore {
     /// The index of its time.
     pub index: usize,
@@ -96,7 +98,8 @@ pub struct OutlierScore {
 }
 
 /// What [`find`] found.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Outliers {
     /// The outliers, in time order.
     pub outliers: Vec<Outlier>,

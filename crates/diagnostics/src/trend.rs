@@ -72,7 +72,8 @@ impl TrendOptions {
 }
 
 /// What [`test()`] found.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Trend {
     /// Do snapshots grow further apart with time than their dependence explains?
     pub p_value: f64,

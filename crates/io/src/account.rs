@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use blockshift_measure::{PartialBin, Shift};
 use blockshift_network::Series;
 use blockshift_network::binning::Bin;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::UnusedColumn;
 
@@ -33,7 +33,8 @@ impl From<(Series, Account)> for Reading {
 }
 
 /// What was read, guessed and dropped.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Account {
     /// The format of the first file, such as "edge list".
     pub format: String,

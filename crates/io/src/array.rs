@@ -103,6 +103,10 @@ impl Array {
         Ok(Self { shape: shape.to_vec(), strides, values })
     }
 
+    pub(crate) fn is_column_major(&self) -> bool {
+        self.strides.first() < self.strides.last()
+    }
+
     /// "9 × 9 × 99".
     pub(crate) fn size(&self) -> String {
         self.shape.iter().map(usize::to_string).collect::<Vec<_>>().join(" × ")

@@ -98,12 +98,21 @@ impl Collector {
     /// Sets the time of the records that follow.
     #[inline(always)]
     pub fn at(&mut self, time: &[u8], line: u64) -> Result<()> {
-        let stamp = self.stamps.shared(time, line)?;
+        self.stamps.shared(time, line).map(|stamp| self.at_stamp(stamp))
+    }
+
+    /// The number of the time that was set last.
+    pub fn stamp(&self) -> Option<u32> {
+        self.open.runs.last().map(|run| run.0)
+    }
+
+    /// Sets a time that was met before, by its number.
+    #[inline(always)]
+    pub fn at_stamp(&mut self, stamp: u32) {
         self.clues.are_interleaved |= stamp as usize + 1 < self.stamps.len();
         if self.open.runs.last().is_none_or(|run| run.0 != stamp) {
             self.open.runs.push((stamp, self.open.edges.len() as u32));
         }
-        Ok(())
     }
 
     /// Records a tie. A weight of zero only shows that its nodes exist.

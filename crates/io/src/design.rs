@@ -35,6 +35,8 @@ pub struct Design {
     pub time_column: Option<String>,
     /// The columns that have no role.
     pub unused: Vec<UnusedColumn>,
+    /// What messages call each item of a list in memory, if not "item 0" and so on.
+    pub names: Option<Vec<String>>,
 }
 
 /// A column that was given no role, such as a head coil, and that may still explain a change.
@@ -55,8 +57,10 @@ impl UnusedColumn {
 impl Design {
     /// Refuses lists that do not have one entry for each of so many `items`.
     pub(crate) fn check(&self, count: usize, items: &str) -> Result<()> {
-        let lists =
-            [&self.time, &self.subject, &self.group, &self.stratum].into_iter().flatten().map(Vec::len);
+        let lists = [&self.time, &self.subject, &self.group, &self.stratum, &self.names]
+            .into_iter()
+            .flatten()
+            .map(Vec::len);
         match lists.chain(self.covariates.iter().map(|own| own.values.len())).find(|&length| length != count)
         {
             Some(length) => Err(ErrorKind::Options.error(
@@ -69,15 +73,25 @@ impl Design {
 
     /// What is known about some of the items.
     pub(crate) fn select(&self, items: &[usize]) -> Self {
-        let [time, subject, group, stratum] = [&self.time, &self.subject, &self.group, &self.stratum]
-            .map(|all| all.as_ref().map(|all| items.iter().map(|&item| all[item].clone()).collect()));
+        let [time, subject, group, stratum, names] =
+            [&self.time, &self.subject, &self.group, &self.stratum, &self.names]
+                .map(|all| all.as_ref().map(|all| items.iter().map(|&item| all[item].clone()).collect()));
         let covariate = |all: &Covariate| Covariate {
             name: all.name.clone(),
             values: items.iter().map(|&item| all.values[item]).collect(),
         };
         let covariates = self.covariates.iter().map(covariate).collect();
         let unused = self.unused.iter().map(|column| column.select(items)).collect();
-        Self { time, subject, group, stratum, covariates, time_column: self.time_column.clone(), unused }
+        Self {
+            time,
+            subject,
+            group,
+            stratum,
+            covariates,
+            time_column: self.time_column.clone(),
+            unused,
+            names,
+        }
     }
 
     /// Whether an item has an entry in every list.
@@ -188,8 +202,16 @@ impl Cast {
         };
         let used = self.columns();
         let unused = (0..header.cells.len()).filter(|column| !used.contains(column)).map(unused).collect();
-        let mut design =
-            Design { time, subject, group, stratum, covariates: Vec::new(), time_column, unused };
+        let mut design = Design {
+            time,
+            subject,
+            group,
+            stratum,
+            covariates: Vec::new(),
+            time_column,
+            unused,
+            names: None,
+        };
         for &column in &self.adjusted {
             design.covariates.extend(covariates(header.cell(column), rows, column, notation(column)?)?);
         }

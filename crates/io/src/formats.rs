@@ -15,13 +15,35 @@ mod market;
 mod matlab;
 mod measurements;
 pub mod npy;
+#[cfg(feature = "parquet")]
 mod parquet;
 pub mod roles;
 mod sparse;
 pub mod store;
 mod variables;
+#[cfg(feature = "xlsx")]
 mod xlsx;
 mod xml;
+
+#[cfg(not(feature = "parquet"))]
+mod parquet {
+    use super::{Account, ReadOptions, Result, Table, foreign};
+
+    pub const MAGIC: &[u8] = b"PAR1\x15";
+
+    pub fn table(_: Vec<u8>, _: &ReadOptions, _: &mut Account) -> Result<Table> {
+        Err(foreign::refusal(("a Parquet file", "save it as CSV, or build with the feature \"parquet\"")))
+    }
+}
+
+#[cfg(not(feature = "xlsx"))]
+mod xlsx {
+    use super::{Account, ReadOptions, Result, foreign};
+
+    pub fn text(_: &[u8], _: &ReadOptions, _: &mut Account) -> Result<Vec<u8>> {
+        Err(foreign::refusal(("a workbook", "save it as CSV, or build with the feature \"xlsx\"")))
+    }
+}
 
 use std::path::Path;
 
@@ -122,6 +144,10 @@ impl Content {
         } else {
             ("table", Self::Table(Table::new(stream, account)?))
         })
+    }
+
+    pub fn is_edge_list(&self, options: &ReadOptions) -> bool {
+        matches!(self, Self::Table(table) if Grid::of_matrix(table, options).is_none())
     }
 
     /// Refuses the options that do nothing for this content.

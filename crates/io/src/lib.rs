@@ -4,6 +4,7 @@ mod account;
 mod array;
 mod cohort;
 mod collector;
+mod column;
 mod design;
 mod design_table;
 mod error;
@@ -29,6 +30,8 @@ mod written;
 
 pub use account::{Account, Reading};
 pub use array::{Array, Values};
+pub use blockshift_network::{self as network, Series};
+pub use blockshift_resample::Run;
 pub use design::{Design, UnusedColumn};
 pub use error::{ErrorKind, ReadError};
 pub use labels::Names;

@@ -1,14 +1,15 @@
 //! Series from data that is already in memory. It passes through the same code as a file's.
 
-use std::fmt::Write;
-
 use blockshift_network::Side;
 use blockshift_resample::Run;
 use rayon::prelude::*;
 
 use crate::cohort;
 use crate::collector::Collector;
+use crate::column::spell_row;
+pub use crate::column::{Column, Instants};
 use crate::error::{ErrorKind, Result};
+use crate::file::HEAD;
 use crate::formats::{Content, Context};
 use crate::groups::annotate;
 use crate::labels::numbered;
@@ -16,47 +17,8 @@ use crate::samples::{Samples, Scan};
 use crate::table::{Table, Text};
 use crate::{Account, Array, Design, Names, ReadOptions, Reading, Role};
 
-/// A column of a table.
-#[derive(Debug, Clone, Copy)]
-pub enum Column<'a> {
-    /// Whole numbers.
-    Integers(&'a [i64]),
-    /// Any numbers.
-    Numbers(&'a [f64]),
-    /// Names, or dates as text.
-    Texts(&'a [String]),
-    /// Each row's place in a list of texts, as in a categorical column.
-    Coded(&'a [u32], &'a [String]),
-    /// The same for an ordered category, whose list gives the order of times.
-    Ordered(&'a [u32], &'a [String]),
-}
-
-impl Column<'_> {
-    fn len(&self) -> usize {
-        match self {
-            Self::Integers(cells) => cells.len(),
-            Self::Numbers(cells) => cells.len(),
-            Self::Texts(cells) => cells.len(),
-            Self::Coded(cells, _) | Self::Ordered(cells, _) => cells.len(),
-        }
-    }
-
-    /// A cell as a file would spell it; empty if it is missing.
-    fn spell<'a>(&'a self, row: usize, buffer: &'a mut String) -> &'a [u8] {
-        buffer.clear();
-        // Writing to a `String` cannot fail.
-        let _ = match self {
-            Self::Texts(cells) => return cells[row].trim().as_bytes(),
-            Self::Coded(cells, texts) | Self::Ordered(cells, texts) => {
-                return texts.get(cells[row] as usize).map_or("", |text| text.trim()).as_bytes();
-            }
-            Self::Numbers(cells) if cells[row].is_nan() => Ok(()),
-            Self::Numbers(cells) => write!(buffer, "{}", cells[row]),
-            Self::Integers(cells) => write!(buffer, "{}", cells[row]),
-        };
-        buffer.as_bytes()
-    }
-}
+/// The text from which roles are guessed has at least this many rows, however wide they are.
+const HEAD_ROWS: usize = 64;
 
 /// A table with one row per tie.
 #[derive(Debug, Clone, Copy)]
@@ -86,14 +48,15 @@ fn account(format: &str) -> Account {
     Account { format: format.to_owned(), ..Account::default() }
 }
 
-/// A matrix, or a stack with time first or last; with `options.samples`, observations by nodes.
+/// A matrix, or a stack with time first or last; with `options.samples`, observations by nodes. Where the
+/// shape leaves it open, time is last in an array that is stored by columns, as in R and MATLAB.
 pub fn array(array: Array, names: Names, options: &ReadOptions) -> Result<Reading> {
     if options.samples || options.vectorised {
         return samples(array, names, Design::default(), options);
     }
     check(options, &["transpose"])?;
     let mut into = Collector::new(account("array"), options);
-    array.stack(false, options, &mut into)?.collect(&names, &mut into)?;
+    array.stack(array.is_column_major(), options, &mut into)?.collect(&names, &mut into)?;
     drop(array);
     into.finish(options).and_then(|read| annotate(read.into(), options))
 }
@@ -120,11 +83,18 @@ fn check(options: &ReadOptions, uses: &[&str]) -> Result<()> {
 }
 
 /// A table with named columns, which get their roles and their times just as a file's do: an edge list or, with
-/// `options.samples`, measurements. Dates are given as text, and a missing cell is NaN, empty, or an unlisted code.
+/// `options.samples`, measurements. A missing cell is NaN, empty, or an unlisted code.
 pub fn table(columns: &[(&str, Column)], options: &ReadOptions, run: &Run) -> Result<Reading> {
     check(options, &["columns", "adjust", "split", "transpose"])?;
-    let context = Context { options, run, label: "0", nodes: None };
-    let read = crate::read::series(content(columns, options)?, "the table", &context, account("table"))?;
+    let cells = Vec::from_iter(columns.iter().map(|column| column.1));
+    // The roles of an edge list are told from its head, and its rows need not be spelled out.
+    let head =
+        (!options.samples && !options.vectorised).then(|| content(columns, HEAD, options)).transpose()?;
+    let head = head.filter(|head| head.is_edge_list(&options.for_data()));
+    let context =
+        Context { options, run, label: "0", nodes: None, columns: head.is_some().then_some(&cells) };
+    let content = head.map_or_else(|| content(columns, usize::MAX, options), Ok)?;
+    let read = crate::read::series(content, "the table", &context, account("table"))?;
     annotate(read.into(), options)
 }
 
@@ -138,13 +108,15 @@ pub fn tables(
     let options = &ReadOptions { samples: true, ..options.clone() };
     check(options, &["columns", "transpose"])?;
     options.for_data().check_roles("a scan", &[Role::Time])?;
-    let context = Context { options, run, label: "0", nodes: None };
-    let read =
-        |columns: Vec<_>, account: &mut Account| content(&columns, options)?.samples(&context, account);
+    let context = Context { options, run, label: "0", nodes: None, columns: None };
+    let read = |columns: Vec<_>, account: &mut Account| {
+        content(&columns, usize::MAX, options)?.samples(&context, account)
+    };
     recordings(tables, read, design, options, account("tables"))
 }
 
-fn content(columns: &[(&str, Column)], options: &ReadOptions) -> Result<Content> {
+/// The table as text, which ends with the first row that takes it past so many `bytes`.
+fn content(columns: &[(&str, Column)], bytes: usize, options: &ReadOptions) -> Result<Content> {
     let rows = columns.first().map_or(0, |(_, column)| column.len());
     if columns.iter().any(|(_, column)| column.len() != rows) {
         return Err(ErrorKind::Options.error("the columns differ in length", "give each one cell per row"));
@@ -152,13 +124,14 @@ fn content(columns: &[(&str, Column)], options: &ReadOptions) -> Result<Content>
     let (mut text, mut buffer) = (Text::default(), String::new());
     columns.iter().for_each(|(name, _)| text.cell(name.as_bytes()));
     text.end_row();
+    // A row of empty cells would be skipped, but an observation without values keeps its place.
+    let missing: &[u8] = if options.samples || options.vectorised { b"NaN" } else { b"" };
+    let cells = Vec::from_iter(columns.iter().map(|column| column.1));
     for row in 0..rows {
-        for (_, column) in columns {
-            let cell = column.spell(row, &mut buffer);
-            // A row of empty cells would be skipped, but an observation without values keeps its place.
-            text.cell(if cell.is_empty() && (options.samples || options.vectorised) { b"NaN" } else { cell });
+        if row >= HEAD_ROWS && text.0.len() > bytes {
+            break;
         }
-        text.end_row();
+        spell_row(&cells, row, missing, &mut buffer, &mut text);
     }
     let mut table = Table::typed(text.0.into())?;
     for (place, (_, column)) in columns.iter().enumerate() {
@@ -241,9 +214,11 @@ fn recordings<T: Send>(
     options: &ReadOptions,
     mut account: Account,
 ) -> Result<Reading> {
-    let names = item_names(scans.len());
+    let names = item_names(scans.len(), design)?;
     if options.aligned {
-        if *design != (Design { subject: design.subject.clone(), ..Design::default() }) {
+        if *design
+            != (Design { subject: design.subject.clone(), names: design.names.clone(), ..Design::default() })
+        {
             let found = "`aligned` averages over the subjects, so what differs between them has no role";
             return Err(ErrorKind::Options.error(found, "give no time, group, stratum or covariate"));
         }
@@ -279,7 +254,7 @@ fn units<T>(
             ErrorKind::Options.error("`vectorised` takes one table", "give it a row for each network")
         );
     }
-    let names = item_names(items.len());
+    let names = item_names(items.len(), design)?;
     let (order, layout) = design.arrange(&names, options, &mut account)?;
     let part = |index: usize| {
         Ok((names[index].clone(), collect(&items[index]).map_err(|error| error.in_file(&names[index]))?))
@@ -289,6 +264,8 @@ fn units<T>(
         .and_then(|read| annotate(read.into(), options))
 }
 
-fn item_names(count: usize) -> Vec<String> {
-    numbered(count).iter().map(|index| format!("item {index}")).collect()
+fn item_names(count: usize, design: &Design) -> Result<Vec<String>> {
+    Design { names: design.names.clone(), ..Design::default() }.check(count, "items")?;
+    let numbers = || numbered(count).iter().map(|index| format!("item {index}")).collect();
+    Ok(design.names.clone().unwrap_or_else(numbers))
 }

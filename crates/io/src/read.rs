@@ -28,7 +28,7 @@ pub fn read(paths: &[PathBuf], options: &ReadOptions, run: &Run) -> Result<Readi
         .as_deref()
         .map(|path| node_names(path).map_err(|error| error.in_file(path.display())))
         .transpose()?;
-    let context = Context { options, run, label: "0", nodes: nodes.as_deref() };
+    let context = Context { options, run, label: "0", nodes: nodes.as_deref(), columns: None };
     let mut account = Account::default();
     let mut files;
     let (series, account) = match paths {
@@ -70,7 +70,7 @@ pub fn read(paths: &[PathBuf], options: &ReadOptions, run: &Run) -> Result<Readi
 /// Reads a file that is already in memory.
 pub fn read_bytes(bytes: Vec<u8>, options: &ReadOptions, run: &Run) -> Result<Reading> {
     options.check()?;
-    let context = Context { options, run, label: "0", nodes: None };
+    let context = Context { options, run, label: "0", nodes: None, columns: None };
     let read = single(Stream::from(bytes).expanded()?, "the input", &context, Account::default())?;
     annotate(read.into(), options)
 }

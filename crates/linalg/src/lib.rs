@@ -15,6 +15,7 @@ mod simd;
 mod subspace;
 
 pub use eigen::{Eigen, EigenSolver, Which, orthonormal};
+pub use faer;
 pub use gram::{Gram, RunSums, dot};
 pub use hollow::Hollow;
 pub use kmeans::{Clustering, KMeans, normalise_rows};

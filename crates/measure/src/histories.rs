@@ -2,12 +2,12 @@
 
 use blockshift_design::TimeBin;
 use blockshift_network::{Series, volumes};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::strengths::{Strength, strengths};
 
 /// Which of a node's ties count, in a directed network.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Direction {
     /// Those that it sends.

@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use blockshift_linalg::median;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Variation;
 
 /// How much of the pattern of ties turns over in how much time.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Pace {
     /// The share that is lost: one half, unless half the stretch is too short for that.
     pub turnover: f64,

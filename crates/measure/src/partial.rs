@@ -1,12 +1,12 @@
 //! Whether a log starts or ends in the middle of a bin.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// Whole bins also start and end with a silence. One that is longer than this share of theirs is a cut.
 const USUAL: f64 = 0.95;
 
 /// A first or last bin that the data cover only in part.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct PartialBin {
     /// The index of its time.
     pub index: usize,

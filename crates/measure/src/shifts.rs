@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use blockshift_linalg::{Split, variance_inflation};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::noise::Noise;
 
@@ -15,7 +15,7 @@ const DEPTH: usize = 3;
 const LEAST_SHARE: f64 = 0.1;
 
 /// What stepped.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Moment {
     /// The level of a signal.
@@ -25,7 +25,7 @@ pub enum Moment {
 }
 
 /// A time at which many signals step together.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Shift {
     /// The first row after it.
     pub index: usize,

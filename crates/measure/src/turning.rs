@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use blockshift_design::Span;
 use blockshift_linalg::{Split, binary_segmentation};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Variation;
 
@@ -14,7 +14,8 @@ const OVERGROWTH: usize = 3;
 const FLANK: usize = 3;
 
 /// A time at which the series turns.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Turn {
     /// The index of the first time after it.
     pub index: usize,

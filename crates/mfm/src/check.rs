@@ -7,7 +7,7 @@ use blockshift_sbm::simulate::{Member, for_each_tie};
 use rand::RngExt;
 use rand_distr::Exp1;
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use statrs::statistics::Statistics;
 
 use crate::consensus::Draw;
@@ -27,11 +27,22 @@ const MISFIT_SHARE: f64 = 0.1;
 const MOST_PATHS: usize = 5_000_000;
 const STATISTICS: [&str; 3] = ["tied pairs", "spread of degrees", "triangles"];
 
+/// Under its own name, serde would borrow it from the JSON.
+type Name = &'static str;
+
+fn known_statistic<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Name, D::Error> {
+    let name = String::deserialize(from)?;
+    let known = STATISTICS.into_iter().find(|&known| known == name);
+    known.ok_or_else(|| serde::de::Error::unknown_variant(&name, &STATISTICS))
+}
+
 /// One statistic of the network, beside what the fitted model gives.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Check {
     /// "tied pairs", "spread of degrees" (their standard deviation) or "triangles".
-    pub statistic: &'static str,
+    #[serde(deserialize_with = "known_statistic")]
+    pub statistic: Name,
     /// In the data.
     pub observed: f64,
     /// The mean over networks drawn from the posterior.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Block, MOST_BLOCKS};
 
@@ -45,7 +45,7 @@ impl Draw {
 }
 
 /// The posterior probability of a number of groups.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Chance {
     /// The number of groups.
     pub count: usize,
@@ -63,7 +63,8 @@ pub(crate) fn frequencies(counts: impl Iterator<Item = usize>) -> Vec<Chance> {
 }
 
 /// A partition of the nodes, and how sure it is.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Estimate {
     /// The most probable number of groups.
     pub count: usize,

@@ -3,7 +3,7 @@
 use blockshift_network::Series;
 use blockshift_resample::{Cancelled, Run};
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::consensus::{Draw, co_clustering, frequencies};
 use crate::dispersion::is_overdispersed;
@@ -19,7 +19,7 @@ use crate::{
 const MOST_NODES_IN_MATRIX: usize = 500;
 
 /// The posterior of the block model. Every list of nodes follows [`nodes`](Self::nodes).
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Fit {
     /// The nodes that have a tie, by their places in the series.
     #[serde(skip)]

@@ -27,3 +27,7 @@ pub use rates::Rate;
 pub use sampling::{Convergence, Trace};
 pub use split_merge::Proposal;
 pub use tally::{Block, MOST_BLOCKS};
+
+// A crate that depends on this one alone can still name its inputs.
+pub use blockshift_network::{Series, SeriesError};
+pub use blockshift_resample::{self as resample, Run};

@@ -112,6 +112,7 @@ impl MfmOptions {
 
 /// The model cannot be fitted.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
 pub enum MfmError {
     /// An option is outside its range.
     #[error("`{option}`: {value} is out of range\nhint: give a value from {low} to {high}")]

@@ -3,7 +3,7 @@
 use blockshift_resample::Generator;
 use rand::RngExt;
 use rand_distr::Gamma;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::model::Model;
 use crate::tally::Tally;
@@ -14,7 +14,7 @@ use crate::{Beta, Block, Likelihood};
 const QUANTILE_DRAWS: usize = 2000;
 
 /// The chance of a tie, or the mean count, for a pair of nodes in one network.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Rate {
     /// The sender's block; in an undirected network, the smaller of the two.
     pub from: u32,

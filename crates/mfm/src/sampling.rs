@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use blockshift_resample::{Cancelled, Run};
 use rand::RngExt;
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use statrs::statistics::Statistics;
 
 use crate::consensus::Draw;
@@ -35,7 +35,7 @@ const LARGEST_R_HAT: f64 = 1.1;
 const RESOLUTION: f64 = 0.1;
 
 /// The course of one chain after its warm-up.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Trace {
     /// The sweeps that were discarded first.
     pub warm_up: usize,
@@ -49,7 +49,8 @@ pub struct Trace {
 }
 
 /// Whether chains from different starts found the same posterior.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Convergence {
     /// The split R̂ of the log posterior over all chains: near 1 if they agree.
     pub r_hat: f64,

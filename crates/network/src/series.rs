@@ -8,6 +8,7 @@ use crate::{Edge, LARGEST_WEIGHT, Layout, Nodes, Snapshot, Sums, Weights, for_ea
 
 /// The parts do not make a series.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
 pub enum SeriesError {
     /// There is nothing in it.
     #[error(
@@ -35,6 +36,29 @@ pub enum SeriesError {
         time: String,
         /// The size of the series.
         nodes: usize,
+    },
+    /// A matrix has another shape than the first one's rows call for.
+    #[error(
+        "matrix {time} is not {nodes} × {nodes}\nhint: give every matrix a row and a column for each node"
+    )]
+    NotSquare {
+        /// The matrix, counted from 0.
+        time: usize,
+        /// The rows of the first matrix.
+        nodes: usize,
+    },
+    /// The matrix of an undirected network is not symmetric.
+    #[error(
+        "in matrix {time}, the cells ({row}, {column}) and ({column}, {row}) differ\n\
+         hint: fill in both halves, or make the series directed"
+    )]
+    Asymmetric {
+        /// The matrix, counted from 0.
+        time: usize,
+        /// The row of the first such cell.
+        row: usize,
+        /// Its column.
+        column: usize,
     },
     /// A weight cannot be computed with.
     #[error(

@@ -1,6 +1,6 @@
 //! What one pass over a snapshot's weights tells.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Snapshot;
 
@@ -8,7 +8,7 @@ use crate::Snapshot;
 pub const LARGEST_WEIGHT: f32 = 1e15;
 
 /// The narrowest family that holds every weight of a series.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Weights {
     /// 0 or 1.

@@ -9,7 +9,7 @@ use blockshift_resample::Run;
 use blockshift_sbm::dynamic::lasting;
 use faer::Mat;
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::cloud::Cloud;
 use crate::frames::{closeness, frames, laplacian, pooled};
@@ -38,7 +38,7 @@ pub struct Communities {
 }
 
 /// How a series was smoothed.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Smoothed {
     /// The α that was used.
     pub alpha: f64,

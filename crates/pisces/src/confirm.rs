@@ -12,7 +12,7 @@ use std::ops::Range;
 use blockshift_network::{Series, Snapshot, Weights};
 use blockshift_sbm::dynamic::{Members, lasting};
 use blockshift_sbm::{STRONG_EVIDENCE, naming_cost};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use self::course::{Contrast, Course, Scale};
 use crate::tracking::{Event, EventKind};
@@ -21,7 +21,8 @@ use crate::tracking::{Event, EventKind};
 const HORIZON: usize = 32;
 
 /// An event that is more than noise.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Confirmed {
     /// What happened.
     #[serde(flatten)]

@@ -11,7 +11,7 @@ use blockshift_sbm::order::node_order;
 use faer::reborrow::ReborrowMut;
 use faer::{Mat, MatMut, MatRef};
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::count::noise_norm;
 use crate::frames::REGULARISATION;
@@ -26,7 +26,7 @@ const GRID: [f64; 9] = [64.0, 16.0, 4.0, 2.0, 1.0, 0.5, 0.25, 0.125, 0.0];
 const TOLERANCE: f64 = 0.02;
 
 /// How one α did on the hidden data.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Trial {
     /// The α that was tried.
     pub alpha: f64,

@@ -23,3 +23,8 @@ pub use holdout::Trial;
 pub use options::{PiscesError, PiscesOptions, Smoothing};
 pub use projectors::smooth_bases;
 pub use tracking::{Event, EventKind, Flow, Numbering, Tracks, labels_of, members_of, track, track_members};
+
+// A crate that depends on this one alone can still name its inputs.
+pub use blockshift_network::{self as network, Series, SeriesError};
+pub use blockshift_resample::{self as resample, Run};
+pub use faer;

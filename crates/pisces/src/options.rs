@@ -86,6 +86,7 @@ impl PiscesOptions {
 
 /// Why a series was not clustered.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
 pub enum PiscesError {
     /// K is out of range.
     #[error(

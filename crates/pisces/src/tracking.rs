@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use blockshift_sbm::dynamic::Members;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// A link must carry this share of a community, so that a stray node does not make newcomers a split.
 const LEAST_SHARE: f64 = 0.2;
@@ -15,7 +15,7 @@ const UPHEAVAL: f64 = 0.75;
 const REMEMBERED: usize = 1024;
 
 /// The nodes that went from one community to another between consecutive partitions.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Flow {
     /// The place of the later partition in the sequence.
     pub step: usize,
@@ -28,7 +28,7 @@ pub struct Flow {
 }
 
 /// What happened to communities between consecutive partitions.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum EventKind {
     /// A community appears that continues no earlier one.
@@ -54,7 +54,7 @@ impl EventKind {
 }
 
 /// A birth, death, split or merge.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Event {
     /// The place of the later partition in the sequence.
     pub step: usize,

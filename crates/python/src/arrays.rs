@@ -1,6 +1,6 @@
 //! The shapes in which the Python side hands over data. Buffers are copied, since the work outlasts the GIL.
 
-use blockshift::io::memory::{Column, Graph};
+use blockshift::io::memory::Graph;
 use blockshift::io::{Array, Design, Names, Values};
 use blockshift::network::Covariate;
 use pyo3::buffer::{Element, PyBuffer};
@@ -38,25 +38,28 @@ pub struct Table(Vec<NamedColumn>);
 #[derive(FromPyObject)]
 struct NamedColumn(String, Cells);
 
-/// Each row's place among some labels, which may be ordered; or numbers.
+/// The kinds of column, which are told apart by the types of their buffers.
 #[derive(FromPyObject)]
 enum Cells {
-    Coded(#[pyo3(from_py_with = copied)] Vec<u32>, Vec<String>, bool),
     Numbers(#[pyo3(from_py_with = copied)] Vec<f64>),
+    Integers(#[pyo3(from_py_with = copied)] Vec<i64>),
+    Coded(#[pyo3(from_py_with = copied)] Vec<u32>, Vec<String>, bool),
+    Instants(#[pyo3(from_py_with = copied)] Vec<i64>, i64, bool),
 }
 
-impl Table {
-    pub fn columns(&self) -> Vec<(&str, Column<'_>)> {
-        self.0.iter().map(|NamedColumn(name, cells)| (name.as_str(), cells.column())).collect()
+impl From<Table> for blockshift_frontend::Table {
+    fn from(Table(columns): Table) -> Self {
+        columns.into_iter().map(|NamedColumn(name, cells)| (name, cells.into())).collect()
     }
 }
 
-impl Cells {
-    fn column(&self) -> Column<'_> {
-        match self {
-            Self::Coded(codes, labels, true) => Column::Ordered(codes, labels),
-            Self::Coded(codes, labels, false) => Column::Coded(codes, labels),
-            Self::Numbers(numbers) => Column::Numbers(numbers),
+impl From<Cells> for blockshift_frontend::Cells {
+    fn from(cells: Cells) -> Self {
+        match cells {
+            Cells::Numbers(numbers) => Self::Numbers(numbers),
+            Cells::Integers(numbers) => Self::Integers(numbers),
+            Cells::Coded(codes, labels, is_ordered) => Self::Coded { codes, labels, is_ordered },
+            Cells::Instants(ticks, nanoseconds, is_utc) => Self::Instants { ticks, nanoseconds, is_utc },
         }
     }
 }

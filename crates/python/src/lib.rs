@@ -18,9 +18,9 @@ mod _core {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::jobs::{describe_options, p_value, perform, read, score};
+    use crate::jobs::{p_value, perform, read, score};
     #[pymodule_export]
-    use crate::options::with_keywords;
+    use crate::options::{describe_options, with_keywords};
     #[pymodule_export]
     use crate::results::{Outcome, Rendering};
     #[pymodule_export]

@@ -1,51 +1,45 @@
 //! A job's result, and everything that is made from it.
 
-use std::path::{self, PathBuf};
+use std::path::PathBuf;
 
-use blockshift::input::Input;
+use blockshift_frontend::Finished;
 use blockshift_report::{Files, Report};
 use pyo3::prelude::*;
 
 use crate::options::{refused, with_keywords};
-
-type Render = Box<dyn Fn() -> anyhow::Result<Rendering> + Send + Sync>;
 
 /// A result as JSON. The rest is only rendered when it is asked for.
 #[pyclass(frozen, module = "blockshift._core")]
 pub struct Outcome {
     #[pyo3(get)]
     json: String,
-    render: Render,
+    finished: Finished,
 }
 
 impl Outcome {
-    /// No file is ever saved over one of the input's, even from another working directory.
-    pub fn new(report: impl Report + Send + Sync + 'static, input: &Input) -> anyhow::Result<Self> {
-        let inputs: Vec<PathBuf> = input.files.iter().map(path::absolute).collect::<Result<_, _>>()?;
+    pub fn new(finished: Finished) -> anyhow::Result<Self> {
+        Ok(Self { json: serde_json::to_string(&finished.report)?, finished })
+    }
+
+    fn rendering(&self) -> anyhow::Result<Rendering> {
+        let Finished { report, input, files } = &self.finished;
         let layout = input.series.layout();
         let (labels, positions): (Vec<_>, Vec<_>) =
             layout.times.iter().map(|time| (&time.label, time.position)).unzip();
-        let times = serde_json::to_string(&(labels, positions, &layout.time_unit))?;
-        let json = serde_json::to_string(&report)?;
-        let render = move || {
-            let (tables, files) =
-                (serde_json::to_string(&report.tables())?, blockshift_report::files(&report)?);
-            Ok(Rendering {
-                text: with_keywords(&report.text()),
-                tables,
-                times: times.clone(),
-                files,
-                inputs: inputs.clone(),
-            })
-        };
-        Ok(Self { json, render: Box::new(render) })
+        Ok(Rendering {
+            text: with_keywords(&report.text()),
+            tables: serde_json::to_string(&report.tables())?,
+            times: serde_json::to_string(&(labels, positions, &layout.time_unit))?,
+            files: blockshift_report::files(report)?,
+            inputs: files.clone(),
+        })
     }
 }
 
 #[pymethods]
 impl Outcome {
     fn render(&self, py: Python<'_>) -> PyResult<Rendering> {
-        py.detach(|| (self.render)()).map_err(refused)
+        py.detach(|| self.rendering()).map_err(refused)
     }
 }
 

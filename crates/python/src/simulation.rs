@@ -4,21 +4,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use blockshift::input::Input;
+use blockshift::job::Keywords;
 use blockshift::simulate::{Data, SimulateOptions};
-use blockshift_cli::Running;
+use blockshift_frontend::Task;
 use pyo3::prelude::*;
 
-use crate::options::{Keywords, parse, refused};
+use crate::options::refused;
 use crate::source::Networks;
 use crate::worker;
-
-#[derive(clap::Args)]
-pub struct Call {
-    #[command(flatten)]
-    running: Running,
-    #[command(flatten)]
-    options: SimulateOptions,
-}
 
 /// Simulated data, and what was planted in it.
 #[pyclass(frozen, module = "blockshift._core")]
@@ -86,7 +79,12 @@ impl Simulated {
 
 /// Draws data with known changes.
 #[pyfunction]
-pub fn simulate(keywords: Keywords, show: &Bound<'_, PyAny>) -> PyResult<Simulated> {
-    let Call { running, options } = parse(&keywords)?;
-    worker::wait_for(running, show, move |run| Ok(Simulated(blockshift::simulate::simulate(&options, run)?)))
+pub fn simulate(options: &str, show: &Bound<'_, PyAny>) -> PyResult<Simulated> {
+    let begin = || {
+        let mut keywords: Keywords = options.parse()?;
+        let (options, running): (SimulateOptions, _) = (keywords.take()?, keywords.take()?);
+        keywords.finish()?;
+        Task::start(running, move |run| Ok(Simulated(blockshift::simulate::simulate(&options, run)?)))
+    };
+    worker::wait_for(begin(), show)
 }

@@ -76,9 +76,9 @@ def test_simulations_are_the_same(command: Any, tmp_path: Path) -> None:
         ("contacts.csv --level 2", {"level": 2}, "`level`"),
         ("contacts.csv -k 500", {"k": 500}, "500"),
         ("contacts.csv --top 1", {"top": 1}, "`top`"),
-        ("contacts.csv --method best", {"method": "best"}, "invalid value 'best' for `method`"),
-        ("contacts.csv --min-segmnt", {"min_segmnt": None}, "'min_segmnt' found[^$]*`min_segment`"),
-        ("contacts.csv --directed=2", {"directed": 2}, "'2' for directed"),
+        ("contacts.csv --method best", {"method": "best"}, 'invalid value "best" for `method`.*"scan"'),
+        ("contacts.csv --min-segmnt", {"min_segmnt": None}, 'no option "min_segmnt"[^$]*`min_segment`'),
+        ("contacts.csv --directed=2", {"directed": 2}, "2 for directed"),
         ("contacts.csv --search seeded --window 3", {"search": "seeded", "window": 3}, "window"),
     ],
 )

@@ -63,7 +63,7 @@ fn changes(analysis: &Analysis) -> Table {
 }
 
 fn turning_points(analysis: &Analysis) -> Table {
-    let row = |TurningPoint { turn, sharp, time, proven, measured }: &TurningPoint| {
+    let row = |TurningPoint { turn, sharp, time, proven, measured, .. }: &TurningPoint| {
         [
             time.clone().into(),
             turn.index.into(),

@@ -316,7 +316,7 @@ fn flows(findings: &Findings) -> Table {
 pub(crate) fn events(findings: &Findings) -> Table {
     let ids = |ids: &[u32]| Cell::from(ids.iter().map(u32::to_string).collect::<Vec<_>>().join(" "));
     let row = |event: &Event| {
-        let Confirmed { event: pisces::Event { step, kind, from, to }, stability, lasts } = &event.found;
+        let Confirmed { event: pisces::Event { step, kind, from, to }, stability, lasts, .. } = &event.found;
         let (time, what) = (findings.partitions[*step].time.as_str(), told(findings, event));
         [
             time.into(),

@@ -16,7 +16,7 @@ const AS_PUBLISHED: &str = "This is the paper's own procedure, and its p-values 
 
 impl Report for Outcome<Detector, Detected> {
     fn text(&self) -> String {
-        let Detected { detection, outliers, overview } = &self.findings;
+        let Detected { detection, outliers, overview, .. } = &self.findings;
         let mut lines = vec![describe_input(&self.input), verdict(detection)];
         lines.extend(self.settings.options.as_published.then(|| AS_PUBLISHED.to_owned()));
         lines.extend(left_out(outliers, overview, &self.settings.options, &detection.times));
@@ -76,7 +76,7 @@ pub(crate) fn left_out(
         counted(names.len(), "outlier", "outliers"),
         some_of(&names, OUTLIERS_LISTED)
     );
-    let confound = |Confound { column, index, before, after }: &Confound| {
+    let confound = |Confound { column, index, before, after, .. }: &Confound| {
         let [column, time, before, after] =
             [column, &times[*index], before, after].map(|text| printable(text));
         format!(

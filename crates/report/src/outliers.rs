@@ -17,7 +17,7 @@ impl Report for Outcome<Options, Outliers> {
     }
 
     fn tables(&self) -> Vec<Table> {
-        let row = |OutlierScore { index, time, beta, z_score, score }: &OutlierScore| {
+        let row = |OutlierScore { index, time, beta, z_score, score, .. }: &OutlierScore| {
             [time.clone().into(), (*index).into(), (*beta).into(), (*z_score).into(), (*score).into()]
         };
         let columns = ["time", "index", "distance", "z-score", "score"];

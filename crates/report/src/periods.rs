@@ -43,7 +43,7 @@ impl Report for Outcome<Options, PeriodComparison> {
         let ends = |number: usize| [number, number + 1].map(|own| groups[own].name.as_str());
         let measured =
             steps.iter().enumerate().map(|(number, step)| (ends(number)[1], "period", &step.measured));
-        let row = |(number, Step { measured, p_value, change }): (usize, &Step)| {
+        let row = |(number, Step { measured, p_value, change, .. }): (usize, &Step)| {
             let kinds = change
                 .iter()
                 .filter(|own| own.is_explained())

@@ -12,7 +12,7 @@ use blockshift_network::operator::Transform;
 use blockshift_network::{Series, Side};
 use blockshift_resample::{Cancelled, Run};
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::candidate::Candidate;
 use crate::fit::{Blocks, MOST_GIVEN, Partition, fit_sampled};
@@ -48,7 +48,7 @@ pub struct Dynamic {
 }
 
 /// How fast the model takes a series to change.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Estimates {
     /// The chance that a tie is simply kept from the snapshot before.
     pub persistence: f64,

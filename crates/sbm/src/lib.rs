@@ -19,5 +19,6 @@ mod spectrum;
 pub use mixing::{MOST_BLOCKS, STRONG_EVIDENCE, naming_cost};
 
 // A crate that depends on this one alone can still name its inputs.
-pub use blockshift_network as network;
-pub use blockshift_resample as resample;
+pub use blockshift_network::{self as network, Series, SeriesError};
+pub use blockshift_resample::{self as resample, Run};
+pub use faer;

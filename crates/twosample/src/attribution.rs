@@ -10,7 +10,7 @@ use blockshift_linalg::dot;
 use blockshift_resample::{
     Cancelled, Distribution, Permutation, Randomisation, Rearranged, Run, TestOptions,
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::naming::differing_nodes;
 use crate::{Contrast, ContrastClass, Features, Maxima, NamedNode, Samples, Standardised, UStatistic};
@@ -31,7 +31,8 @@ pub struct Suspects<'a> {
 }
 
 /// The test of one kind of difference.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct KindTest {
     /// What was tested.
     pub kind: Kind,

@@ -5,7 +5,7 @@ use blockshift_measure::Difference;
 use serde::{Deserialize, Serialize};
 
 /// A snapshot's place in all that was fed, from 0, and its time.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Moment {
     /// Its place.
     pub index: usize,
@@ -26,7 +26,8 @@ pub enum Event {
 }
 
 /// The newest snapshots are unlike those before them.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Alarm {
     /// The snapshot that raised it.
     #[serde(flatten)]

@@ -5,6 +5,7 @@ use blockshift_network::SeriesError;
 
 /// A watcher cannot be made, fed or resumed.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum WatchError {
     /// The rate of false alarms is no rate.
     #[error("`false_alarm_every={0}` is too few snapshots\nhint: give 10 or more")]

@@ -20,3 +20,8 @@ pub use error::WatchError;
 pub use log::Late;
 pub use state::Lock;
 pub use watcher::{FALSE_ALARM_EVERY, Watcher};
+
+// A crate that depends on this one alone can still name its inputs.
+pub use blockshift_embedding::Kind;
+pub use blockshift_measure::Difference;
+pub use blockshift_network::{self as network, Series, SeriesError};

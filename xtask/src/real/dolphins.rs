@@ -5,8 +5,8 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use blockshift::mfm::{self, Beta, Estimate, Likelihood, MfmOptions};
 use blockshift::{ReadOptions, Run};
+use blockshift_mfm::{self as mfm, Beta, Estimate, Likelihood, MfmOptions};
 
 /// One row for each model: its blocks and its communities, beside the two groups on record.
 pub fn rows(data: &Path) -> Result<String> {

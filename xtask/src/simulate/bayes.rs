@@ -1,13 +1,13 @@
 //! Geng, Bhattacharya and Pati's table: how often the number of communities is right.
 
 use anyhow::Result;
-use blockshift::linalg::rand_index;
-use blockshift::mfm::{self, Chain, Estimate, Fit, MfmOptions, Network, Prior};
 use blockshift::network::Snapshot;
-use blockshift::sbm::count;
 use blockshift::sbm::simulate::{Simulation, Truth};
 use blockshift::{Run, Series};
+use blockshift_linalg::rand_index;
+use blockshift_mfm::{self as mfm, Chain, Estimate, Fit, MfmOptions, Network, Prior};
 use blockshift_report::figure::{Axis, Style, Trace, colour};
+use blockshift_sbm::count;
 use rand::RngExt;
 
 use super::experiment::{Design, Experiment, Procedure, Sample};

@@ -2,9 +2,9 @@
 
 use anyhow::{Context, Result};
 use blockshift::diagnostics::{outliers, trend};
-use blockshift::embedding::{NullModel, PermutationDesign};
 use blockshift::resample::TestOptions;
 use blockshift::sbm::simulate::Simulation;
+use blockshift_embedding::{NullModel, PermutationDesign};
 use blockshift_report::figure::Axis;
 
 use super::detectors::{self, either_k};

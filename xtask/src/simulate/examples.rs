@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use blockshift::Run;
-use blockshift::linalg::rand_index;
-use blockshift::mfm::{Chain, MfmOptions, Network, Prior};
 use blockshift::sbm::simulate::Simulation;
+use blockshift_linalg::rand_index;
+use blockshift_mfm::{Chain, MfmOptions, Network, Prior};
 use blockshift_report::figure::{Axis, Style, Trace, colour};
 
 use super::detectors;

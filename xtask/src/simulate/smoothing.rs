@@ -1,8 +1,8 @@
 //! PisCES against clustering each snapshot alone.
 
-use blockshift::linalg::adjusted_rand_index;
-use blockshift::pisces::{PiscesOptions, cluster};
 use blockshift::sbm::simulate::Simulation;
+use blockshift_linalg::adjusted_rand_index;
+use blockshift_pisces::{PiscesOptions, cluster};
 use blockshift_report::figure::Axis;
 
 use super::experiment::{Design, Experiment, Procedure};

@@ -1,7 +1,7 @@
 //! Shewhart's control chart on the total and on the weight of each pair of communities.
 
 use blockshift::Series;
-use blockshift::sbm::fit::{Blocks, fit};
+use blockshift_sbm::fit::{Blocks, fit};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 /// The snapshots that the communities are fitted to, and that the chart starts after.

@@ -3,10 +3,10 @@
 use std::time::Instant;
 
 use anyhow::Result;
-use blockshift::linalg::median;
 use blockshift::sbm::simulate::Simulation;
 use blockshift::watch::{FALSE_ALARM_EVERY, Watcher};
 use blockshift::{ReadOptions, Run, io};
+use blockshift_linalg::median;
 
 const NODES: usize = 100_000;
 const COMMUNITIES: usize = 10;

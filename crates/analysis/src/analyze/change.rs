@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::moves;
 use super::segment::{BlockModel, Segment};
@@ -21,7 +21,8 @@ const NODE_BINS: usize = 1 << 19;
 const LEAST_BINS: usize = 16;
 
 /// A node that changed.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ChangedNode {
     /// Its label, or else its name.
     pub name: String,
@@ -38,7 +39,8 @@ pub struct ChangedNode {
 }
 
 /// A change, described.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Change {
     /// When it happened.
     #[serde(flatten)]

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::dependence::{PartJump, Whole};
 use crate::design::{BinnedSegment, TimeBin, TooManyBins};
@@ -17,7 +17,8 @@ const MOST_BINS: usize = 128;
 const MOST_TESTED: usize = 1024;
 
 /// A jump in one node's strength.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct NodeEvent {
     /// The node's label, or else its name.
     pub name: String,

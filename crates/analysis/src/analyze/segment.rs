@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::diagnostics::trend::{self, Trend, TrendOptions};
 use crate::embedding::{NullModel, Span};
@@ -18,7 +18,7 @@ use crate::{Run, Series};
 const BEST_KNOWN: usize = 5;
 
 /// Communities and the rates between them.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct BlockModel {
     /// The communities' ids, which mean the same in every segment.
     pub communities: Vec<u32>,
@@ -31,7 +31,8 @@ pub struct BlockModel {
 }
 
 /// A stretch without a change.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Segment {
     /// The index of its first snapshot.
     pub start: usize,

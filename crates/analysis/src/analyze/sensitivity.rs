@@ -1,6 +1,6 @@
 //! About how small a change could have been found, from the noise that the series shows.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::changepoint::{Detection, Method};
 use crate::embedding::{BinnedSegment, Component, Kind, NullModel, TooManyBins};
@@ -12,7 +12,8 @@ use crate::search::Search;
 const POWER_QUANTILE: f64 = 0.84;
 
 /// The smallest change in the middle of the series that the scan would probably have found.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Sensitivity {
     /// A change of overall activity, as a share of it.
     pub activity: Option<f64>,

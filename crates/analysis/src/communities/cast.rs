@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::findings::Partition;
 use crate::Series;
@@ -13,7 +13,8 @@ use crate::strength::strengths;
 const LEADERS: usize = 4;
 
 /// One community over all its life.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Community {
     /// Its id in every partition.
     pub id: u32,
@@ -30,7 +31,7 @@ pub struct Community {
 }
 
 /// A birth, death, split or merge that is more than noise.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Event {
     /// What happened, and how well the ties bear it out.
     #[serde(flatten)]

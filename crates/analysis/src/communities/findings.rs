@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::cast::{Cast, Community, Event};
 use crate::Series;
@@ -14,7 +14,8 @@ use crate::pisces::{Flow, Numbering, Smoothed, Trial, confirmed, labels_of, trac
 use crate::sbm::dynamic::{Estimates, Members};
 
 /// The communities at each time. An id means the same community throughout.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Findings {
     /// One for each time, each window of a recording, or each band of a cohort.
     pub partitions: Vec<Partition>,
@@ -37,7 +38,8 @@ pub struct Findings {
 }
 
 /// How the networks borrowed from their neighbours in time.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Borrowing {
     /// For the spectral methods, the α that was used.
     pub alpha: Option<f64>,
@@ -73,7 +75,8 @@ impl From<Estimates> for Borrowing {
 }
 
 /// The communities of one network.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Partition {
     /// The place of its time in the series; for a window of a recording, of its first row.
     pub index: usize,
@@ -88,6 +91,7 @@ pub struct Partition {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub blocks: Option<usize>,
     /// The number of members of each community.
+    #[serde(deserialize_with = "by_id")]
     pub sizes: BTreeMap<u32, usize>,
     /// The agreement with known labels.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -102,7 +106,7 @@ pub struct Partition {
 }
 
 /// The scans of a cohort from a partition's time up to another.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Band {
     /// The label of the last time.
     pub until: String,
@@ -127,6 +131,31 @@ impl Serialize for Stability {
     }
 }
 
+impl<'de> Deserialize<'de> for Stability {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let (nodes, members) = by_node::<D, f32>(from)?;
+        let (present, values) = members.into_iter().unzip();
+        Ok(Self { nodes, present, values })
+    }
+}
+
+/// The nodes that a map names, and each one's place and value.
+type ByNode<T> = (Arc<Nodes>, Vec<(u32, T)>);
+
+fn by_node<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<ByNode<T>, D::Error> {
+    let (names, values): (_, Vec<T>) = BTreeMap::<String, T>::deserialize(from)?.into_iter().unzip();
+    let (nodes, places) = Nodes::from_names(names);
+    let mut members = Vec::from_iter(places.into_iter().zip(values));
+    members.sort_by_key(|member| member.0);
+    Ok((Arc::new(nodes), members))
+}
+
+/// Within a flattened struct, serde does not read keys as numbers.
+fn by_id<'de, D: Deserializer<'de>>(from: D) -> Result<BTreeMap<u32, usize>, D::Error> {
+    let sizes = BTreeMap::<String, usize>::deserialize(from)?.into_iter();
+    sizes.map(|(id, size)| Ok((id.parse().map_err(serde::de::Error::custom)?, size))).collect()
+}
+
 /// What a method found: for each frame, the nodes that are present, and the stability of each.
 pub(super) struct Found {
     pub members: Vec<Members>,
@@ -135,7 +164,7 @@ pub(super) struct Found {
 }
 
 /// How well a partition agrees with known labels, on the nodes that have both.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Agreement {
     /// The adjusted Rand index: 1 if they are the same, and 0 on average if unrelated.
     pub ari: f64,
@@ -170,6 +199,13 @@ impl Labels {
 impl Serialize for Labels {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(self.iter())
+    }
+}
+
+/// The nodes are then only those that are present.
+impl<'de> Deserialize<'de> for Labels {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        by_node(from).map(|(nodes, members)| Self { nodes, members, ids: OnceLock::new() })
     }
 }
 

@@ -14,6 +14,7 @@ const LEAST_SAMPLE: usize = 10;
 
 /// Known labels cannot be used.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum TruthError {
     /// A row lacks a column.
     #[error(

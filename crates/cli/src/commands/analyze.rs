@@ -1,4 +1,5 @@
 use blockshift::Detector;
+use blockshift::job::Job;
 
 use crate::shared::Shared;
 use crate::source::Source;
@@ -17,8 +18,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        self.shared
-            .quicker_by(super::detect::shortcut(&self.options))
-            .perform(&self.source, |input, run| Ok(blockshift::analyze::analyze(input, &self.options, run)?))
+        self.shared.perform(&self.source, &Job::Analyze(self.options))
     }
 }

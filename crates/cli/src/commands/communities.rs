@@ -1,7 +1,8 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use blockshift::communities::{Known, Method, Options, communities};
+use blockshift::communities::Options;
+use blockshift::io::SideTable;
+use blockshift::job::Job;
 
 use crate::shared::Shared;
 use crate::source::Source;
@@ -25,17 +26,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<()> {
-        let known = self.truth.as_deref().map(read_known).transpose()?;
-        let shortcut = (self.options.method == Method::Mfm).then_some("use `method=auto`");
-        self.shared.quicker_by(shortcut).also_reading(self.truth).perform(&self.source, |input, run| {
-            let mut outcome = communities(input, &self.options, run)?;
-            known.iter().try_for_each(|known| outcome.findings.score(known))?;
-            Ok(outcome)
-        })
+    pub fn run(self) -> anyhow::Result<()> {
+        self.shared.perform(&self.source, &Job::Communities(self.options, self.truth.map(SideTable::Path)))
     }
-}
-
-fn read_known(path: &Path) -> Result<Known> {
-    Known::from_rows(&blockshift::io::read_table(path)?).with_context(|| path.display().to_string())
 }

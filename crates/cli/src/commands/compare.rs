@@ -1,5 +1,5 @@
-use blockshift::compare::compare;
-use blockshift::periods::{self, Options};
+use blockshift::job::Job;
+use blockshift::periods::Options;
 
 use crate::shared::Shared;
 use crate::source::Source;
@@ -20,10 +20,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let Self { source, options, shared } = self;
-        match options.periods[..] {
-            [] => shared.perform(&source, |input, run| Ok(compare(input, &options.testing, run)?)),
-            _ => shared.perform(&source, |input, run| Ok(periods::compare(input, &options, run)?)),
-        }
+        self.shared.perform(&self.source, &Job::Compare(self.options))
     }
 }

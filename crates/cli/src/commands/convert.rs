@@ -2,12 +2,12 @@ use std::path::PathBuf;
 
 use blockshift::Run;
 use blockshift::inspect::InspectOptions;
+use blockshift::job::Threads;
 use blockshift_report::describe_input;
 use blockshift_report::words::printable;
 
 use crate::output::{print, remark};
 use crate::progress;
-use crate::running::Threads;
 use crate::source::Source;
 
 /// Save an input as a .bshift store, a .npy stack or an edge list
@@ -28,13 +28,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        self.threads.perform(|| self.convert())
+        self.threads.install(|| self.convert())?
     }
 
     fn convert(&self) -> anyhow::Result<()> {
         let run = Run::default().on_progress(progress::bar(None));
-        let (input, files) = self.source.read(&run)?;
-        blockshift::io::write::series(&input.series, &self.out, &files)?;
+        let input = self.source.read(&run)?;
+        blockshift::io::write::series(&input.series, &self.out, &input.files)?;
         let is_array = self.out.to_string_lossy().to_lowercase().trim_end_matches(".gz").ends_with(".npy");
         if is_array && input.series.is_directed() {
             remark("note: An array does not say that it is directed, so read it with --directed.");

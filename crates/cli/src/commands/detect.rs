@@ -1,5 +1,5 @@
 use blockshift::Detector;
-use blockshift::changepoint::Method;
+use blockshift::job::Job;
 
 use crate::shared::Shared;
 use crate::source::Source;
@@ -18,12 +18,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        self.shared
-            .quicker_by(shortcut(&self.options))
-            .perform(&self.source, |input, run| Ok(blockshift::detect::detect(input, &self.options, run)?))
+        self.shared.perform(&self.source, &Job::Detect(self.options))
     }
-}
-
-pub fn shortcut(options: &Detector) -> Option<&'static str> {
-    (options.method != Method::Scan).then_some("use `method=scan`")
 }

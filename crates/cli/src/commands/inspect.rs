@@ -1,3 +1,5 @@
+use blockshift::job::Job;
+
 use crate::shared::Shared;
 use crate::source::Source;
 
@@ -13,6 +15,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        self.shared.perform(&self.source, |input, run| Ok(blockshift::inspect::inspect(input, run)))
+        self.shared.perform(&self.source, &Job::Inspect)
     }
 }

@@ -1,4 +1,5 @@
-use blockshift::outliers::{Options, outliers};
+use blockshift::job::Job;
+use blockshift::outliers::Options;
 
 use crate::shared::Shared;
 use crate::source::Source;
@@ -17,6 +18,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        self.shared.perform(&self.source, |input, run| Ok(outliers(input, &self.options, run)?))
+        self.shared.perform(&self.source, &Job::Outliers(self.options))
     }
 }

@@ -1,12 +1,12 @@
 use std::path::PathBuf;
 
+use blockshift::job::Running;
 use blockshift::simulate::{Kind, SimulateOptions, simulate};
 use blockshift_report::describe_simulation;
 use blockshift_report::words::printable;
 
 use crate::output::print;
 use crate::progress;
-use crate::running::Running;
 
 /// Make networks or measurements in which the changes are known
 #[derive(clap::Args)]
@@ -31,11 +31,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let simulated = self.running.perform(progress::bar(None), |run| {
+        let simulated = self.running.install(progress::bar(None), |run| {
             let simulated = simulate(&self.options, run)?;
             simulated.save(&self.out, self.truth.as_deref())?;
-            Ok(simulated)
-        })?;
+            anyhow::Ok(simulated)
+        })??;
         if self.json {
             return Ok(print(&serde_json::to_string(&simulated)?)?);
         }

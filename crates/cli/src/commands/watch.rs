@@ -14,6 +14,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, ensure};
 use blockshift::ReadOptions;
 use blockshift::io::ReadError;
+use blockshift::job::Threads;
 use blockshift::watch::{FALSE_ALARM_EVERY, Lock, Watcher};
 use blockshift_report::describe_watcher;
 use serde_json::Value;
@@ -21,7 +22,6 @@ use serde_json::Value;
 use self::files::{Files, PIECE, Sink};
 use self::watching::Watching;
 use crate::output::remark;
-use crate::running::Threads;
 
 /// The exit status if an alarm was raised.
 const ALARM: u8 = 3;
@@ -68,7 +68,7 @@ impl Args {
             Some(path) => resume(path).map_err(in_file(path))?,
             None => (None, Watcher::new(self.false_alarm_every)?),
         };
-        let watching = self.threads.perform(|| self.watch(watcher))?;
+        let watching = self.threads.install(|| self.watch(watcher))??;
         remark(&describe_watcher(&watching.watcher));
         if let Some(open) = watching.log.open().next() {
             remark(&format!("The snapshot {:?} waits for later rows, or for --finished.", open.label));

@@ -3,13 +3,13 @@
 use blockshift_embedding::NullModel;
 use blockshift_resample::Run;
 use blockshift_twosample::Evidence;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::groups::Groups;
 use crate::quantities::{self, Quantities};
 
 /// A pair of the pooled network's communities.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Block {
     /// The two communities; in a directed network, the sender's first.
     pub communities: [usize; 2],

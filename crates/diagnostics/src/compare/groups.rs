@@ -8,7 +8,7 @@ use blockshift_network::{Factor, Layout};
 use blockshift_resample::members;
 use blockshift_twosample::{Samples, least_p_value};
 use faer::RowRef;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::DiagnosticError;
 
@@ -16,7 +16,7 @@ use crate::DiagnosticError;
 const MOST_BINS: usize = 128;
 
 /// One of the groups.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Group {
     /// Its label.
     pub name: String,

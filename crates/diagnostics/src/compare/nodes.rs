@@ -7,12 +7,13 @@ use blockshift_measure::{Sides, differences};
 use blockshift_resample::{Cancelled, Run, TestOptions};
 use blockshift_sbm::fit::refit;
 use blockshift_twosample::{KindTest, NamedNode, Suspects};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::groups::Groups;
 
 /// A node that differs between the groups.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct DifferingNode {
     /// Its name, or the user's label for it.
     pub name: String,

@@ -3,13 +3,14 @@
 use blockshift_embedding::NullModel;
 use blockshift_resample::Run;
 use blockshift_twosample::Evidence;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::groups::Groups;
 use crate::quantities::{self, Quantities};
 
 /// A pair whose mean weight differs between the groups.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct DifferingPair {
     /// One node; in a directed network, the sender.
     pub source: String,

@@ -6,7 +6,7 @@ use blockshift_linalg::dot;
 use blockshift_resample::{Randomisation, Rearranged, Run, TestOptions, student_limit};
 use blockshift_twosample::{Features, Prewhitening, test_contrasts};
 use faer::Mat;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::quadratic::{Quadratic, outer};
 use crate::DiagnosticError;
@@ -19,7 +19,8 @@ const CURVES: usize = 6;
 const CURVE_POINTS: usize = 25;
 
 /// What changes with age. The lists have the strongest first, and are empty unless there is a trend.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Development {
     /// Does the course depart from a straight line in age? None unless there is a trend.
     pub bend_p_value: Option<f64>,
@@ -34,7 +35,7 @@ pub struct Development {
 }
 
 /// Two nodes, or two communities.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pair {
     /// One; in a directed network, the sender.
     pub source: String,
@@ -43,14 +44,14 @@ pub struct Pair {
 }
 
 /// One node.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Node {
     /// Its label, or else its name.
     pub name: String,
 }
 
 /// A mean weight that changes with age.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Slope<K> {
     /// Whose it is.
     #[serde(flatten)]

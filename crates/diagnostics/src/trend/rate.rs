@@ -7,7 +7,7 @@ use blockshift_network::operator::{Adjacency, Transform};
 use blockshift_resample::{Cancelled, Run};
 use faer::Mat;
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::slopes::Line;
 use crate::geometry::{MOST_PRODUCTS, ROUNDING, solver};
@@ -16,7 +16,7 @@ use crate::geometry::{MOST_PRODUCTS, ROUNDING, solver};
 const TOLERANCE: f64 = 2e-2;
 
 /// The distance from one snapshot to the next.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Step {
     /// The index of the later one's time.
     pub index: usize,
@@ -27,7 +27,8 @@ pub struct Step {
 }
 
 /// Whether the drift speeds up or slows down.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Rate {
     /// Two-sided, and allowing for the snapshot that neighbouring steps share.
     pub p_value: f64,

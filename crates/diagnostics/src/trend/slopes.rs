@@ -3,7 +3,7 @@
 use blockshift_linalg::{dot, lag_one, variance_inflation};
 use blockshift_resample::student_tail;
 use faer::Mat;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// Every lag up to this one is shown; later ones are spaced by this share of themselves.
 const DENSE_LAGS: usize = 12;
@@ -13,7 +13,7 @@ const SHARED_SNAPSHOT: f64 = 0.25;
 const MOST_CORRELATION: f64 = 0.9;
 
 /// The mean distance between snapshots that lie a given time apart.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Gap {
     /// The mean time between them, in the series' time unit.
     pub gap: f64,
@@ -22,7 +22,7 @@ pub struct Gap {
 }
 
 /// The distances between networks that lie so many places apart.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Lag {
     /// The places between them.
     pub lag: usize,

@@ -109,6 +109,7 @@ fn the_eigen_beta_equals_a_dense_solution() {
 
 #[test]
 fn grubbs_p_value_matches_the_tabled_critical_value() {
-    let twenty = found(&draw(&design(), 7), Distance::Scan, None);
-    assert!((Outliers { grubbs: 2.557, ..twenty }.grubbs_p_value() - 0.05).abs() < 5e-4);
+    let mut twenty = found(&draw(&design(), 7), Distance::Scan, None);
+    twenty.grubbs = 2.557;
+    assert!((twenty.grubbs_p_value() - 0.05).abs() < 5e-4);
 }

@@ -72,6 +72,7 @@ fn identical_snapshots_have_no_trend_and_four_are_too_few() {
 fn the_published_p_value_is_that_of_least_squares() {
     // The slope is 0.8 with a standard error of √0.12, on 3 degrees of freedom.
     let points = [(1.0, 1.0), (2.0, 3.0), (3.0, 2.0), (4.0, 5.0), (5.0, 4.0)];
-    let gaps = points.map(|(gap, distance)| Gap { gap, distance }).into();
-    assert!((Trend { gaps, ..scan(&draw(&design(), 5)) }.least_squares_p_value() - 0.104_088).abs() < 1e-5);
+    let mut trend = scan(&draw(&design(), 5));
+    trend.gaps = points.map(|(gap, distance)| Gap { gap, distance }).into();
+    assert!((trend.least_squares_p_value() - 0.104_088).abs() < 1e-5);
 }

@@ -2,6 +2,7 @@
 
 use blockshift_resample::Run;
 
+use crate::column::Column;
 use crate::{Names, ReadOptions};
 
 /// What a reader is told beside the bytes.
@@ -13,6 +14,8 @@ pub struct Context<'a> {
     pub label: &'a str,
     /// The node names from `names`.
     pub nodes: Option<&'a [String]>,
+    /// All the rows of an edge list in memory, of which the table has only the first.
+    pub columns: Option<&'a [Column<'a>]>,
 }
 
 impl Context<'_> {

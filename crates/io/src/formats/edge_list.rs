@@ -1,6 +1,7 @@
 //! Tables with one row per tie: what their columns mean.
 
 mod reader;
+mod typed;
 
 use self::reader::{Plan, Reader};
 use super::Context;
@@ -110,8 +111,12 @@ pub fn collect(table: Table, context: &Context, into: &mut Collector) -> Result<
         when,
         context,
     };
-    let readers = table.share_rows(after, || Reader::new(&plan, into.fork()))?;
-    into.join(readers.into_iter().map(|reader| reader.into))?;
+    if let Some(columns) = context.columns {
+        into.join(typed::read(columns, &plan, into)?)?;
+    } else {
+        let readers = table.share_rows(after, || Reader::new(&plan, into.fork()))?;
+        into.join(readers.into_iter().map(|reader| reader.into))?;
+    }
     if into.has_events { Ok(()) } else { into.unite(context.label) }
 }
 

@@ -32,6 +32,16 @@ impl Grain {
         is_plain.then_some(Self(length))
     }
 
+    /// The length of the day, hour or minute.
+    pub fn seconds(self) -> u32 {
+        let unit = match self.0 {
+            DAY => Unit::Day,
+            HOUR => Unit::Hour,
+            _ => Unit::Minute,
+        };
+        unit.seconds() as u32
+    }
+
     /// The start of the day, hour or minute, if the time is written like `2021-03-15 09:30:00`. The date is left for
     /// the parser to judge.
     #[inline(always)]

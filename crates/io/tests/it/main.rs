@@ -5,6 +5,7 @@ mod designs;
 mod files;
 mod folders;
 mod formats;
+mod frames;
 mod graphs;
 mod groups;
 mod measurements;

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use blockshift_network::{Series, Weights};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Sides;
 
 /// What the activity of a network or node is.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Quantity {
     /// The number of ties in a snapshot.
@@ -35,7 +35,8 @@ impl Quantity {
 }
 
 /// A node whose ties differ.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct NodeDifference {
     /// Its label, or else its name.
     pub name: String,
@@ -60,7 +61,7 @@ pub struct NodeDifference {
 }
 
 /// A pair of nodes or of groups, with the mean weight of a pair of nodes in a snapshot.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PairDifference {
     /// The sender, or either one.
     pub source: String,
@@ -78,7 +79,7 @@ pub struct PairDifference {
 }
 
 /// What most ties have turned into the opposite.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Reversal {
     /// They run the other way.
@@ -88,7 +89,8 @@ pub enum Reversal {
 }
 
 /// What was measured on two [`Sides`]. Each list has the largest differences first.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Difference {
     /// The indices of the first and last time of each side.
     pub times: [[usize; 2]; 2],

@@ -1,13 +1,17 @@
-"""What every call needs: its options as the command line spells them, and a way to show progress."""
+"""What every call needs: its options as JSON, and a way to show progress."""
 
 import inspect
+import json
 import keyword
+import math
+import numbers
+import os
 import sys
 import textwrap
 import time
 import typing
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from blockshift import _core
@@ -22,31 +26,39 @@ PATIENCE_SECONDS = 0.5
 
 class Request(NamedTuple):
     source: _core.Source
-    keywords: dict[str, str | None]
-    tables: dict[str, list[list[str]]]
+    options: str
     show: Show
 
 
 def python_name(name: str) -> str:
-    """`min-segment` is `min_segment`, and `from` is `from_`."""
-    return f"{name}_" if keyword.iskeyword(name) else name.replace("-", "_")
+    """`from` is `from_`."""
+    return f"{name}_" if keyword.iskeyword(name) else name
 
 
-def spell(options: Mapping[str, object]) -> dict[str, str | None]:
-    """The options by their names on the command line."""
-    return {
-        name.removesuffix("_").replace("_", "-"): None if value is None else _spell(name, value) or None
-        for name, value in options.items()
-    }
+def spell(options: Mapping[str, object]) -> str:
+    """The options as the core takes them. An empty one is not given."""
+    plain = {name.removesuffix("_"): _plain(value) for name, value in options.items()}
+    return json.dumps({name: None if value in ("", [], {}) else value for name, value in plain.items()})
 
 
-def _spell(name: str, value: object) -> str:
+def _plain(value: object) -> object:
+    """What JSON has no type for, such as a date, is text."""
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
     if isinstance(value, Mapping):
-        mark = "=" if name == "columns" else ":"
-        return ",".join(f"{key}{mark}{entry}" for key, entry in value.items())
-    if isinstance(value, Iterable) and not isinstance(value, str):
-        return ",".join(map(str, value))
-    return str(value)
+        return {str(key): _plain(entry) for key, entry in value.items()}
+    if isinstance(value, Iterable) and not isinstance(value, bytes):
+        return [_plain(item) for item in value]
+    # NumPy's scalars print as those of Python do.
+    text = str(value)
+    if text in ("True", "False"):
+        return text == "True"
+    with suppress(ValueError):
+        if isinstance(value, numbers.Real) and math.isfinite(float(text)):
+            return json.loads(text)
+    return text
 
 
 @contextmanager

@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from blockshift._core import Source
 from blockshift._foreign import to_pandas
-from blockshift._memory import Column, labels, refusal
+from blockshift._memory import Coded, Column, Instants, labels, refusal
+
+NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 
 
 def edge_table(frame: pd.DataFrame) -> Source:
@@ -52,7 +54,14 @@ def _column(name: str, cells: "pd.Series[Any]") -> Column:
     cells = _in_seconds(cells)
     if isinstance(cells.dtype, pd.CategoricalDtype):
         levels = labels(name, cells.cat.categories)
-        return Column(name, (cells.cat.codes.to_numpy().astype(np.uint32), levels, bool(cells.cat.ordered)))
+        codes = cells.cat.codes.to_numpy()
+        return Column(name, Coded(codes.astype(np.uint32), levels, bool(cells.cat.ordered)))
+    if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "iu" and np.can_cast(cells.dtype, np.int64):
+        return Column(name, np.ascontiguousarray(cells.to_numpy(), np.int64))
+    is_utc = isinstance(cells.dtype, pd.DatetimeTZDtype) and str(cells.dtype.tz) == "UTC"
+    if is_utc or (isinstance(cells.dtype, np.dtype) and cells.dtype.kind == "M"):
+        ticks = np.ascontiguousarray(cells.to_numpy(f"datetime64[{cells.dt.unit}]")).view(np.int64)
+        return Column(name, Instants(ticks, NANOSECONDS[cells.dt.unit], is_utc))
     if cells.dtype.kind in "fb":
         return Column(name, np.ascontiguousarray(cells.to_numpy(float, na_value=np.nan)))
     try:
@@ -61,7 +70,7 @@ def _column(name: str, cells: "pd.Series[Any]") -> Column:
         codes, distinct = pd.factorize(cells.astype(object).map(_spelled, na_action="ignore"))
     if pd.api.types.infer_dtype(distinct) == "bytes":
         distinct = distinct.map(_spelled)
-    return Column(name, (codes.astype(np.uint32), labels(name, distinct), False))
+    return Column(name, Coded(codes.astype(np.uint32), labels(name, distinct), False))
 
 
 def _spelled(cell: object) -> str:

@@ -46,7 +46,7 @@ def _request(data: object, progress: Progress, given: Mapping[str, Any]) -> Iter
     options = dict(given)
     networks, tables = source(data, options), side_tables(options)
     with showing(progress) as show:
-        yield Request(networks, spell(options), tables, show)
+        yield Request(networks, spell(options | tables), show)
 
 
 def _noted(result: AnyResult) -> AnyResult:
@@ -124,8 +124,8 @@ def communities(
     `read` lists the kinds of `data`. The result is scored against `truth`: a dictionary from node to
     community, or a file or table with the columns node, community and perhaps time.
     """
-    with _request(data, progress, options) as request:
-        return _noted(Communities(_core.perform("communities", request, _known(truth))))
+    with _request(data, progress, {**options, "truth": _known(truth)}) as request:
+        return _noted(Communities(_core.perform("communities", request)))
 
 
 def _known(truth: Any) -> Any:

@@ -27,11 +27,25 @@ class Edges(NamedTuple):
     directed: bool
 
 
-class Column(NamedTuple):
-    """Numbers; or each row's place among some labels, those, and whether they are ordered."""
+class Coded(NamedTuple):
+    """Each row's place among some labels."""
 
+    codes: NDArray[np.uint32]
+    labels: list[str] | None
+    is_ordered: bool
+
+
+class Instants(NamedTuple):
+    """Times, in ticks of so many nanoseconds since 1970."""
+
+    ticks: NDArray[np.int64]
+    nanoseconds: int
+    is_utc: bool
+
+
+class Column(NamedTuple):
     name: str
-    cells: NDArray[np.float64] | tuple[NDArray[np.uint32], list[str] | None, bool]
+    cells: NDArray[np.float64] | NDArray[np.int64] | Coded | Instants
 
 
 class Facts(NamedTuple):

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def _read(source: _core.Source) -> tuple[_core.Outcome, _core.Networks]:
     with showing(False) as show:
-        return _core.read(Request(source, {}, {}, show))
+        return _core.read(Request(source, "{}", show))
 
 
 class Series(Result):
@@ -76,7 +76,7 @@ class Simulation(Document):
     outliers: list[records.Moment]
     group_nodes: list[int]
 
-    def __init__(self, keywords: dict[str, str | None], show: Show) -> None:
+    def __init__(self, keywords: str, show: Show) -> None:
         self._keywords, self._simulated = keywords, _core.simulate(keywords, show)
         super().__init__(self._simulated.json)
 
@@ -129,6 +129,6 @@ class Simulation(Document):
         return _draw_again, (self._keywords,)
 
 
-def _draw_again(keywords: dict[str, str | None]) -> Simulation:
+def _draw_again(keywords: str) -> Simulation:
     with showing(False) as show:
         return Simulation(keywords, show)

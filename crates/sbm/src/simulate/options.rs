@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// A value that takes effect at a snapshot, written `SNAPSHOT:VALUE`.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Written<T>", bound(deserialize = "T: Deserialize<'de> + FromStr"))]
 pub struct At<T> {
     /// The first snapshot affected, counted from 0.
     pub index: usize,
@@ -29,6 +30,25 @@ impl<T: FromStr> FromStr for At<T> {
         };
         (text.split_once(':').and_then(parse))
             .ok_or_else(|| "expected a snapshot and a value, as in 10:5".to_owned())
+    }
+}
+
+/// As it may stand in JSON.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Written<T> {
+    Fields { index: usize, value: T },
+    Text(String),
+}
+
+impl<T: FromStr> TryFrom<Written<T>> for At<T> {
+    type Error = String;
+
+    fn try_from(written: Written<T>) -> Result<Self, String> {
+        match written {
+            Written::Fields { index, value } => Ok(Self { index, value }),
+            Written::Text(text) => text.parse(),
+        }
     }
 }
 

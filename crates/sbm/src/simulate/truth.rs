@@ -4,12 +4,12 @@ use blockshift_resample::{Generator, Seed};
 use rand::RngExt;
 use rand::distr::weighted::WeightedIndex;
 use rand::seq::SliceRandom;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Simulation;
 
 /// What a simulation planted.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Truth {
     /// Each node's community in each snapshot, as `labels[snapshot][node]`.
     pub labels: Vec<Vec<u32>>,

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::Result;
-use blockshift::io::live::Source;
+use blockshift_io::live::Source;
 use flate2::read::MultiGzDecoder;
 use serde::{Deserialize, Serialize};
 

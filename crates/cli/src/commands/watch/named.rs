@@ -2,9 +2,9 @@
 
 use anyhow::{Result, anyhow, ensure};
 use blockshift::io::Reading;
-use blockshift::io::live::steps_between;
 use blockshift::network::{Layout, Time};
 use blockshift::{ReadOptions, Series};
+use blockshift_io::live::steps_between;
 
 /// The series with each named time at a lasting position, which follows from that of a `known` one.
 pub fn placed(reading: Reading, known: Option<Time>, options: &ReadOptions, grows: bool) -> Result<Series> {

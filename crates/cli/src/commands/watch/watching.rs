@@ -3,10 +3,10 @@
 use std::time::SystemTime;
 
 use anyhow::{Result, anyhow, ensure};
-use blockshift::io::live::{Log, Source};
 use blockshift::io::{self, Account};
 use blockshift::watch::{Alarm, Watcher};
 use blockshift::{ReadOptions, Run};
+use blockshift_io::live::{Log, Source};
 use blockshift_report::describe_alarm;
 use serde::{Deserialize, Serialize};
 

@@ -32,7 +32,7 @@ pub struct Plan<'a> {
 pub struct Reader<'a> {
     plan: &'a Plan<'a>,
     /// The column of the time, if every row is one tie at one time, as most are.
-    plain_time: Option<usize>,
+    pub plain_time: Option<usize>,
     /// The ties that lists have stood for.
     implied: usize,
     pub into: Collector,
@@ -81,7 +81,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(always)]
-    fn set_time(&mut self, time: &[u8], line: u64) -> Result<()> {
+    pub fn set_time(&mut self, time: &[u8], line: u64) -> Result<()> {
         if self.plan.notation.0.is_some()
             && time.iter().any(|byte| b",.".contains(byte))
             && !time.contains(&b':')
