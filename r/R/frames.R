@@ -2,18 +2,30 @@
 
 frame_input <- function(x, options) {
   if (is_labelled_square(x, options) || (has_rows(options) && is_described(options))) {
-    return(array_input(as.matrix(x), options))
+    return(array_input(frame_matrix(x, options), options))
   }
   if (is_described(options)) {
-    refuse("a data frame of edges has its own names and times", "choose them as in columns = c(time = \"sent\")")
+    hint <- "choose them as in columns = c(time = \"sent\")"
+    refuse("a data frame of edges has its own names and times", hint)
   }
-  zones <- lapply(Filter(function(cells) inherits(cells, "POSIXt"), x), zone_of)
+  zones <- vapply(Filter(function(cells) inherits(cells, "POSIXt"), as.list(x)), zone_of, "")
   options <- with_time_order(options[setdiff(names(options), roles)])
-  list(data = c(kind = "table", table_of(x, options)), options = options, zone = unlist(zones, use.names = FALSE))
+  list(data = c(kind = "table", table_of(x, options)), options = options, zone = zones)
 }
 
 is_labelled_square <- function(x, options) {
   !has_rows(options) && nrow(x) == ncol(x) && has_row_names(x) && setequal(row.names(x), names(x))
+}
+
+# A column of times names the rows, and is no node.
+frame_matrix <- function(x, options) {
+  clock <- match(c("time", "timestamp", "date", "datetime"), tolower(names(x)), 0)
+  if (!has_rows(options) || all(clock == 0)) {
+    return(as.matrix(x))
+  }
+  values <- as.matrix(x[-clock])
+  rownames(values) <- labels_of("time", x[[clock[clock > 0][[1]]]])
+  values
 }
 
 table_of <- function(x, options) {

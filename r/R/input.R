@@ -1,4 +1,4 @@
-# Telling the kinds of data apart. Each gives the `data` for the compiled code, and the `options` that are left.
+# Telling the kinds of data apart. Each gives the `data` for the compiled code, and the other `options`.
 
 roles <- c("time", "subject", "group", "stratum")
 
@@ -44,7 +44,8 @@ is_described <- function(options) {
 
 experiment_input <- function(x, options) {
   if (is_described(options)) {
-    refuse("a SummarizedExperiment describes itself", "name columns of its colData: columns = c(time = \"age\")")
+    hint <- "name columns of its colData, as in columns = c(time = \"age\")"
+    refuse("a SummarizedExperiment describes itself", hint)
   }
   assay <- c(options[["variable"]], 1L)[[1]]
   assays <- SummarizedExperiment::assayNames(x)

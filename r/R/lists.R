@@ -24,11 +24,8 @@ item_times <- function(x, facts, options) {
 
 items_of <- function(x, what, nodes, options) {
   are <- function(class) vapply(x, inherits, NA, class)
-  if (all(are("igraph"))) {
-    if (!is.null(nodes)) refuse("graphs name their own nodes", "leave out `names`")
-    list(kind = "graphs", items = Map(graph_edges, x, what))
-  } else if (any(are("igraph"))) {
-    refuse("`x` mixes graphs with other things", "give only graphs, or only matrices")
+  if (any(are("igraph"))) {
+    graph_items(x, what, nodes)
   } else if (all(are("sparseMatrix")) && !has_rows(options) && !is_set(options, "bipartite")) {
     list(kind = "graphs", items = Map(sparse_edges, x, what, MoreArgs = list(nodes = nodes)))
   } else if (all(are("data.frame")) && has_rows(options) && is.null(nodes)) {
@@ -38,11 +35,20 @@ items_of <- function(x, what, nodes, options) {
   }
 }
 
+graph_items <- function(x, what, nodes) {
+  if (!all(vapply(x, inherits, NA, "igraph"))) {
+    refuse("`x` mixes graphs with other things", "give only graphs, or only matrices")
+  }
+  if (!is.null(nodes)) refuse("graphs name their own nodes", "leave out `names`")
+  list(kind = "graphs", items = Map(graph_edges, x, what))
+}
+
 dense_item <- function(item, what, nodes, options) {
   if (is.data.frame(item) && !has_rows(options) && !is_labelled_square(item, options)) {
     refuse(sprintf("`%s` is a data frame, and no matrix", what), "bind tables of edges into one, with a time")
   }
-  array_of(if (is.data.frame(item) || inherits(item, "Matrix")) as.matrix(item) else item, nodes, options, what)
+  if (is.data.frame(item)) item <- frame_matrix(item, options)
+  array_of(if (inherits(item, "Matrix")) as.matrix(item) else item, nodes, options, what)
 }
 
 sparse_edges <- function(matrix, what, nodes) {

@@ -22,6 +22,10 @@ plain_option <- function(name, value) {
     NULL
   } else if (name %in% file_options) {
     file_or_rows(name, value)
+  } else if (name == "columns" && !is.null(names(value))) {
+    plain_value(name, as.list(value))
+  } else if (name == "bin" && inherits(value, "difftime")) {
+    period(value)
   } else {
     plain_value(name, value)
   }
@@ -32,10 +36,8 @@ plain_value <- function(name, value) {
   if (!(is.atomic(value) || is.list(value)) || anyNA(value)) {
     refuse(sprintf("`%s` is missing, or is no number, text or flag", name), "give NULL for the default")
   }
-  if (is.list(value) || (name == "columns" && !is.null(names(value)))) {
+  if (is.list(value)) {
     lapply(value, plain_value, name = name)
-  } else if (inherits(value, "difftime") && name == "bin") {
-    period(value)
   } else if (is.object(value) || is.character(value)) {
     spelled(value)
   } else {
@@ -51,13 +53,16 @@ file_or_rows <- function(name, value) {
   if (is.character(value) && length(value) == 1 && is.null(names(value))) {
     return(enc2utf8(path.expand(value)))
   }
-  if (is.atomic(value) && !is.null(names(value)) && name %in% c("groups", "truth")) {
-    value <- data.frame(node = names(value), group = spelled(value))
-  }
+  if (name %in% c("groups", "truth")) value <- by_node(value)
   if (!is.data.frame(value) || name == "names") {
     refuse(sprintf("`%s` cannot be this %s here", name, class(value)[[1]]), "see ?blockshift_data")
   }
   rows(value, if (name == "design") "the id" else "node")
+}
+
+by_node <- function(value) {
+  is_named <- is.atomic(value) && !is.null(names(value))
+  if (is_named) data.frame(node = names(value), group = spelled(value)) else value
 }
 
 # The header and the cells of a table. Row names that are text come first, under the name `id`.

@@ -26,7 +26,8 @@ typed_times <- function(about, zone) {
   times <- if (are("^\\d{4}-\\d\\d(-\\d\\d)?$")) {
     as.Date(substr(paste0(labels, "-01"), 1, 10), format = "%Y-%m-%d")
   } else if (are("^\\d{4}-\\d\\d-\\d\\d[ T]\\d\\d:\\d\\d(:[0-9.]+)?$")) {
-    as.POSIXct(sub("( \\d\\d:\\d\\d)$", "\\1:00", chartr("T", " ", labels)), zone, format = "%Y-%m-%d %H:%M:%OS")
+    with_seconds <- sub("( \\d\\d:\\d\\d)$", "\\1:00", chartr("T", " ", labels))
+    as.POSIXct(with_seconds, zone, format = "%Y-%m-%d %H:%M:%OS")
   } else if (identical(about$unit, "days") && !identical(numbers, about$positions)) {
     days_since_1970(about$positions, zone)
   } else {
@@ -56,8 +57,8 @@ print.summary.blockshift_result <- function(x, rows = 10, ...) {
     cat(sprintf("\n%s (%d of %d rows):\n", names(x$rows)[[1]], min(rows, nrow(x$table)), nrow(x$table)))
     print(utils::head(x$table, rows), digits = 3, row.names = FALSE)
   }
-  tables <- paste("Tables for as.data.frame(), with their rows:", toString(sprintf("%s (%d)", names(x$rows), x$rows)))
-  writeLines(c("", strwrap(tables)))
+  tables <- toString(sprintf("%s (%d)", names(x$rows), x$rows))
+  writeLines(c("", strwrap(paste("Tables for as.data.frame(), with their rows:", tables))))
   invisible(x)
 }
 
@@ -69,7 +70,8 @@ as.data.frame.blockshift_result <- function(x, row.names = NULL, optional = FALS
   }
   table <- default(table, names(own$tables)[[1]])
   if (!isTRUE(table %in% names(own$tables))) {
-    refuse(sprintf("there is no table \"%s\"", toString(table)), paste("choose among", toString(names(own$tables))))
+    hint <- paste("choose among", toString(names(own$tables)))
+    refuse(sprintf("there is no table \"%s\"", toString(table)), hint)
   }
   as.data.frame(typed_table(own$tables[[table]], own), row.names = row.names)
 }

@@ -15,8 +15,7 @@ own_section <- function(title, job) {
 }
 
 shared <- blockshift:::option_help("inspect")
-titles <- c(detect = "analyze and detect", outliers = "outliers", trend = "trend", communities = "communities")
-titles[["compare"]] <- "compare"
+jobs <- c("detect", "outliers", "trend", "communities", "compare")
 writeLines(useBytes = TRUE, c(
   "% Written by tools/options.R.",
   "\\name{blockshift_options}",
@@ -25,9 +24,9 @@ writeLines(useBytes = TRUE, c(
   "\\description{",
   "The options are those of the command, with the same defaults: \\code{--min-segment 3} is",
   "\\code{min_segment = 3}, and \\code{--directed} is \\code{directed = TRUE}. A list is a vector, and",
-  "\\code{columns} is a named one. A time may be a \\code{Date} or a \\code{POSIXct}. \\code{NULL} leaves the",
-  "default.",
+  "\\code{columns} is a named one. A time may be a \\code{Date} or a \\code{POSIXct}.",
+  "\\code{NULL} leaves the default.",
   "}",
   section("Options of all jobs", shared),
-  unlist(Map(own_section, titles, names(titles)))
+  unlist(Map(own_section, sub("detect", "analyze and detect", jobs), jobs))
 ))

@@ -44,7 +44,7 @@ pub mod mfm {
     pub(crate) use blockshift_mfm::*;
     pub use blockshift_mfm::{
         Beta, Chance, Check, Convergence, Estimate, Fit, Likelihood, MOST_BLOCKS, MfmError, MfmOptions,
-        Prior, Rate, Trace,
+        Prior, Rate, Trace, fit,
     };
 }
 

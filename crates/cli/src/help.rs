@@ -73,8 +73,12 @@ pub fn brief(command: Command) -> Command {
 fn shorten(option: Arg, command: &str, shown: &str) -> Arg {
     let name = option.get_id().to_string();
     let Some(place) = shown.split(' ').position(|own| own == name) else {
-        let is_hidden = !option.is_positional();
-        return option.hide(is_hidden);
+        let is_input = option.is_positional();
+        return if is_input {
+            option.help("Files or a folder; - is standard input")
+        } else {
+            option.hide(true)
+        };
     };
     let line = |key: &str| LINES.iter().find(|line| line.0 == key).map(|line| line.1);
     let line = line(&format!("{command} {name}")).or(line(&name)).unwrap_or_default();

@@ -15,7 +15,9 @@ const JOBS: [&str; 6] = ["detect", "outliers", "trend", "communities", "compare"
 /// Whether each option takes a value.
 static OPTIONS: LazyLock<HashMap<String, bool>> = LazyLock::new(|| {
     let all = JOBS.into_iter().flat_map(definitions);
-    all.map(|option| (option.get_id().to_string(), option.get_action().takes_values())).collect()
+    let all = all.map(|option| (option.get_id().to_string(), option.get_action().takes_values()));
+    // The watcher's own option is no field of a struct.
+    all.chain([("false_alarm_every".to_owned(), true)]).collect()
 });
 
 /// How a language writes a call.

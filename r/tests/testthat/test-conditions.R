@@ -11,7 +11,7 @@ test_that("errors name R's arguments", {
 })
 
 test_that("errors say where the data are at fault, counting from 1", {
-  expect_refusal(inspect(replace(contacts, "time", replace(contacts$time, 7, NA))), "row 7: the time is missing")
+  expect_refusal(inspect(transform(contacts, time = replace(time, 7, NA))), "row 7: the time is missing")
   expect_refusal(inspect(list(diag(3), matrix(Inf, 3, 3))), "x[[2]]")
   expect_refusal(inspect(list(diag(3), "text")), "`x[[2]]` holds character")
   expect_refusal(inspect(stack[80:1, , ]), "different names")
@@ -23,19 +23,26 @@ test_that("errors say where the data are at fault, counting from 1", {
 })
 
 test_that("notes are warnings", {
-  expect_warning(inspect(cbind(contacts, room = "hall")), "leaving out \"room\"", class = "blockshift_note")
+  expect_warning(inspect(cbind(contacts, room = "hall")), "leaving out room", class = "blockshift_note")
 })
 
 endless <- function(...) {
-  detect(contacts, method = "lrt", permutations = 1e6, no_early_stop = TRUE, threads = 1, ...)
+  path <- system.file("extdata", "contacts.csv", package = "blockshift")
+  detect(path, method = "lrt", permutations = 1e6, no_early_stop = TRUE, threads = 1, ...)
 }
 
 test_that("an interrupt ends a run", {
   press_ctrl_c <- function(stage, done, total) tools::pskill(Sys.getpid(), tools::SIGINT)
-  expect_equal(tryCatch(endless(progress = press_ctrl_c), interrupt = function(condition) "stopped"), "stopped")
+  expect_s3_class(tryCatch(endless(progress = press_ctrl_c), interrupt = identity), "interrupt")
 })
 
 test_that("progress is shown, or told to a function whose own errors pass through", {
-  expect_match(tryCatch(endless(progress = TRUE), message = conditionMessage), "permuting \\d+/1000000|long run")
-  expect_error(endless(progress = function(stage, done, total) stop("enough")), "enough", class = "simpleError")
+  shown <- character()
+  note <- function(line) {
+    shown <<- c(shown, conditionMessage(line))
+    if (grepl("/", conditionMessage(line))) stop("enough") else invokeRestart("muffleMessage")
+  }
+  expect_error(withCallingHandlers(endless(progress = TRUE), message = note), "enough")
+  expect_match(shown, "permuting \\d+/1000000", all = FALSE)
+  expect_error(endless(progress = function(...) stop("enough")), "enough", class = "simpleError")
 })

@@ -9,7 +9,8 @@ test_that("every kind of column gives the result of the file", {
   mixed <- with(contacts, data.frame(
     sent = as.POSIXct(format(time), "Asia/Tokyo"), a = factor(source), b = as.character(target)
   ))
-  expect_identical(findings(analyze(mixed, columns = c(time = "sent", source = "a", target = "b"))), from_file)
+  roles <- c(time = "sent", source = "a", target = "b")
+  expect_identical(findings(analyze(mixed, columns = roles)), from_file)
   expect_identical(findings(analyze(contacts[rev(seq_len(nrow(contacts))), ])), from_file)
 })
 
@@ -33,7 +34,7 @@ test_that("graphs give the result of the file", {
   skip_if_not_installed("igraph")
   graph <- function(edges) igraph::graph_from_data_frame(edges, directed = FALSE)
   expect_identical(findings(analyze(lapply(split(contacts[2:3], contacts$time), graph))), from_file)
-  expect_identical(findings(analyze(graph(contacts[c(2, 3, 1)]))), from_file)
+  expect_identical(findings(analyze(graph(read.csv(fixture("contacts.csv"))[c(2, 3, 1)]))), from_file)
 })
 
 test_that("nodes and times without names count from 1, and time is last in a cube", {
@@ -57,7 +58,8 @@ test_that("instants are binned on their own clock, unless another is named", {
 test_that("names keep their spelling", {
   names <- c(iconv("Zo\u00eb", "UTF-8", "latin1"), "Zo\u00eb", "\u674e")
   expect_setequal(inspect(data.frame(time = 1:3, source = names, target = "x"))$names, c(names[-1], "x"))
-  expect_equal(inspect(data.frame(time = 1:2, source = c(1e5, 2), target = 3e9))$names[-1], c("100000", "3000000000"))
+  ids <- data.frame(time = 1:2, source = c(1e5, 2), target = 3e9)
+  expect_equal(inspect(ids)$names[-1], c("100000", "3000000000"))
 })
 
 test_that("an ordered factor orders the times", {
@@ -92,13 +94,17 @@ test_that("a SummarizedExperiment gives the result of the file", {
 test_that("a list of scans gives the result of their manifest", {
   cohort <- read.csv(fixture("cohort.csv"))
   scans <- lapply(fixture(cohort$file), read.csv, check.names = FALSE)
-  expected <- findings(blockshift::compare(fixture("cohort.csv"), manifest = TRUE, samples = TRUE, adjust = "motion"))
+  adjusted <- function(...) findings(blockshift::compare(..., samples = TRUE, adjust = "motion"))
+  expected <- adjusted(fixture("cohort.csv"), manifest = TRUE)
   by_vectors <- with(cohort, blockshift::compare(
     scans, samples = TRUE, time = time, subject = subject, group = group, adjust = list(motion = motion)
   ))
   expect_identical(findings(by_vectors), expected)
-  named <- structure(lapply(scans, as.matrix), names = cohort$file)
-  expect_identical(findings(blockshift::compare(named, samples = TRUE, design = cohort, adjust = "motion")), expected)
+  mixed <- c(list(as.matrix(scans[[1]][-1])), scans[-1])
+  expect_named(mixed[[2]][1], "time")
+  expect_equal(quietly(inspect(mixed, samples = TRUE))$names, colnames(mixed[[1]]))
+  named <- structure(lapply(scans, function(scan) as.matrix(scan[-1])), names = cohort$file)
+  expect_identical(adjusted(named, design = cohort), expected)
 })
 
 test_that("known communities may be a file, a data frame or a named vector", {

@@ -21,7 +21,8 @@ test_that("tables have typed times", {
   expect_equal(as.data.frame(result)$time, as.Date(c("2024-03-04", "2024-04-29")))
   expect_equal(as.data.frame(detect(unname(stack)))$time, c(10, 18))
   sent <- as.POSIXct("2024-07-01 09:00", "America/New_York") + 3600 * 0:2
-  hourly <- quietly(inspect(data.frame(time = sent, source = 1, target = 2), bin = as.difftime(1, units = "hours")))
+  hour <- as.difftime(1, units = "hours")
+  hourly <- quietly(inspect(data.frame(time = sent, source = 1, target = 2), bin = hour))
   expect_equal(as.data.frame(hourly)$time, sent)
   expect_refusal(as.data.frame(result, table = "edges"), "choose among changes")
 })

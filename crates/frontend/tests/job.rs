@@ -1,4 +1,6 @@
 //! The entry point that takes JSON, and results that are read back from theirs.
+//!
+//! These tests are here because this crate is not optimised, and so compiles the readers of JSON quickly.
 
 use std::path::PathBuf;
 
