@@ -52,7 +52,7 @@ array_of <- function(x, nodes, options, what = "x") {
   axes <- seq_along(dim(x))
   if (has_rows(options)) {
     axes <- if (is_set(options, "transpose")) 2:1 else 1:2
-    own <- if (!is_set(options, "vectorised")) counted(axes[[2]])
+    own <- if (is_set(options, "vectorised")) triangle_nodes(dim(x)[[axes[[2]]]]) else counted(axes[[2]])
   } else {
     axes <- if (length(axes) == 3) c(time_axis(x, options), axes[-time_axis(x, options)]) else c(NA, axes)
     own <- network_nodes(labels(axes[[2]]), labels(axes[[3]]), dim(x)[axes[2:3]], options, what)
@@ -61,6 +61,11 @@ array_of <- function(x, nodes, options, what = "x") {
   keeps_count <- any(lengths(options[c("design", "conditions")]) > 0)
   times <- if (!is.na(axes[[1]])) if (keeps_count) labels(axes[[1]]) else counted(axes[[1]])
   list(values = as.double(x), shape = dim(x), nodes = default(nodes, own), times = times)
+}
+
+triangle_nodes <- function(pairs) {
+  count <- (1 + sqrt(1 + 8 * pairs)) / 2
+  if (count %% 1 == 0) as.character(seq_len(count))
 }
 
 network_nodes <- function(rows, columns, shape, options, what) {

@@ -46,6 +46,7 @@ test_that("nodes and times without names count from 1, and time is last in a cub
     expect_equal(read$names, c("1", "2", "3"))
     expect_equal(read$sizes[c("time", "edges")], data.frame(time = c("1", "2", "3"), edges = c(1, 1, 2)))
   }
+  expect_equal(quietly(inspect(matrix(1:12, 2), vectorised = TRUE))$names, c("1", "2", "3", "4"))
 })
 
 test_that("instants are binned on their own clock, unless another is named", {
