@@ -100,13 +100,20 @@ impl Variation {
     }
 
     /// The time indices at which up to `count` even runs of bins start, and the distances between the runs' means.
+    /// A cycle is left in, so that it can be seen.
     pub fn distances(&self, count: usize) -> (Vec<usize>, Mat<f64>) {
-        let (bins, sums) = (self.segment.bins().len(), self.observed.run_sums());
+        let (bins, whole) = (self.segment.bins().len(), self.similarity.whole());
+        let gram = if self.design.period().is_some() { &whole } else { &self.observed };
+        let sums = gram.run_sums();
+        let total =
+            Some(gram.trace() - sums.explained(0..bins)).filter(|&total| total > ROUNDING * whole.trace());
         let width = bins.div_ceil(count);
         let runs: Vec<Range<usize>> =
             (0..bins).step_by(width).map(|start| start..bins.min(start + width)).collect();
         let distance = |a: usize, b: usize| {
-            (self.share(sums.squared_distance(&runs[a], &runs[b])) * bins as f64 / 2.0).max(0.0).sqrt()
+            total.map_or(0.0, |total| {
+                (sums.squared_distance(&runs[a], &runs[b]) / total * bins as f64 / 2.0).max(0.0).sqrt()
+            })
         };
         let start = |run: &Range<usize>| self.design.at(self.segment.bins()[run.start].positions[0]).time.0;
         (runs.iter().map(start).collect(), Mat::from_fn(runs.len(), runs.len(), distance))

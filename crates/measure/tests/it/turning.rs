@@ -20,6 +20,18 @@ fn clear(turns: &[Turn]) -> Vec<usize> {
     turns.iter().filter(|turn| turn.beyond_noise).map(|turn| turn.index).collect()
 }
 
+#[test]
+fn distances_show_a_cycle_that_the_search_sets_aside() {
+    let snapshot =
+        |time: u32| Snapshot::from_edges(vec![Edge { source: 0, target: 1 + time % 3, weight: 1.0 }], false);
+    let series =
+        Series::new(Nodes::numbered(4), (0..12).map(snapshot).collect(), Layout::numbered(12), false)
+            .unwrap();
+    let (_, distances) = variation(&series, Some(3)).distances(12);
+    // Two thirds of the 144 pairs differ, and the mean square of all is 1.
+    assert!(distances[(0, 3)] < 1e-3 && (distances[(0, 1)] - 1.5_f64.sqrt()).abs() < 1e-3);
+}
+
 /// The manual's size of one cut, by plain loops.
 fn size_by_loops(units: usize, cut: usize, similarity: impl Fn(usize, usize) -> f64) -> f64 {
     let signal = |s: usize, t: usize| {

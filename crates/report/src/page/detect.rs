@@ -13,7 +13,7 @@ use crate::Report;
 
 impl Illustrated for Outcome<Detector, Detected> {
     fn page(&self) -> Page<'_> {
-        let Detected { detection, overview, outliers } = &self.findings;
+        let Detected { detection, overview, outliers, .. } = &self.findings;
         let points: Vec<&ChangePoint> = detection.change_points.iter().collect();
         let marks = overview.peaks.iter().map(|peak| {
             let change = points.iter().find(|point| point.index == peak.index).copied();
