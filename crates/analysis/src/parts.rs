@@ -41,7 +41,6 @@ pub mod measure {
 
 /// The options and results of the Bayesian block model.
 pub mod mfm {
-    pub(crate) use blockshift_mfm::*;
     pub use blockshift_mfm::{
         Beta, Chance, Check, Convergence, Estimate, Fit, Likelihood, MOST_BLOCKS, MfmError, MfmOptions,
         Prior, Rate, Trace, fit,
