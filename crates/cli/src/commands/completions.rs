@@ -8,7 +8,7 @@ use crate::output::print;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  source <(blockshift completions bash)")]
 pub struct Args {
-    /// The shell that will read the script
+    /// The shell
     shell: Shell,
 }
 

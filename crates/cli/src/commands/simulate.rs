@@ -10,9 +10,7 @@ use crate::progress;
 
 /// Make networks or measurements in which the changes are known
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  blockshift simulate --nodes 200 --snapshots 20 --moves 10:15 --out contacts.csv"
-)]
+#[command(after_help = "Example:\n  blockshift simulate --nodes 200 --moves 10:15 --out contacts.csv")]
 pub struct Args {
     /// The file to write: .csv or .csv.gz, or for networks anything that `convert` writes
     #[arg(long, value_name = "FILE")]
