@@ -1,7 +1,7 @@
 //! Autocorrelation functions, and the filter that removes one.
 
-use blockshift_linalg::Gram;
 use blockshift_linalg::dense::{inverse_cholesky, product_f64, symmetric_eigen};
+use blockshift_linalg::{Gram, vectorised};
 use faer::Mat;
 
 /// How the points of a series lie in time, and what was removed from them.
@@ -77,8 +77,13 @@ impl Autocorrelation {
 
     /// The variance of a weighted sum of evenly spaced points.
     pub fn variance_of(&self, weights: &[f64]) -> f64 {
-        let combination = Mat::from_fn(1, weights.len(), |_, point| weights[point]);
-        self.variances_of(&combination, &vec![1.0; weights.len()])[0]
+        let of_term = |&(share, coefficient): &(f64, f64)| {
+            let add = |(variance, past): (f64, f64), weight: &f64| {
+                (variance + weight * (weight + 2.0 * past), coefficient * (past + weight))
+            };
+            share * weights.iter().fold((0.0, 0.0), add).0
+        };
+        self.0.iter().map(of_term).sum()
     }
 
     /// The variances of weighted sums, one in each row, of points that have these gaps between them.
@@ -86,13 +91,20 @@ impl Autocorrelation {
         let mut variances = vec![0.0; combinations.nrows()];
         for &(share, coefficient) in &self.0 {
             let mut pasts = vec![0.0; variances.len()];
-            for (point, decay) in (0..combinations.ncols()).zip(decays(coefficient, gaps).chain([0.0])) {
-                let sums = variances.iter_mut().zip(&mut pasts).zip(combinations.col_as_slice(point));
-                for ((variance, past), weight) in sums {
-                    *variance += share * weight * (weight + 2.0 * *past);
-                    *past = decay * (*past + weight);
-                }
-            }
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (point, decay) in
+                        (0..combinations.ncols()).zip(decays(coefficient, gaps).chain([0.0]))
+                    {
+                        let sums = variances.iter_mut().zip(&mut pasts).zip(combinations.col_as_slice(point));
+                        for ((variance, past), weight) in sums {
+                            *variance += share * weight * (weight + 2.0 * *past);
+                            *past = decay * (*past + weight);
+                        }
+                    }
+                },
+            );
         }
         variances
     }

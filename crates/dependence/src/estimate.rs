@@ -56,21 +56,28 @@ pub fn estimate(gram: &Gram, spacing: Spacing, features: usize, floor: Floor) ->
             .take_while(|&time| time > BRIEFEST)
             .map(|time| Autocorrelation::autoregressive(time, spacing.width)),
     );
-    let test = Pretest::new(gram, spacing, &steps.edges(steps.likely), &candidates);
+    let all = Vec::from_iter(0..candidates.len());
+    let periodogram = |count: usize| Periodogram::new(gram, spacing, &steps.edges(count), &candidates);
+    let test = Pretest::new(gram, periodogram(steps.likely), &all);
     let is_overdispersed = test.as_ref().zip(floor.share).is_some_and(|(test, share)| test.exceeds(share));
-    let exceeds_floor = test.as_ref().is_some_and(|test| test.rejects(&candidates[..1]));
+    let exceeds_floor = test.as_ref().is_some_and(|test| test.rejects(&all[..1]));
     let autocorrelation = match test.filter(|_| exceeds_floor || is_overdispersed) {
         None => floor.autocorrelation,
         Some(test) if !is_overdispersed => {
             // The margin would invent slow variation, so among many features that has a pretest of its own.
-            let mut brief = candidates.clone();
-            brief.retain(|own| *own == floor.autocorrelation || own.at(LONGEST_BURST) <= GONE);
-            let allowed = if features > 1 && !test.rejects(&brief) { brief } else { candidates };
+            let mut brief = all.clone();
+            brief.retain(|&own| {
+                candidates[own] == floor.autocorrelation || candidates[own].at(LONGEST_BURST) <= GONE
+            });
+            let allowed = if features > 1 && !test.rejects(&brief) { brief } else { all };
             floor.autocorrelation.slower(&test.fit(&test.periodogram, &allowed), points).clone()
         }
         Some(test) => {
             // Where something wanders, the likeliest step may be the wandering itself.
-            let fitted = test.fit(&Periodogram::new(gram, spacing, &steps.edges(steps.proven)), &candidates);
+            let fitted = match steps.proven == steps.likely {
+                true => test.fit(&test.periodogram, &all),
+                false => test.fit(&periodogram(steps.proven), &all),
+            };
             floor.autocorrelation.slower(fitted.slower(&test.undetectable(), points), points).clone()
         }
     };
@@ -92,13 +99,7 @@ struct Pretest<'a> {
 
 impl<'a> Pretest<'a> {
     /// None if the steps leave too little to go by.
-    fn new(
-        gram: &Gram,
-        spacing: Spacing<'a>,
-        edges: &[usize],
-        candidates: &[Autocorrelation],
-    ) -> Option<Self> {
-        let periodogram = Periodogram::new(gram, spacing, edges);
+    fn new(gram: &Gram, periodogram: Periodogram<'a>, candidates: &[usize]) -> Option<Self> {
         let unexplained = periodogram.variance() * gram.points() as f64 / gram.trace();
         (periodogram.len() >= LEAST_ORDINATES && unexplained >= 1e-6).then(|| {
             let own = periodogram.fit(candidates, 0.0);
@@ -114,7 +115,7 @@ impl<'a> Pretest<'a> {
     }
 
     /// The mixture that fits a periodogram with a margin for its error.
-    fn fit(&self, periodogram: &Periodogram, candidates: &[Autocorrelation]) -> Autocorrelation {
+    fn fit(&self, periodogram: &Periodogram, candidates: &[usize]) -> Autocorrelation {
         periodogram.fit(candidates, MARGIN * self.dispersion.sqrt()).autocorrelation
     }
 
@@ -126,7 +127,7 @@ impl<'a> Pretest<'a> {
     }
 
     /// Whether `fewer` candidates fit clearly worse.
-    fn rejects(&self, fewer: &[Autocorrelation]) -> bool {
+    fn rejects(&self, fewer: &[usize]) -> bool {
         let gain = (self.periodogram.fit(fewer, 0.0).deviance - self.deviance) / 2.0;
         gain * (2.0 / self.dispersion).max(self.features) >= PRETEST_DEVIANCE
     }

@@ -201,8 +201,8 @@ impl Moves {
     pub fn p_value_at(&self, place: usize, others: &[usize]) -> Option<f64> {
         let own = self.moves.iter().min_by_key(|own| own.at.abs_diff(place))?;
         let (half_a_point, aside) = (own.windows.len() / (4 * self.width), [others, &[place]].concat());
-        let usual =
-            self.usual(&aside).filter(|_| own.at.abs_diff(place) <= half_a_point && !own.touches(others))?;
+        let is_here = own.at.abs_diff(place) <= half_a_point && !own.touches(others);
+        let usual = is_here.then(|| self.usual(&aside))??;
         let mut rivals = Vec::from_iter(self.clear_of(&aside));
         rivals.sort_by_key(|other| other.at.abs_diff(place));
         rivals.truncate(RIVALS);

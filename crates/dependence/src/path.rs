@@ -9,6 +9,9 @@ const NEAR_STEPS: usize = 16;
 /// Drift is measured between points this far apart.
 const DRIFT_LAGS: [usize; 2] = [2, 4];
 
+/// A squared step below this share of the points' mean square is the error of double precision.
+const ROUNDING: f64 = 1e-12;
+
 /// A series of points, seen in some features.
 #[derive(Debug, Clone)]
 pub struct Path {
@@ -49,7 +52,12 @@ impl Path {
             (self.gram.points(), |s: usize, t: usize| self.gram.step_product([s - 1, s], [t - 1, t]));
         let pairs =
             (1..points).flat_map(|t| (t.saturating_sub(NEAR_STEPS).max(1)..t - 1).map(move |s| (s, t)));
-        let squared_cosine = |(s, t)| product(s, t).powi(2) / (product(s, s) * product(t, t)).max(1e-300);
+        // Where the series stands still, a step is rounding error and has no direction.
+        let rounding = ROUNDING * self.gram.trace() / points as f64;
+        let squared_cosine = |(s, t)| match [product(s, s), product(t, t)] {
+            [a, b] if a.min(b) > rounding => product(s, t).powi(2) / (a * b),
+            _ => 0.0,
+        };
         let dimensions = (MEDIAN_SQUARE / median(pairs.map(squared_cosine))).max(1.0);
         let ties = 1.0 + median((1..points).map(|t| product(t, t))) / self.quantum;
         (2.0 / dimensions).max(ties.recip())

@@ -18,9 +18,11 @@ pub(crate) struct Periodogram<'a> {
     frequencies: Vec<f64>,
     /// The sum of squares along each basis vector.
     ordinates: Vec<f64>,
-    /// The centred basis vectors, in rows.
-    basis: Mat<f64>,
-    gaps: &'a [f64],
+    /// The sum of the centred basis vectors' squared lengths.
+    freedom: f64,
+    candidates: &'a [Autocorrelation],
+    /// The ordinates that each of those would give.
+    spectra: Vec<Vec<f64>>,
 }
 
 /// A mixture, and how well it fits.
@@ -34,29 +36,46 @@ pub(crate) struct Fit {
 
 impl<'a> Periodogram<'a> {
     /// The `edges` of the stretches include the two ends.
-    pub fn new(gram: &Gram, spacing: Spacing<'a>, edges: &[usize]) -> Self {
-        let cosines: Vec<(&[usize], f64)> = (edges.windows(2))
-            .flat_map(|edge| {
-                (1..edge[1] - edge[0]).map(move |k| (edge, PI * k as f64 / (edge[1] - edge[0]) as f64))
-            })
-            .collect();
-        let plain = Mat::from_fn(cosines.len(), gram.points(), |row, point| match cosines[row] {
-            (&[start, end], frequency) if (start..end).contains(&point) => {
-                (2.0 / (end - start) as f64).sqrt() * (frequency * ((point - start) as f64 + 0.5)).cos()
+    pub fn new(gram: &Gram, spacing: Spacing, edges: &[usize], candidates: &'a [Autocorrelation]) -> Self {
+        let (mut plain, mut frequencies) =
+            (Mat::zeros(gram.points() + 1 - edges.len(), gram.points()), Vec::new());
+        for (start, length) in edges.windows(2).map(|edge| (edge[0], edge[1] - edge[0])) {
+            // Every angle is a multiple of a quarter turn over the length.
+            let cosine =
+                |step: usize| (2.0 / length as f64).sqrt() * (PI * step as f64 / (2 * length) as f64).cos();
+            let cosines = Vec::from_iter((0..4 * length).map(cosine));
+            for point in 0..length {
+                let mut step = 0;
+                for weight in &mut plain.col_as_slice_mut(start + point)[frequencies.len()..][..length - 1] {
+                    step += 2 * point + 1;
+                    step -= if step >= cosines.len() { cosines.len() } else { 0 };
+                    *weight = cosines[step];
+                }
             }
-            _ => 0.0,
-        });
+            frequencies.extend((1..length).map(|k| PI * k as f64 / length as f64));
+        }
         let centred = product_f64(plain.as_ref(), spacing.projector.0.as_ref());
         // Strata can leave nothing of a cosine.
-        let kept: Vec<usize> =
-            (0..cosines.len()).filter(|&row| centred.row(row).squared_norm_l2() > 0.05).collect();
+        let mut squares = vec![0.0; frequencies.len()];
+        for point in 0..gram.points() {
+            squares
+                .iter_mut()
+                .zip(centred.col_as_slice(point))
+                .for_each(|(sum, weight)| *sum += weight * weight);
+        }
+        let kept: Vec<usize> = (0..squares.len()).filter(|&row| squares[row] > 0.05).collect();
         let basis = Mat::from_fn(kept.len(), gram.points(), |row, point| centred[(kept[row], point)]);
-        let ordinates = gram.combined(basis.transpose()).squared_norms();
+        let (images, mut ordinates) = (product_f64(basis.as_ref(), gram.0.as_ref()), vec![0.0; kept.len()]);
+        for point in 0..gram.points() {
+            let terms = basis.col_as_slice(point).iter().zip(images.col_as_slice(point));
+            ordinates.iter_mut().zip(terms).for_each(|(sum, (weight, image))| *sum += weight * image);
+        }
         Self {
-            frequencies: kept.iter().map(|&row| cosines[row].1).collect(),
+            frequencies: kept.iter().map(|&row| frequencies[row]).collect(),
             ordinates,
-            basis,
-            gaps: spacing.gaps,
+            freedom: kept.iter().map(|&row| squares[row]).sum(),
+            spectra: candidates.iter().map(|own| own.variances_of(&basis, spacing.gaps)).collect(),
+            candidates,
         }
     }
 
@@ -66,34 +85,34 @@ impl<'a> Periodogram<'a> {
 
     /// The variance of a point within its stretch.
     pub fn variance(&self) -> f64 {
-        self.ordinates.iter().sum::<f64>() / self.basis.squared_norm_l2().max(f64::MIN_POSITIVE)
+        self.ordinates.iter().sum::<f64>() / self.freedom.max(f64::MIN_POSITIVE)
     }
 
-    /// The nonnegative mixture of the `candidates` that fits best, after raising the slowest ordinate by the
+    /// The nonnegative mixture of the candidates `among` which it fits best, after raising the slowest ordinate by the
     /// share `margin`, and faster ones by less.
-    pub fn fit(&self, candidates: &[Autocorrelation], margin: f64) -> Fit {
+    pub fn fit(&self, among: &[usize], margin: f64) -> Fit {
         let (slowest, scale) =
             (self.frequencies.iter().copied().fold(f64::INFINITY, f64::min), self.variance());
         let raised =
             |(frequency, ordinate): (&f64, &f64)| (1.0 + margin * slowest / frequency) * ordinate / scale;
         let ordinates: Vec<f64> = self.frequencies.iter().zip(&self.ordinates).map(raised).collect();
 
-        let spectra: Vec<Vec<f64>> =
-            candidates.iter().map(|own| own.variances_of(&self.basis, self.gaps)).collect();
+        let spectra = Vec::from_iter(among.iter().map(|&own| &self.spectra[own][..]));
+        let candidates = Vec::from_iter(among.iter().map(|&own| self.candidates[own].clone()));
         let (mut shares, mut fitted) = (vec![0.0; candidates.len()], vec![1.0; ordinates.len()]);
         for _ in 0..REWEIGHTINGS {
             nonnegative_least_squares(&spectra, &ordinates, &fitted, &mut shares);
-            for (at, fitted) in fitted.iter_mut().enumerate() {
-                *fitted =
-                    spectra.iter().zip(&shares).map(|(spectrum, share)| share * spectrum[at]).sum::<f64>()
-                        + 1e-9;
+            fitted.fill(1e-9);
+            for (spectrum, share) in spectra.iter().zip(&shares) {
+                fitted.iter_mut().zip(*spectrum).for_each(|(fitted, own)| *fitted += share * own);
             }
         }
         let ratios = || ordinates.iter().zip(&fitted).map(|(ordinate, fitted)| ordinate / fitted);
+        // A candidate that repeats another is left with a share of rounding error, and costs no freedom.
         let freedom =
-            ordinates.len().saturating_sub(shares.iter().filter(|&&share| share > 0.0).count()).max(1);
+            ordinates.len().saturating_sub(shares.iter().filter(|&&share| share > SETTLED).count()).max(1);
         Fit {
-            autocorrelation: Autocorrelation::mixture(candidates, &shares),
+            autocorrelation: Autocorrelation::mixture(&candidates, &shares),
             deviance: 2.0 * ratios().zip(&fitted).map(|(ratio, fitted)| ratio + fitted.ln()).sum::<f64>(),
             dispersion: (ratios().map(|ratio| (ratio - 1.0).powi(2)).sum::<f64>() / freedom as f64)
                 .clamp(1e-9, 2.0),
@@ -102,18 +121,25 @@ impl<'a> Periodogram<'a> {
 }
 
 /// By coordinate descent from the `shares`. An ordinate's error is proportional to its `fitted` value.
-fn nonnegative_least_squares(spectra: &[Vec<f64>], ordinates: &[f64], fitted: &[f64], shares: &mut [f64]) {
-    let weighted = |a: &[f64], b: &[f64]| -> f64 {
-        a.iter().zip(b).zip(fitted).map(|((a, b), f)| a * b / (f * f)).sum()
-    };
-    let normal: Vec<Vec<f64>> =
-        spectra.iter().map(|a| spectra.iter().map(|b| weighted(a, b)).collect()).collect();
-    let targets: Vec<f64> = spectra.iter().map(|spectrum| weighted(spectrum, ordinates)).collect();
+fn nonnegative_least_squares(spectra: &[&[f64]], ordinates: &[f64], fitted: &[f64], shares: &mut [f64]) {
+    let precisions = Vec::from_iter(fitted.iter().map(|own| own.powi(-2)));
+    let (mut normal, mut slopes) = (Vec::<Vec<f64>>::new(), Vec::new());
+    for spectrum in spectra {
+        let weighted =
+            Vec::from_iter(spectrum.iter().zip(&precisions).map(|(own, precision)| own * precision));
+        normal.push(spectra.iter().map(|other| dot(&weighted, other)).collect());
+        slopes.push(dot(&weighted, ordinates) - dot(&normal[normal.len() - 1], shares));
+    }
+    let reciprocals = Vec::from_iter(normal.iter().enumerate().map(|(term, row)| row[term].recip()));
     for _ in 0..DESCENT_SWEEPS {
         let mut moved = 0.0;
-        for (term, (row, target)) in normal.iter().zip(&targets).enumerate() {
-            let share = (shares[term] + (target - dot(row, shares)) / row[term]).max(0.0);
-            moved += (share - std::mem::replace(&mut shares[term], share)).abs();
+        for (term, row) in normal.iter().enumerate() {
+            let step = (slopes[term] * reciprocals[term]).max(-shares[term]);
+            // Most shares stay at zero.
+            if step != 0.0 {
+                (shares[term], moved) = (shares[term] + step, moved + step.abs());
+                slopes.iter_mut().zip(row).for_each(|(slope, product)| *slope -= step * product);
+            }
         }
         if moved < SETTLED {
             break;

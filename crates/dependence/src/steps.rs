@@ -76,11 +76,14 @@ impl Steps {
 
 /// The independent features that the points are worth: one over the mean squared cosine of increments that share no point.
 pub(crate) fn effective_features(gram: &Gram) -> f64 {
-    let product = |s: usize, t: usize| gram.step_product([s - 1, s], [t - 1, t]);
-    let pairs = (1..gram.points()).flat_map(|t| (1..t - 1).map(move |s| (s, t)));
-    let (possible, seen) = pairs.fold((0.0, f64::MIN_POSITIVE), |(possible, seen), (s, t)| {
-        (possible + product(s, s) * product(t, t), seen + product(s, t).powi(2))
-    });
+    let (mut possible, mut seen, mut earlier) = (0.0, f64::MIN_POSITIVE, 0.0);
+    let square = |t: usize| gram.step_product([t - 1, t], [t - 1, t]);
+    for t in 3..gram.points() {
+        let [before, now] = [t - 1, t].map(|point| gram.0.col_as_slice(point)[..t - 1].windows(2));
+        seen += before.zip(now).map(|(a, b)| (b[1] - a[1] - b[0] + a[0]).powi(2)).sum::<f64>();
+        earlier += square(t - 2);
+        possible += earlier * square(t);
+    }
     possible / seen
 }
 

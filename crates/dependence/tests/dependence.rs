@@ -75,3 +75,21 @@ fn a_short_series_that_is_more_than_sampling_noise_is_not_taken_as_independent()
     // No step is plausible, so 15 ordinates are left. A correlation among them has a standard error of about 1 / √15.
     assert!((lag_one(0.01) - 2.5 / 15.0_f64.sqrt()).abs() < 0.01 && lag_one(1.0) < 0.1);
 }
+
+#[test]
+fn rounding_error_does_not_move_the_estimate() {
+    let projector = centring(10);
+    let spacing = Spacing { gaps: &[1.0; 9], width: 1, projector: &projector };
+    for memory in [0.4_f64, 0.6, 0.8] {
+        let product = |s: usize, t: usize| {
+            memory.powi(s.abs_diff(t) as i32) + f64::from(s == t) * (1.0 + (7.0 * s as f64).sin() / 2.0)
+        };
+        let at_scale = |scale: f64| {
+            let gram =
+                Gram(Mat::from_fn(10, 10, |s, t| scale * product(s, t))).combined(projector.0.as_ref());
+            estimate(&gram, spacing, 500, Floor::default()).autocorrelation.at(1)
+        };
+        assert!(at_scale(1.0) > 0.05);
+        assert!((2..40).all(|scale| (at_scale(f64::from(scale) / 7.0) - at_scale(1.0)).abs() < 1e-9));
+    }
+}

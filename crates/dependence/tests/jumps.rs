@@ -71,3 +71,16 @@ fn white_noise_and_random_walks_jump_no_more_often_than_the_level() {
         assert!(alarms <= 32, "{alarms} with {features} features and a memory of {memory}");
     }
 }
+
+#[test]
+fn a_series_that_mostly_stands_still_is_judged_alike_whatever_its_rounding_error() {
+    let level = |t: usize| 0.1 * (t / 3 % 2) as f64 + f64::from(t >= 30);
+    let p_value = |error: f64| {
+        let product = |s: usize, t: usize| level(s) * level(t) + error * ((s * t + s + t) as f64).sin();
+        let (gram, starts) = (Gram(Mat::from_fn(POINTS, POINTS, product)), (0..=POINTS).collect());
+        JumpTest::new(&[Path { gram, starts, gaps: vec![1.0; POINTS - 1], cycle: 1, quantum: 1e-3 }])
+            .search(0.05)
+            .0
+    };
+    assert!(p_value(0.0) < 0.05 && (p_value(1e-15) / p_value(0.0)).ln().abs() < 1e-3);
+}
