@@ -6,6 +6,7 @@ mod node_events;
 mod segment;
 mod sensitivity;
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::changepoint::{Detection, Detector};
@@ -79,11 +80,15 @@ pub fn analyze(
         return Err(AnalyzeError::AsPublished);
     }
     let (series, search) = (&input.series, Search::run(input, options, run)?);
-    let (model, options, turning_points) = (&search.model, &search.options, search.events());
-    let points = &search.detection.change_points;
+    let (model, options, points) = (&search.model, &search.options, &search.detection.change_points);
     let stretches = model.design().whole().split(points.iter().map(|change| change.position));
-    let tracks = segment::communities(model, &stretches, options.k, &run.child("segments"))?;
-    let segments = Segment::describe_all(&search, &stretches, tracks.labels, run)?;
+    let described = || -> Result<_, AnalyzeError> {
+        let mut tracks = segment::communities(model, &stretches, options.k, &run.child("segments"))?;
+        Ok((Segment::describe_all(&search, &stretches, std::mem::take(&mut tracks.labels), run)?, tracks))
+    };
+    let (described, (turning_points, node_events)) =
+        rayon::join(described, || rayon::join(|| search.events(), || node_events::find(&search)));
+    let (segments, tracks) = described?;
     let context = change::Context {
         model,
         options,
@@ -91,12 +96,12 @@ pub fn analyze(
         events: &tracks.events,
         turning_points: &turning_points,
     };
-    let changes = points.iter().enumerate().map(|(step, point)| context.describe(step, point, run));
-    let changes = changes.collect::<Result<Vec<Change>, AnalyzeError>>()?;
+    let changes = points.par_iter().enumerate().map(|(step, point)| context.describe(step, point, run));
+    let changes = Vec::from_par_iter(changes).into_iter().collect::<Result<Vec<Change>, AnalyzeError>>()?;
     let turns = Vec::from_iter(turning_points.iter().map(|point| point.turn.clone()));
     let analysis = Analysis {
         verdict: verdict(&search, &segments),
-        node_events: node_events::find(&search)?,
+        node_events: node_events?,
         sensitivity: Sensitivity::new(&search)?,
         pace: search.variation.pace(0..series.layout().times.len()),
         overview: Overview::new(input, &search, &turns),

@@ -15,9 +15,20 @@ pub fn strengths(series: &Series, sets: &[Vec<usize>]) -> Vec<Vec<f32>> {
     let partners = nodes.saturating_sub(1).max(1) * if series.is_directed() { 2 } else { 1 };
     let divisor = if series.weights() == Weights::Signed { partners } else { 1 };
     let mean = |units: &Vec<usize>| {
-        let share = Mat::full(nodes, 1, 1.0 / (divisor * units.len().max(1)) as f32);
-        let sum = Adjacency::sum(series, units.iter().copied(), Transform::Raw);
-        sum.times(share.as_ref()).col_as_slice(0).to_vec()
+        let share = 1.0 / (divisor * units.len().max(1)) as f64;
+        if series.is_low_rank() {
+            let sum = Adjacency::sum(series, units.iter().copied(), Transform::Raw);
+            return sum.times(Mat::full(nodes, 1, share as f32).as_ref()).col_as_slice(0).to_vec();
+        }
+        let mut sums = vec![0.0; nodes];
+        for &unit in units {
+            series.unit(unit).for_each_edge(series.is_directed(), |edge| {
+                [edge.source, edge.target]
+                    .into_iter()
+                    .for_each(|end| sums[end as usize] += f64::from(edge.weight));
+            });
+        }
+        sums.into_iter().map(|sum| (share * sum) as f32).collect()
     };
     sets.par_iter().map(mean).collect()
 }

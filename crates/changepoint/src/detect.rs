@@ -41,9 +41,10 @@ impl Detector {
 
     /// The same if its [`Jumps`] are prepared too.
     pub fn detect_amid(&self, model: &NullModel, jumps: &Jumps, run: &Run) -> Result<Detection, DetectError> {
+        let products = jumps.products.clone();
         let jumps = if self.tests_jumps(model) { jumps } else { &Jumps::default() };
         let Some(spectral) = Spectral::new(model, self) else {
-            return self.search(&Scan::new(model, &self.kinds), model, jumps, run);
+            return self.search(&Scan::new(model, &self.kinds, products), model, jumps, run);
         };
         if self.as_published {
             return as_published::detect(self.problem(&spectral, model, jumps), &spectral, model, run);
@@ -89,9 +90,14 @@ impl Detector {
             fits
         });
         let test = whole_test(problem, model)?;
-        let mut detection =
-            detection(problem, model, &test, &test.run(&self.test.within(problem.share), run)?);
-        detection.p_value = detection.p_value.min(self.jump_p_value(any_jump, problem.share));
+        let (mut options, by_jumps) =
+            (self.test.within(problem.share), self.jump_p_value(any_jump, problem.share));
+        // No permutation can improve on such a jump, so a few are enough, which give the curve its threshold.
+        if by_jumps <= options.least_p_value() / problem.share && !found.is_empty() {
+            options = options.fewest();
+        }
+        let mut detection = detection(problem, model, &test, &test.run(&options, run)?);
+        detection.p_value = detection.p_value.min(by_jumps);
         let (draws, times) = (detection.resamples, detection.times.len());
         detection.permuted_curves = curve::permuted(&test, draws, problem.design, times, run);
         detection.bisection.extend(problem.step(&test, draws, detection.p_value, run));
@@ -169,7 +175,7 @@ impl Detector {
     /// The statistic of the method.
     pub(crate) fn statistic(&self, model: &NullModel) -> Box<dyn ChangeStatistic> {
         Spectral::new(model, self)
-            .map_or_else(|| Box::new(Scan::new(model, &self.kinds)) as _, |own| Box::new(own) as _)
+            .map_or_else(|| Box::new(Scan::new(model, &self.kinds, None)) as _, |own| Box::new(own) as _)
     }
 
     pub(crate) fn problem<'a>(

@@ -1,11 +1,13 @@
 //! The views of a series in which jumps are sought, and the share of the level that they get.
 
+use std::sync::Arc;
+
 use blockshift_dependence::{JumpTest, Path};
-use blockshift_embedding::{BinnedSegment, Component, Kind, NullModel, TooManyBins};
+use blockshift_embedding::{BinnedSegment, Component, Kind, NullModel, Residuals, TooManyBins};
 use blockshift_linalg::{Gram, median};
-use blockshift_measure::Variation;
+use blockshift_measure::{Products, Variation};
 use blockshift_network::Weights;
-use blockshift_twosample::{Features, Prewhitening, Standardised};
+use blockshift_twosample::{Features, Standardised};
 
 /// The jumps' share of the level where the scan sees faint changes. Those lie near the threshold, and jumps far from it.
 pub(crate) const MINOR_SHARE: f64 = 0.2;
@@ -22,6 +24,10 @@ pub struct Jumps {
     pub test: JumpTest,
     /// Its share of the level. The scan has the rest.
     pub(crate) share: f64,
+    /// What the measured views were taken from, which also places each change.
+    pub(crate) products: Option<Arc<Products>>,
+    /// While these are held, the scan of the whole series need not count them again.
+    _residuals: Vec<Residuals>,
 }
 
 impl Jumps {
@@ -33,7 +39,8 @@ impl Jumps {
     pub fn new(model: &NullModel, variation: &Variation, kinds: &[Kind]) -> Result<Self, TooManyBins> {
         let (fine, similarity, series) = (variation.segment(), variation.similarity(), model.series());
         let coarse = BinnedSegment::new(model.design(), model.design().whole())?;
-        let Features { components, dependence } = Features::of_wholes(model, &coarse, Prewhitening::Full);
+        let residuals = model.residuals(&coarse);
+        let Features { components, dependence } = Features::unfiltered(residuals.clone(), model, &coarse);
         let sought = |kind: Kind| kinds.is_empty() || kinds.contains(&kind);
         let edges = |units: &[usize]| units.iter().map(|&unit| series.sums(unit).edges as f64).sum::<f64>();
         let one_tie = median(fine.bins().iter().map(|bin| edges(&bin.units))).max(1.0).recip();
@@ -58,7 +65,8 @@ impl Jumps {
         let is_white =
             [Component::Total, Component::Membership].iter().all(|&own| dependence.of(own).at(1) <= SLIGHT);
         let share = if is_white { MINOR_SHARE } else { EVEN_SHARE };
-        Ok(Self { share: if test.is_empty() { 0.0 } else { share }, test })
+        let share = if test.is_empty() { 0.0 } else { share };
+        Ok(Self { share, test, products: variation.products(), _residuals: residuals })
     }
 }
 

@@ -3,7 +3,7 @@
 use blockshift_embedding::{BinnedSegment, Position, Span, TooManyBins};
 
 use crate::Shape;
-use crate::fit::{Fit, fit};
+use crate::fit::{Fit, Fitter};
 use crate::segment_test::{LEAST_BINS, Problem};
 
 /// A finer fit has this many bins, or up to twice as many to hold five cycles.
@@ -84,23 +84,20 @@ fn fit_in(
     let near = candidates.cut_near(known.position).filter(|_| segment.bins().len() >= LEAST_BINS)?;
     let split = candidates.split(near);
     let cuts = Vec::from_iter(candidates.cuts.iter().map(|cut| cut.bin));
-    let plain = problem.statistic.plain_views(segment);
+    let fitter = Fitter::new(segment, &cuts)?;
+    let plain = fitter.profiles(&problem.statistic.plain_views(segment));
     let is_exact = |fit: &Fit| {
         let [first, last] = fit.interval;
         fit.shape == Shape::Abrupt && fit.partway == (first..last) && (first..=last).contains(&near.bin)
     };
-    let first = fit(&plain, &[], segment, &cuts);
+    let first = fitter.fit(plain.clone(), Vec::new());
     // Amid drift some rows always have a step just there, so the views that a test chose cannot show that it is abrupt.
     let is_doubtful = problem.is_dependent
         && !views.is_empty()
         && first.as_ref().is_some_and(|own| own.shape != Shape::Abrupt);
     let fit = first.filter(is_exact).or_else(|| {
-        let own = problem.statistic.views(segment, &split, views);
-        if views.is_empty() {
-            fit(&[plain, own].concat(), &[], segment, &cuts)
-        } else {
-            fit(&plain, &own, segment, &cuts)
-        }
+        let own = fitter.profiles(&problem.statistic.views(segment, &split, views));
+        if views.is_empty() { fitter.fit([plain, own].concat(), Vec::new()) } else { fitter.fit(plain, own) }
     })?;
     // A fit that shows no step knows no better than the test where the change is. Among subjects, it takes a step
     // across a gap in the ages for drift, and may then settle on one odd scan.

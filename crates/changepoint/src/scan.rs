@@ -1,9 +1,11 @@
 //! The scan: U-statistics of the residuals from the pooled block model.
 
+use std::sync::Arc;
+
 use blockshift_embedding::{BinnedSegment, Component, Kind, NullModel, Span};
 use blockshift_linalg::{Gram, median};
-use blockshift_measure::Similarity;
-use blockshift_twosample::{Contrast, Dependence, Features, UStatistic};
+use blockshift_measure::{Products, Similarity};
+use blockshift_twosample::{Contrast, Dependence, Features, Prewhitening, UStatistic};
 
 use faer::{unzip, zip};
 
@@ -12,11 +14,13 @@ use crate::{ChangeStatistic, SegmentStatistic, curve};
 pub(crate) struct Scan {
     model: NullModel,
     components: Vec<Component>,
+    /// Those of the model's series, if they are known.
+    products: Option<Arc<Products>>,
 }
 
 impl Scan {
-    pub fn new(model: &NullModel, kinds: &[Kind]) -> Self {
-        Self { model: model.seeing(kinds), components: Component::seeing(kinds) }
+    pub fn new(model: &NullModel, kinds: &[Kind], products: Option<Arc<Products>>) -> Self {
+        Self { model: model.seeing(kinds), components: Component::seeing(kinds), products }
     }
 }
 
@@ -27,15 +31,25 @@ impl ChangeStatistic for Scan {
     }
 
     fn views(&self, segment: &BinnedSegment, _: &Contrast, seen: &[usize]) -> Vec<Gram> {
-        let features = Features::new(&self.model, segment, &self.components);
+        let counts = |view: usize| seen.is_empty() || seen.contains(&view);
+        let may_need_rows = (self.components.len()..).take(Component::ALL.len()).any(counts);
+        let all = if may_need_rows { self.model.residuals(segment) } else { self.model.products(segment) };
+        let own = Vec::from_iter(all.iter().filter(|own| own.component.is_among(&self.components)));
+        let mut grams =
+            Vec::from_iter((0..own.len()).filter(|&view| counts(view)).map(|view| own[view].gram.clone()));
         // Single rows were picked for looking like a step, and would turn a smooth development into one.
-        let wholes = features.components.len();
-        let skips_rows = !segment.is_regular() && seen.iter().any(|&view| view < wholes);
-        let counts =
-            |view: usize| (seen.is_empty() || seen.contains(&view)) && !(skips_rows && view >= wholes);
-        let grams =
-            UStatistic::new(features, segment, curve::splits(segment)).grams().into_iter().enumerate();
-        grams.filter(|own| counts(own.0)).map(|(_, gram)| gram).collect()
+        let skips_rows = !segment.is_regular() && seen.iter().any(|&view| view < own.len());
+        let by_rows = (own.len()..).zip(own.iter().map(|own| own.component).filter(|own| own.is_per_node()));
+        let by_rows = Vec::from_iter(by_rows.filter(|own| counts(own.0) && !skips_rows).map(|own| own.1));
+        if !by_rows.is_empty() {
+            let features = Features::unfiltered(all, &self.model, segment).prewhitened(
+                segment,
+                &by_rows,
+                Prewhitening::Full,
+            );
+            grams.extend(UStatistic::new(features, segment, curve::splits(segment)).sparse_grams());
+        }
+        grams
     }
 
     /// The measured similarity cannot tell the kinds apart. It takes the roots of ready matrices, which would bend
@@ -45,7 +59,8 @@ impl ChangeStatistic for Scan {
         if self.components != Component::ALL || are_rooted && !segment.is_regular() {
             return Vec::new();
         }
-        let Similarity { pairs, nodes, levels, .. } = Similarity::new(self.model.series(), segment);
+        let Similarity { pairs, nodes, levels, .. } = (self.products.as_ref())
+            .map_or_else(|| Similarity::new(self.model.series(), segment), |known| known.of(segment));
         // A bin at an end may be short, and its mean noisy.
         let roots = Vec::from_iter(segment.bins().iter().map(|bin| (bin.units.len() as f64).sqrt()));
         let scales = Gram::of_values(&roots);

@@ -45,7 +45,11 @@ impl Problem<'_> {
 
     /// A test as a step of the search, if the method shows its steps.
     pub fn step(&self, test: &SegmentTest, draws: usize, p_value: f64, run: &Run) -> Option<BisectionStep> {
-        (self.options.method != Method::Scan).then(|| curve::step(test, draws, p_value, self.design, run))
+        self.shows_steps().then(|| curve::step(test, draws, p_value, self.design, run))
+    }
+
+    pub fn shows_steps(&self) -> bool {
+        self.options.method != Method::Scan
     }
 
     /// A span in bins that are fine enough for a moving window.
@@ -167,6 +171,11 @@ impl SegmentTest {
 
     pub fn run(&self, options: &TestOptions, run: &Run) -> Result<Distribution, Cancelled> {
         self.joint().test(options, &self.seeded(run))
+    }
+
+    /// The same if no p-value above the level is shown.
+    pub fn decide(&self, options: &TestOptions, run: &Run) -> Result<Distribution, Cancelled> {
+        self.joint().decide(options, &self.seeded(run))
     }
 
     /// The contrast that is most surprising over all views, and its scale. The draws that compare

@@ -8,6 +8,7 @@ use blockshift_dependence::Jump;
 use blockshift_embedding::{Position, Span};
 use blockshift_resample::Run;
 use blockshift_twosample::Contrast;
+use rayon::prelude::*;
 
 use crate::localise::{Location, place};
 use crate::segment_test::{Peak, Problem, SegmentTest};
@@ -135,7 +136,9 @@ fn rejection(
 ) -> Result<Option<(SegmentTest, f64)>, DetectError> {
     let Some(test) = SegmentTest::searching(problem, piece)? else { return Ok(None) };
     let share = inherited * problem.share * piece.length() as f64 / problem.design.whole().length() as f64;
-    let distribution = test.run(&problem.options.test.sharing(share), run)?;
+    let options = problem.options.test.sharing(share);
+    let distribution =
+        if problem.shows_steps() { test.run(&options, run) } else { test.decide(&options, run) }?;
     let p_value = distribution.p_value() / share;
     steps.extend(problem.step(&test, distribution.draws(), p_value.min(1.0), run));
     Ok((p_value <= problem.options.test.level).then_some((test, p_value)))
@@ -162,22 +165,36 @@ pub(crate) fn segment(
         false => Proposal { span, changes: jumps, p_value, strength: 0.0, inherited: 1.0 },
     };
     let (mut proposals, mut found) = (vec![first], Vec::new());
-    while let Some(Proposal { span, mut changes, p_value, mut inherited, .. }) = proposals.pop() {
-        let mut pieces = pieces(span, &changes);
-        if rule == StoppingRule::Level && problem.options.method != Method::Scan {
-            pieces.retain(|piece| can_reject(piece.length(), problem.options.test.level));
-            inherited *=
-                span.length() as f64 / pieces.iter().map(|piece| piece.length()).sum::<usize>().max(1) as f64;
+    // The order matters only if the search stops at a number of changes, or is shown.
+    let at_once = if most == usize::MAX && !problem.shows_steps() { usize::MAX } else { 1 };
+    while !proposals.is_empty() {
+        let mut open = Vec::new();
+        for Proposal { span, mut changes, p_value, mut inherited, .. } in
+            proposals.split_off(proposals.len().saturating_sub(at_once))
+        {
+            let mut pieces = pieces(span, &changes);
+            if rule == StoppingRule::Level && problem.options.method != Method::Scan {
+                pieces.retain(|piece| can_reject(piece.length(), problem.options.test.level));
+                inherited *= span.length() as f64
+                    / pieces.iter().map(|piece| piece.length()).sum::<usize>().max(1) as f64;
+            }
+            changes.sort_by(|a, b| a.p_value.total_cmp(&b.p_value));
+            found.extend(changes);
+            open.extend(pieces.into_iter().map(|piece| (piece, inherited, p_value)));
         }
-        changes.sort_by(|a, b| a.p_value.total_cmp(&b.p_value));
-        found.extend(changes);
         if found.len() >= most {
             found.truncate(most);
             break;
         }
-        for piece in pieces {
-            let proposal = Proposal::for_piece(problem, (piece, inherited), rule, p_value, steps, run)?;
-            proposals.extend(proposal.map(|own| Proposal { inherited, ..own }));
+        let propose = |(piece, inherited, outer): (Span, f64, f64)| {
+            let mut steps = Vec::new();
+            let proposal = Proposal::for_piece(problem, (piece, inherited), rule, outer, &mut steps, run)?;
+            Ok((proposal.map(|own| Proposal { inherited, ..own }), steps))
+        };
+        for tested in open.into_par_iter().map(propose).collect::<Vec<Result<_, DetectError>>>() {
+            let (proposal, own_steps) = tested?;
+            proposals.extend(proposal);
+            steps.extend(own_steps);
         }
         proposals.sort_by(|a, b| b.p_value.total_cmp(&a.p_value).then(a.strength.total_cmp(&b.strength)));
     }

@@ -82,6 +82,11 @@ impl Component {
             .collect()
     }
 
+    /// Whether a test of some `components` looks at it. The tangent cannot tell the kinds apart, and comes only with all.
+    pub fn is_among(self, components: &[Self]) -> bool {
+        components.contains(&self) || components == Self::ALL
+    }
+
     /// The component whose noise adds up to this one's.
     pub fn finer(self) -> Option<Self> {
         match self {

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use crate::link::{Amount, Link};
 use crate::pairs::PairIndex;
+use crate::support::{Support, by_degree};
 use crate::table::{Amounts, Table, columns_mut, even_starts};
 use crate::tally::{Sums, Tally};
 use crate::{BinnedSegment, Component, Residuals};
@@ -27,6 +28,8 @@ pub struct Counts<'a> {
     /// Each row's node, and its community.
     pub(crate) rows: Vec<(u32, usize)>,
     pub(crate) index: Arc<PairIndex>,
+    /// The features of that index that were counted. The others have no weight.
+    pub(crate) kept: Vec<u32>,
     /// The share of the segment's weight that each bin is expected to hold.
     pub(crate) shares: Vec<f64>,
     pub(crate) tables: [Amounts; 3],
@@ -48,7 +51,8 @@ pub(crate) fn fill(tables: &mut [Amounts; 3], tally: &Tally, segment: &BinnedSeg
 }
 
 impl Counts<'_> {
-    /// Each node's weight towards each partner. In a large network only some nodes have a row.
+    /// Each node's weight towards each partner. In a large network only some nodes have a row, and in a sparse one
+    /// only the pairs that occur have a feature.
     pub fn by_partner(&self) -> &Table {
         &self.tables[2].weights
     }
@@ -56,33 +60,40 @@ impl Counts<'_> {
     /// The residuals of some `components`, which are given from the coarsest to the finest.
     pub fn into_residuals(self, components: &[Component]) -> Vec<Residuals> {
         let (segment, nodes) = (self.segment, Vec::from_iter(self.rows.iter().map(|row| row.0)));
-        let turnover = self.turnover();
+        let support = Support::new(&self, false);
+        let turnover = self.turnover(&support);
         let residuals = |(table, &component): (Table, &Component)| {
             let rows = if component.is_per_node() { table.rows() } else { 0 };
             Residuals { turnover, ..Residuals::new(component, nodes[..rows].to_vec(), table, segment) }
         };
-        self.into_pearson(components).into_par_iter().zip(components).map(residuals).collect()
+        self.into_pearson(&support, components).into_par_iter().zip(components).map(residuals).collect()
     }
 
     /// The same before they are centred and scaled.
-    pub(crate) fn into_pearson(mut self, components: &[Component]) -> Vec<Table> {
+    pub(crate) fn into_pearson(mut self, support: &Support, components: &[Component]) -> Vec<Table> {
         let (rows, columns, bins) = (self.rows.len(), self.layers * self.k, self.shares.len());
         // The residuals of the ties, by far the largest table, are written over their weights.
         let mut ties = Some(std::mem::replace(&mut self.tables[2].weights, Table::zeros(vec![0], 0)));
         let (counts, zeros) = (&self, |rows, width| Table::zeros(even_starts(rows, width), bins));
+        let constant = counts.constant_rows(1, &counts.tables[1].weights);
         let pearson = |&component: &Component| match component {
             Component::Total => filled(zeros(1, 1), |bin, out| counts.total(bin, out)),
             Component::Connectivity => {
                 filled(zeros(1, counts.k * columns), |bin, out| counts.connectivity(bin, out))
             }
-            Component::Degree => filled(zeros(rows, counts.layers), |bin, out| counts.degrees(bin, out))
-                .without(&counts.constant_rows(&counts.tables[1].weights)),
-            Component::Membership => filled(zeros(rows, columns), |bin, out| counts.membership(bin, out))
-                .without(&counts.constant_rows(&counts.tables[1].weights)),
+            Component::Degree => {
+                filled(support.degrees.weights.clone(), |bin, out| counts.degrees(support, bin, out))
+                    .without(&constant)
+            }
+            Component::Membership => {
+                let kept = Vec::from_iter(support.cells.iter().map(|cell| cell.feature));
+                let table = Table::zeros_at(even_starts(rows, columns), &kept, bins);
+                filled(table, |bin, out| counts.membership(support, bin, out)).without(&constant)
+            }
             Component::Ties => {
                 let weights = ties.take().expect("no component is given twice");
-                let (constant, groups) = (counts.constant_rows(&weights), counts.index.groups());
-                filled(weights, |bin, out| counts.ties(bin, &groups, out)).without(&constant)
+                let constant = counts.constant_rows(2, &weights);
+                filled(weights, |bin, out| counts.ties(support, bin, out)).without(&constant)
             }
             Component::Tangent => unreachable!("it is not made from counts"),
         };
@@ -90,21 +101,30 @@ impl Counts<'_> {
     }
 
     /// The share of the nodes that come or go: whose absences follow each other more than by chance.
-    fn turnover(&self) -> f64 {
-        let table = &self.tables[1].weights;
+    fn turnover(&self, support: &Support) -> f64 {
+        // Measurements may cancel in a degree.
+        let table = if self.link == Link::Log { &support.degrees.weights } else { &self.tables[1].weights };
         let presence = |row| {
-            Vec::from_iter(
-                table.row(row).col_iter().map(|bin| f64::from(bin.iter().any(|&weight| weight != 0.0))),
-            )
+            let (features, bins) = (table.features_of(row), 0..self.shares.len());
+            let is_present = |bin| {
+                table.values.col_as_slice(bin)[features.clone()]
+                    .iter()
+                    .fold(false, |any, &own| any | (own != 0.0))
+            };
+            Vec::from_iter(bins.map(|bin| f64::from(is_present(bin))))
         };
-        let seen = (0..table.rows()).map(presence).filter(|presence| presence.contains(&1.0));
+        let rows = (0..table.rows()).filter(|&row| !table.features_of(row).is_empty());
+        let seen = rows.map(presence).filter(|presence| presence.contains(&1.0));
         let scores = Vec::from_iter(seen.map(|presence| lag_one(&presence) * (presence.len() as f64).sqrt()));
         scores.iter().filter(|&&score| score > RUNS_SCORE).count() as f64 / scores.len().max(1) as f64
     }
 
-    /// Others' changes move what is expected of a node, but one whose own weights stay put has not changed.
-    fn constant_rows(&self, weights: &Table) -> Vec<usize> {
-        (0..weights.rows()).filter(|&row| self.is_constant(weights, row)).collect()
+    /// Others' changes move what is expected of a node, but one whose own `weights` in a table stay put has not changed. A
+    /// silent one has no residual anyway.
+    fn constant_rows(&self, table: usize, weights: &Table) -> Vec<usize> {
+        let pooled = |row: usize| &self.tables[table].pooled[0][weights.features_of(row)];
+        let is_silent = |row: usize| self.link == Link::Log && pooled(row).iter().all(|&own| own == 0.0);
+        (0..weights.rows()).filter(|&row| !is_silent(row) && self.is_constant(weights, row)).collect()
     }
 
     fn is_constant(&self, table: &Table, row: usize) -> bool {
@@ -154,13 +174,12 @@ impl Counts<'_> {
             };
     }
 
-    fn degrees(&self, bin: usize, out: &mut [f32]) {
+    fn degrees(&self, Support { degrees, .. }: &Support, bin: usize, out: &mut [f32]) {
         let ((pooled, observed), gain) = (self.totals(bin), self.gain(bin));
-        let (effect, table) = (self.effect(pooled, observed, gain), &self.tables[1]);
-        for (place, out) in out.iter_mut().enumerate() {
-            let features = place * self.k..(place + 1) * self.k;
-            let (pooled, observed) =
-                (table.pooled().over(features.clone()).sum(), table.bin(bin).over(features).sum());
+        let effect = self.effect(pooled, observed, gain);
+        for ((out, pooled), observed) in
+            out.iter_mut().zip(degrees.pooled().all()).zip(degrees.bin(bin).all())
+        {
             *out = self.link.residual(observed, self.expected(pooled, observed.pairs, gain, effect));
         }
     }
@@ -188,45 +207,56 @@ impl Counts<'_> {
     }
 
     /// A node's pooled weights get the effects of its community's blocks, and then that of its own degree.
-    fn membership(&self, bin: usize, out: &mut [f32]) {
-        let (table, gain) = (&self.tables[1], self.gain(bin));
-        let effects = self.block_effects(bin, gain);
-        for (place, out) in out.chunks_exact_mut(self.k).enumerate() {
-            let features = place * self.k..(place + 1) * self.k;
-            let (pooled, observed) = (table.pooled().over(features.clone()), table.bin(bin).over(features));
-            let effects =
-                &effects[(self.rows[place / self.layers].1 * self.layers + place % self.layers) * self.k..];
-            for (((out, pooled), observed), &effect) in
-                out.iter_mut().zip(pooled).zip(observed.clone()).zip(effects)
-            {
-                *out = self.expected(pooled, observed.pairs, gain, effect);
-            }
-            self.link.match_sum(out, observed);
-        }
-        let (link, observed) = (self.link, table.bin(bin).all());
+    fn membership(&self, Support { cells, degrees, .. }: &Support, bin: usize, out: &mut [f32]) {
+        let (link, gain, pooled, observed) =
+            (self.link, self.gain(bin), self.tables[1].pooled(), self.tables[1].bin(bin));
+        let (effects, mut guesses) = (self.block_effects(bin, gain), out.iter_mut());
+        let mut effects = by_degree(cells, |cell| {
+            let feature = cell.feature as usize;
+            let guess = self.expected(
+                pooled.at(feature),
+                observed.at(feature).pairs,
+                gain,
+                effects[cell.block as usize],
+            );
+            guesses.next().into_iter().for_each(|out| *out = guess);
+            guess
+        });
+        effects
+            .iter_mut()
+            .zip(degrees.bin(bin).all())
+            .for_each(|(own, degree)| *own = link.effect(*own, degree));
+        let amounts = Vec::from_iter(out.iter_mut().zip(cells).map(|(out, cell)| {
+            let own = observed.at(cell.feature as usize);
+            *out = link.apply(*out, own.pairs, effects[cell.degree as usize]);
+            own
+        }));
         vectorised(
             #[inline(always)]
-            || out.iter_mut().zip(observed).for_each(|(out, observed)| *out = link.residual(observed, *out)),
+            || out.iter_mut().zip(&amounts).for_each(|(out, &observed)| *out = link.residual(observed, *out)),
         );
     }
 
     /// All of a node's pairs are divided by the spread of its degree. A scale taken from a pair's own pooled
     /// weight would make pairs that last look different in the middle of a series than at its ends.
-    fn ties(&self, bin: usize, groups: &[usize], weights: &mut [f32]) {
-        let ([_, coarser, table], gain, columns) = (&self.tables, self.gain(bin), self.layers * self.k);
-        for row in 0..self.index.rows() {
-            let own = row * columns..(row + 1) * columns;
-            let scale = self.link.spread(coarser.bin(bin).over(own.clone()).sum()).recip();
-            for community in own {
-                let features = groups[community]..groups[community + 1];
-                let effect =
-                    self.effect(coarser.pooled().at(community), coarser.bin(bin).at(community), gain);
-                let pooled =
-                    table.pooled().over(features.clone()).zip(&table.pairs_in(bin)[features.clone()]);
-                for (weight, (pooled, &pairs)) in weights[features].iter_mut().zip(pooled) {
-                    *weight = scale * (*weight - self.expected(pooled, pairs, gain, effect));
-                }
-            }
+    fn ties(&self, Support { cells, degrees, cell_of_pair }: &Support, bin: usize, weights: &mut [f32]) {
+        let ([_, coarser, table], gain) = (&self.tables, self.gain(bin));
+        let cells = cells.iter().take(cell_of_pair.last().map_or(0, |&last| last as usize + 1));
+        let (mut scales, totals) = (vec![0.0; degrees.weights.values.nrows()], degrees.bin(bin));
+        for own in
+            (0..self.index.rows()).map(|row| degrees.weights.features_of(row)).filter(|own| !own.is_empty())
+        {
+            scales[own.clone()].fill(self.link.spread(totals.over(own).sum()).recip());
+        }
+        let (pooled, observed) = (coarser.pooled(), coarser.bin(bin));
+        let factors = Vec::from_iter(cells.map(|cell| {
+            let feature = cell.feature as usize;
+            [self.effect(pooled.at(feature), observed.at(feature), gain), scales[cell.degree as usize]]
+        }));
+        let pooled = table.pooled().all().zip(table.pairs_in(bin));
+        for ((weight, (pooled, &pairs)), &cell) in weights.iter_mut().zip(pooled).zip(cell_of_pair) {
+            let [effect, scale] = factors.get(cell as usize).copied().unwrap_or_default();
+            *weight = scale * (*weight - self.expected(pooled, pairs, gain, effect));
         }
     }
 }

@@ -8,6 +8,7 @@ mod model;
 mod pairs;
 mod residuals;
 mod screening;
+mod support;
 mod table;
 mod tally;
 mod weighing;

@@ -4,6 +4,7 @@ mod baseline;
 mod memo;
 mod tangent;
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use blockshift_network::{Series, Snapshot};
@@ -19,7 +20,7 @@ use crate::counts::fill;
 use crate::link::Link;
 use crate::pairs::{self, PairIndex};
 use crate::screening::{MOST_ROWS, most_varied, sample_first};
-use crate::table::{Amounts, even_starts};
+use crate::table::{Amounts, Table, even_starts};
 use crate::tally::Tally;
 use crate::weighing::Weighing;
 use crate::{BinnedSegment, Component, Counts, Kind, ModelError, PermutationDesign, Span};
@@ -156,7 +157,8 @@ impl NullModel {
     /// The same model, as if these nodes did not exist either.
     #[must_use]
     pub fn without(&self, nodes: &[u32]) -> Self {
-        Self { excluded: [&self.excluded, nodes].concat().into(), ..self.clone() }
+        let excluded = BTreeSet::from_iter(self.excluded.iter().chain(nodes).copied());
+        Self { excluded: excluded.into_iter().collect(), ..self.clone() }
     }
 
     /// The model for a test of these `kinds`, or of all if none is given. One that ignores activity takes the weights
@@ -273,10 +275,12 @@ impl NullModel {
     fn count<'a>(&self, segment: &'a BinnedSegment, Rows { nodes, pairs }: &Rows) -> Counts<'a> {
         let (link, layers, k, labels) =
             (self.weighing.link, self.weighing.layers(), self.k(), self.communities());
-        let mut tables =
-            [even_starts(k, layers * k), even_starts(nodes.len(), layers * k), pairs.starts.clone()]
-                .map(|starts| Amounts::zeros(starts, segment.bins().len(), link));
-        let tally = Tally::new(&self.series, self.weighing, (labels, k), (nodes, pairs), &self.excluded);
+        let mut tally = Tally::new(&self.series, self.weighing, (labels, k), (nodes, pairs), &self.excluded);
+        let (kept, bins) = (tally.narrow_to(segment), segment.bins().len());
+        let [blocks, communities] =
+            [k, nodes.len()].map(|rows| Table::zeros(even_starts(rows, layers * k), bins));
+        let mut tables = [blocks, communities, Table::zeros_at(pairs.starts.clone(), &kept, bins)]
+            .map(|own| Amounts::new(own, link));
         fill(&mut tables, &tally, segment, link);
         let rows = nodes.iter().map(|&node| (node, labels[node as usize] as usize)).collect();
         Counts {
@@ -286,6 +290,7 @@ impl NullModel {
             layers,
             rows,
             index: Arc::clone(pairs),
+            kept,
             shares: self.shares(segment),
             tables,
         }

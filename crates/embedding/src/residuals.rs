@@ -1,5 +1,7 @@
 //! One component's residuals over the bins of a segment, centred and with their rows made comparable.
 
+use std::sync::Arc;
+
 use blockshift_linalg::dense::{multiply_add, narrow, product};
 use blockshift_linalg::{Gram, vectorised};
 use faer::{Mat, MatMut};
@@ -20,8 +22,8 @@ pub struct Residuals {
     pub component: Component,
     /// Each row's node, if the component is per node.
     pub nodes: Vec<u32>,
-    /// The residuals. Rows are scaled, but the whole keeps its sum of squares.
-    pub table: Table,
+    /// The residuals. Rows are scaled, but the whole keeps its sum of squares. Features that never have a weight may be left out.
+    pub table: Arc<Table>,
     /// Each row's sum of squares.
     pub row_squares: Vec<f64>,
     /// The inner products of the bins.
@@ -68,14 +70,21 @@ impl Residuals {
         let mut gram = Mat::zeros(segment.bins().len(), segment.bins().len());
         grams.iter().for_each(|own| gram += &own.0);
         let varying = (0..table.rows()).filter(|&row| row_squares[row] > 0.0);
-        let features = varying.map(|row| table.features_of(row).len()).sum::<usize>().max(1);
-        Self { component, nodes, gram: Gram(gram), table, row_squares, features, turnover: 0.0 }
+        let features = varying.map(|row| table.widths[row] as usize).sum::<usize>().max(1);
+        Self {
+            component,
+            nodes,
+            gram: Gram(gram),
+            table: Arc::new(table),
+            row_squares,
+            features,
+            turnover: 0.0,
+        }
     }
 
     /// With no rows, but still with the inner products of all.
     pub(crate) fn without_rows(&self) -> Self {
-        let (table, gram) = (Table::zeros(vec![0], self.gram.points()), self.gram.clone());
-        Self { nodes: Vec::new(), row_squares: Vec::new(), table, gram, ..*self }
+        Self { table: Arc::new(Table::zeros(vec![0], self.gram.points())), ..self.clone() }
     }
 
     /// The mean square of the features that vary. It is about 1 where counts have only sampling noise.

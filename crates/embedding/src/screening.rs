@@ -3,6 +3,7 @@
 use blockshift_resample::Seed;
 
 use crate::residuals::row_squares;
+use crate::support::Support;
 use crate::{Component, Counts};
 
 /// Beyond this many nodes, only those that vary most get rows of their own in a test.
@@ -13,7 +14,8 @@ pub(crate) const MOST_ROWS: usize = 4096;
 pub(crate) fn most_varied<'a>(batches: impl Iterator<Item = Counts<'a>>) -> Vec<u32> {
     let mut variation = Vec::new();
     for counts in batches {
-        let tables = counts.into_pearson(&[Component::Degree, Component::Membership]);
+        let support = Support::new(&counts, false);
+        let tables = counts.into_pearson(&support, &[Component::Degree, Component::Membership]);
         let squares: Vec<Vec<f64>> = tables.into_iter().map(row_squares).collect();
         variation.extend(squares[0].iter().zip(&squares[1]).map(|(degree, share)| (degree + share) as f32));
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use blockshift_linalg::vectorised;
 use faer::{Mat, MatMut, MatRef};
 
 use crate::link::{Amount, Link};
@@ -12,11 +13,24 @@ pub struct Table {
     pub(crate) values: Mat<f32>,
     /// Where each row starts, and the last one ends.
     pub(crate) starts: Vec<usize>,
+    /// Each row's number of features, with those that were left out.
+    pub(crate) widths: Vec<u32>,
 }
 
 impl Table {
     pub(crate) fn zeros(starts: Vec<usize>, bins: usize) -> Self {
-        Self { values: Mat::zeros(starts[starts.len() - 1], bins), starts }
+        let widths = starts.windows(2).map(|ends| (ends[1] - ends[0]) as u32).collect();
+        Self { values: Mat::zeros(starts[starts.len() - 1], bins), starts, widths }
+    }
+
+    /// With room for only the `kept` features of those rows, which are in increasing order.
+    pub(crate) fn zeros_at(starts: Vec<usize>, kept: &[u32], bins: usize) -> Self {
+        let (mut table, mut place) = (Self::zeros(starts, 0), 0);
+        for start in &mut table.starts {
+            place += kept[place..].iter().take_while(|&&feature| (feature as usize) < *start).count();
+            *start = place;
+        }
+        Self { values: Mat::zeros(kept.len(), bins), ..table }
     }
 
     /// All features.
@@ -87,9 +101,10 @@ pub(crate) struct Amounts {
 }
 
 impl Amounts {
-    pub fn zeros(starts: Vec<usize>, bins: usize, link: Link) -> Self {
-        let weights = Table::zeros(starts, bins);
-        let pairs = Mat::zeros(if link == Link::Identity { weights.values.nrows() } else { 0 }, bins);
+    /// With room for the pairs behind some `weights`.
+    pub fn new(weights: Table, link: Link) -> Self {
+        let (features, bins) = weights.values.shape();
+        let pairs = Mat::zeros(if link == Link::Identity { features } else { 0 }, bins);
         Self { weights, pairs, pooled: Default::default() }
     }
 
@@ -106,8 +121,11 @@ impl Amounts {
     pub fn pool(&mut self) {
         self.pooled = [&self.weights.values, &self.pairs].map(|matrix| {
             let mut sums = vec![0.0; matrix.nrows()];
-            for bin in 0..matrix.ncols() {
-                sums.iter_mut().zip(matrix.col_as_slice(bin)).for_each(|(sum, value)| *sum += value);
+            for bin in (0..matrix.ncols()).map(|bin| matrix.col_as_slice(bin)) {
+                vectorised(
+                    #[inline(always)]
+                    || sums.iter_mut().zip(bin).for_each(|(sum, value)| *sum += value),
+                );
             }
             sums
         });

@@ -2,8 +2,11 @@
 
 mod measured;
 
+use blockshift_linalg::vectorised;
 use blockshift_network::{Edge, Series, Snapshot};
 
+use crate::BinnedSegment;
+use crate::link::Link;
 use crate::pairs::PairIndex;
 use crate::weighing::Weighing;
 
@@ -11,6 +14,11 @@ use crate::weighing::Weighing;
 const EDGES: usize = 512;
 /// Sums into one place wait for each other, so a community's nodes without a row of their own take turns at this many.
 const SHARED_ROWS: usize = 8;
+
+/// The offset of a node that is not counted. Two of them add up without overflow.
+const NOWHERE: u32 = u32::MAX / 3;
+/// Where at most one sum of a pair in a bin in this many can have a weight, it pays to find the pairs that occur first.
+const SPARSE_ONE_IN: u64 = 8;
 
 /// Where a node is counted. Nodes without a row of their own share some for each community, after all others.
 #[derive(Debug, Clone, Copy)]
@@ -43,6 +51,8 @@ pub(crate) struct Tally<'a> {
     offsets: Vec<Offsets>,
     nodes: &'a [u32],
     pairs: &'a PairIndex,
+    /// Each pair's place among those that are summed; empty if all are.
+    places: Vec<u32>,
 }
 
 impl<'a> Tally<'a> {
@@ -64,9 +74,53 @@ impl<'a> Tally<'a> {
         excluded.iter().for_each(|&node| slots[node as usize].is_counted = false);
         let offsets = |slot: &Slot| match slot.is_counted {
             true => Offsets { row: slot.row * (weighing.layers() * k) as u32, column: slot.community.into() },
-            false => Offsets { row: u32::MAX, column: u32::MAX },
+            false => Offsets { row: NOWHERE, column: NOWHERE },
         };
-        Self { series, weighing, k, offsets: slots.iter().map(offsets).collect(), slots, nodes, pairs }
+        Self {
+            series,
+            weighing,
+            k,
+            offsets: slots.iter().map(offsets).collect(),
+            slots,
+            nodes,
+            pairs,
+            places: Vec::new(),
+        }
+    }
+
+    /// From now on, sums only the pairs that occur in a `segment`, if those are likely to be few. Gives the features of the
+    /// pairs that are summed.
+    pub fn narrow_to(&mut self, segment: &BinnedSegment) -> Vec<u32> {
+        let (units, features) = (segment.units(), self.pairs.starts[self.pairs.rows()]);
+        let ends = units.iter().map(|&unit| 2 * self.series.sums(unit).edges).sum::<u64>();
+        if self.weighing.link == Link::Identity
+            || SPARSE_ONE_IN * ends >= (features * segment.bins().len()) as u64
+        {
+            return (0..features as u32).collect();
+        }
+        let mut occurs = vec![false; features];
+        for &unit in &units {
+            self.series.unit(unit).for_each_edge(self.series.is_directed(), |edge| {
+                let paired = self
+                    .weighing
+                    .ends(edge)
+                    .into_iter()
+                    .filter(|end| (self.slots[end.0].row as usize) < self.pairs.rows());
+                paired.filter_map(|end| self.feature(end)).for_each(|feature| occurs[feature] = true);
+            });
+        }
+        let kept = Vec::from_iter((0..features as u32).filter(|&feature| occurs[feature as usize]));
+        self.places = vec![0; features];
+        (0..).zip(&kept).for_each(|(place, &feature)| self.places[feature as usize] = place);
+        kept
+    }
+
+    /// That of one end of an edge, whose node has pairs.
+    #[inline(always)]
+    fn feature(&self, (node, partner, layer): (usize, usize, usize)) -> Option<usize> {
+        self.pairs
+            .find(self.slots[node].row as usize, partner, layer)
+            .filter(|_| self.slots[partner].is_counted)
     }
 
     pub fn add_weights(&self, units: &[usize], sums: &mut Sums) {
@@ -116,20 +170,32 @@ impl<'a> Tally<'a> {
         let (weighing, k, offsets) = (self.weighing, self.k, &self.offsets[..]);
         let (paired, mut count) = (self.pairs.rows() * weighing.layers() * k, 0);
         let Some(unused) = table.len().checked_sub(1) else { return 0 };
-        let mut terms = [([0; 2], 0.0); EDGES];
-        for (place, (&edge, (cells, weight))) in edges.iter().zip(&mut terms).enumerate() {
-            let [(source, target, sent), (.., received)] = weighing.ends(edge);
-            let (from, to) = (offsets[source], offsets[target]);
-            for (end, own, other, layer) in [(0, from, to, sent), (1, to, from, received)] {
-                cells[end] = unused.min(own.row as usize + layer * k + other.column as usize) as u32;
-                picked[count % (2 * EDGES)] = (2 * place + end) as u16;
-                count += usize::from((own.row as usize) < paired);
-            }
-            *weight = weighing.weight(edge);
+        // Each step has a loop of its own, in which many misses of the cache overlap.
+        let (mut ends, mut weights) = ([[Offsets { row: 0, column: 0 }; 2]; EDGES], [0.0; EDGES]);
+        for ((edge, ends), weight) in edges.iter().zip(&mut ends).zip(&mut weights) {
+            (*ends, *weight) = ([offsets[edge.source as usize], offsets[edge.target as usize]], edge.weight);
         }
-        // In a loop of its own, many misses of the cache overlap.
-        for (cells, weight) in &terms[..edges.len()] {
-            cells.iter().for_each(|&cell| table[cell as usize] += weight);
+        let mut cells = [[0; EDGES]; 2];
+        vectorised(
+            #[inline(always)]
+            || {
+                for place in 0..edges.len().min(EDGES) {
+                    let (edge, [from, to]) =
+                        (Edge { weight: weights[place], ..Edge::default() }, ends[place]);
+                    let [(.., sent), (.., received)] = weighing.ends(edge);
+                    cells[0][place] = (from.row + (sent * k) as u32 + to.column).min(unused as u32);
+                    cells[1][place] = (to.row + (received * k) as u32 + from.column).min(unused as u32);
+                    weights[place] = weighing.weight(edge);
+                }
+            },
+        );
+        for ((&sent, &received), weight) in cells[0].iter().zip(&cells[1]).zip(&weights[..edges.len()]) {
+            table[sent as usize] += weight;
+            table[received as usize] += weight;
+        }
+        for (end, own) in ends[..if paired > 0 { edges.len() } else { 0 }].as_flattened().iter().enumerate() {
+            picked[count % (2 * EDGES)] = end as u16;
+            count += usize::from((own.row as usize) < paired);
         }
         count
     }
@@ -138,11 +204,9 @@ impl<'a> Tally<'a> {
     fn add_to_pairs(&self, edges: &[Edge], picked: &[u16], pairs: &mut [f32]) {
         for &end in picked {
             let edge = edges[usize::from(end / 2)];
-            let (node, partner, layer) = self.weighing.ends(edge)[usize::from(end % 2)];
-            if self.slots[partner].is_counted
-                && let Some(feature) = self.pairs.find(self.slots[node].row as usize, partner, layer)
-            {
-                pairs[feature] += self.weighing.weight(edge);
+            if let Some(feature) = self.feature(self.weighing.ends(edge)[usize::from(end % 2)]) {
+                pairs[self.places.get(feature).map_or(feature, |&place| place as usize)] +=
+                    self.weighing.weight(edge);
             }
         }
     }

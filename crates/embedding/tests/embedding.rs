@@ -212,3 +212,47 @@ fn remembered_products_are_those_of_the_same_model_and_segment_alone() {
         assert!(model.products(segment).iter().zip(afresh).all(|(kept, afresh)| kept.gram == afresh.gram));
     }
 }
+
+#[test]
+fn leaving_silent_pairs_out_changes_no_residual() {
+    // Each node has as many edges as there are nodes, and so a feature for every one, but only a few partners.
+    let snapshot = |t: u32| {
+        let edge =
+            |source: u32| Edge { source, target: (source + 1 + (source * t + t / 2) % 3) % 50, weight: 1.0 };
+        Snapshot::from_edges(
+            (0..50).filter(|node| !(node * node + t).is_multiple_of(7)).map(edge).collect(),
+            false,
+        )
+    };
+    let series =
+        Series::new(Nodes::numbered(50), (0..60).map(snapshot).collect(), Layout::numbered(60), false)
+            .unwrap();
+    let (model, segment) = fit(&series);
+    let ties = model.residuals(&segment).remove(Component::Ties as usize);
+    assert!(ties.table.values().nrows() <= 300 && ties.features == 50 * 50);
+
+    let mut weights = vec![[[0.0_f64; 50]; 50]; 60];
+    for (t, own) in weights.iter_mut().enumerate() {
+        series.unit(t).for_each_edge(false, |Edge { source, target, .. }| {
+            (own[source as usize][target as usize], own[target as usize][source as usize]) = (1.0, 1.0);
+        });
+    }
+    let (labels, weights) = (model.communities(), &weights);
+    for (row, node) in ties.nodes.iter().map(|&node| node as usize).enumerate().take(5) {
+        let towards = |t: usize, j: usize| {
+            (0..50).filter(|&i| labels[i] == labels[j]).map(|i| weights[t][node][i]).sum::<f64>()
+        };
+        let residual = |t: usize, j: usize| {
+            let share = (0..60).map(|s| weights[s][node][j]).sum::<f64>()
+                / (0..60).map(|s| towards(s, j)).sum::<f64>().max(1.0);
+            (weights[t][node][j] - share * towards(t, j))
+                / (0.5 + weights[t][node].iter().sum::<f64>()).sqrt()
+        };
+        let expected = Mat::from_fn(50, 60, |j, t| residual(t, j) as f32);
+        let expected = segment.centred(&blockshift_linalg::Gram::of(expected.as_ref()));
+        let found = blockshift_linalg::Gram::of(ties.table.row(row));
+        assert!(
+            (&found.0 * found.trace().recip() - &expected.0 * expected.trace().recip()).norm_max() < 1e-5
+        );
+    }
+}

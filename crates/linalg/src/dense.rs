@@ -10,6 +10,7 @@ use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::linalg::{evd, matmul::matmul, svd};
 use faer::reborrow::Reborrow;
+use faer::traits::RealField;
 use faer::{Accum, Mat, MatMut, MatRef, Par, Side};
 
 /// Up to this size, both halves of a symmetric product are quicker than one half and its mirror image.
@@ -85,16 +86,24 @@ pub fn product_f64(a: MatRef<f64>, b: MatRef<f64>) -> Mat<f64> {
 
 /// A copy in double precision.
 pub fn widen(matrix: MatRef<f32>) -> Mat<f64> {
-    let mut widened = Mat::zeros(matrix.nrows(), matrix.ncols());
-    faer::zip!(&mut widened, matrix).for_each(|faer::unzip!(out, value)| *out = f64::from(*value));
-    widened
+    converted(matrix, f64::from)
 }
 
 /// A copy in single precision.
 pub fn narrow(matrix: MatRef<f64>) -> Mat<f32> {
-    let mut narrowed = Mat::zeros(matrix.nrows(), matrix.ncols());
-    faer::zip!(&mut narrowed, matrix).for_each(|faer::unzip!(out, value)| *out = *value as f32);
-    narrowed
+    converted(matrix, |value| value as f32)
+}
+
+fn converted<T: Copy, U: RealField>(matrix: MatRef<T>, convert: impl Fn(T) -> U) -> Mat<U> {
+    let mut out = Mat::zeros(matrix.nrows(), matrix.ncols());
+    for (j, column) in matrix.col_iter().enumerate() {
+        let out = out.col_as_slice_mut(j).iter_mut();
+        match column.try_as_col_major() {
+            Some(column) => out.zip(column.as_slice()).for_each(|(out, &value)| *out = convert(value)),
+            None => out.zip(column.iter()).for_each(|(out, &value)| *out = convert(value)),
+        }
+    }
+    out
 }
 
 /// Every eigenvalue, in ascending order, and the eigenvectors in columns. Reads the lower triangle.

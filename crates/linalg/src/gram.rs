@@ -10,9 +10,34 @@ use crate::vectorised;
 /// Features are `f32`, so a product below this share of the points' mean square is rounding error.
 const ROUNDING: f64 = 1e-5;
 
-/// The inner product of two vectors.
+/// The inner product of two vectors, as far as the shorter goes.
+#[inline(always)]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+    let length = a.len().min(b.len());
+    let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<8>(), b[..length].as_chunks::<8>());
+    // Several running sums do not wait for each other.
+    let mut sums = [0.0; 8];
+    for (a, b) in a.iter().zip(b) {
+        for i in 0..8 {
+            sums[i] += a[i] * b[i];
+        }
+    }
+    let [p, q, r, s] = [sums[0] + sums[4], sums[1] + sums[5], sums[2] + sums[6], sums[3] + sums[7]];
+    (p + r) + (q + s) + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
+}
+
+/// The inner product of each column of `a` with the same one of `b`.
+pub fn column_products(a: &Mat<f64>, b: &Mat<f64>) -> Vec<f64> {
+    let mut products = vec![0.0; a.ncols()];
+    vectorised(
+        #[inline(always)]
+        || {
+            for (j, product) in products.iter_mut().enumerate() {
+                *product = dot(a.col_as_slice(j), b.col_as_slice(j));
+            }
+        },
+    );
+    products
 }
 
 /// A Gram matrix: the inner product of every two points.

@@ -15,7 +15,7 @@ mod simd;
 mod subspace;
 
 pub use eigen::{Eigen, EigenSolver, Which, orthonormal};
-pub use gram::{Gram, RunSums, dot};
+pub use gram::{Gram, RunSums, column_products, dot};
 pub use hollow::Hollow;
 pub use kmeans::{Clustering, KMeans, normalise_rows};
 pub use labels::{adjusted_rand_index, assignment, label_count, rand_index, renumber};

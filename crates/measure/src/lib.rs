@@ -23,7 +23,7 @@ pub use pace::Pace;
 pub use partial::{PartialBin, partial_bins};
 pub use shifts::{Moment, Shift, shifts};
 pub use sides::Sides;
-pub use similarity::Similarity;
+pub use similarity::{Products, Similarity};
 pub use states::{returns, states};
 pub use turning::Turn;
 pub use variation::Variation;

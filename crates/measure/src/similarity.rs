@@ -27,46 +27,128 @@ pub struct Similarity {
     by_chance: Vec<f64>,
 }
 
-impl Similarity {
-    /// Compares the bins of a segment, in time linear in their edges.
-    pub fn new(series: &Series, segment: &BinnedSegment) -> Self {
-        let bins = segment.bins();
-        if series.is_low_rank() {
-            let pairs = correlations::products(series, bins);
-            return Self { pairs, nodes: None, levels: None, by_chance: vec![0.0; bins.len()] };
-        }
-        let (units, volumes) = (segment.units(), volumes(series));
+/// The same products for runs of units, from which those of any bins that are made of whole runs follow by sums.
+#[derive(Debug)]
+pub struct Products {
+    series: Series,
+    volumes: Vec<f64>,
+    /// Each unit's run, if it is in any, and each run's length.
+    run_of: Vec<Option<usize>>,
+    lengths: Vec<usize>,
+    pairs: Gram,
+    nodes: Gram,
+    by_chance: Vec<f64>,
+}
+
+impl Products {
+    /// Compares the runs, in time linear in their edges. There are none for correlation networks, which have no edges to pass over.
+    pub(crate) fn new(series: &Series, runs: &[&[usize]]) -> Option<Self> {
+        let volumes = (!series.is_low_rank()).then(|| volumes(series))?;
         // Rooted weights have the volume as their squared norm, so these scales give cosines.
-        let scale = |bin: &TimeBin, unit: usize| match volumes[unit] {
+        let scale = |run: &[usize], unit: usize| match volumes[unit] {
             0.0 => 0.0,
-            volume => volume.sqrt().recip() / bin.units.len() as f64,
+            volume => volume.sqrt().recip() / run.len() as f64,
         };
-        let terms: Vec<(u32, f32)> = ((0..).zip(bins))
-            .flat_map(|(place, bin)| bin.units.iter().map(move |&unit| (place, scale(bin, unit) as f32)))
-            .collect();
-        let empty = || GramSum::new(bins.len(), &terms);
-        let pairs = sum_over_pairs(series, &units, bins.len().pow(2), empty).finish();
+        let (units, mut run_of, mut terms) = (runs.concat(), vec![None; series.unit_count()], Vec::new());
+        for (place, run) in runs.iter().enumerate() {
+            run.iter().for_each(|&unit| run_of[unit] = Some(place));
+            terms.extend(run.iter().map(|&unit| (place as u32, scale(run, unit) as f32)));
+        }
+        let empty = || GramSum::new(runs.len(), &terms);
+        let pairs = sum_over_pairs(series, &units, runs.len().pow(2), empty).finish();
         let (nodes, present) = by_nodes(series, &units, empty());
         let possible = (present * present.saturating_sub(1)).max(1) as f64
             / if series.is_directed() { 1.0 } else { 2.0 };
-        let by_chance = |bin: &TimeBin| {
-            let total = bin.units.iter().map(|&unit| scale(bin, unit) * rooted_total(series, unit));
-            total.sum::<f64>() / possible.sqrt()
+        let by_chance = |run: &&[usize]| {
+            run.iter().map(|&unit| scale(run, unit) * rooted_total(series, unit)).sum::<f64>()
+                / possible.sqrt()
         };
-        Self {
-            pairs,
+        Some(Self {
+            series: series.clone(),
+            by_chance: runs.par_iter().map(by_chance).collect(),
+            lengths: runs.iter().map(|run| run.len()).collect(),
             // A weight counts at both its nodes, which doubles the squared norm.
-            nodes: Some(Gram(nodes.0 / 2.0)),
-            levels: Some(segment.projector().times(&log_volumes(bins, &volumes))),
-            by_chance: bins.par_iter().map(by_chance).collect(),
+            nodes: Gram(nodes.0 / 2.0),
+            volumes,
+            run_of,
+            pairs,
+        })
+    }
+
+    /// The similarity of a segment's bins. Their edges are only visited if some bin holds part of a run.
+    pub fn of(&self, segment: &BinnedSegment) -> Similarity {
+        let shares = |bin: &TimeBin| {
+            let mut runs = bin.units.iter().map(|&unit| self.run_of[unit]).collect::<Option<Vec<usize>>>()?;
+            runs.sort_unstable();
+            let share = |same: &[usize]| {
+                (same.len() == self.lengths[same[0]])
+                    .then(|| (same[0], same.len() as f64 / bin.units.len() as f64))
+            };
+            runs.chunk_by(usize::eq).map(share).collect()
+        };
+        let Some(bins) = segment.bins().iter().map(shares).collect::<Option<Vec<Vec<(usize, f64)>>>>() else {
+            return Similarity::new(&self.series, segment);
+        };
+        let mean = |values: &[f64], bin: usize| {
+            bins[bin].iter().map(|&(run, share)| share * values[run]).sum::<f64>()
+        };
+        let pooled = |gram: &Gram| {
+            let (mut pooled, mut column) = (Mat::zeros(bins.len(), bins.len()), vec![0.0; gram.points()]);
+            for (t, runs) in bins.iter().enumerate() {
+                column.fill(0.0);
+                for &(run, share) in runs {
+                    column
+                        .iter_mut()
+                        .zip(gram.0.col_as_slice(run))
+                        .for_each(|(sum, own)| *sum += share * own);
+                }
+                pooled
+                    .col_as_slice_mut(t)
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(s, own)| *own = mean(&column, s));
+            }
+            Gram(pooled)
+        };
+        Similarity {
+            pairs: pooled(&self.pairs),
+            nodes: Some(pooled(&self.nodes)),
+            levels: Some(segment.projector().times(&log_volumes(segment.bins(), &self.volumes))),
+            by_chance: (0..bins.len()).map(|bin| mean(&self.by_chance, bin)).collect(),
         }
+    }
+}
+
+impl Similarity {
+    /// Compares the bins of a segment, in time linear in their edges.
+    pub fn new(series: &Series, segment: &BinnedSegment) -> Self {
+        Self::in_runs(series, segment, usize::MAX).0
+    }
+
+    /// The same by way of the products of runs, each of at most `longest` units of a bin.
+    pub(crate) fn in_runs(
+        series: &Series,
+        segment: &BinnedSegment,
+        longest: usize,
+    ) -> (Self, Option<Products>) {
+        let bins = segment.bins();
+        let Some(products) =
+            Products::new(series, &Vec::from_iter(bins.iter().flat_map(|bin| bin.units.chunks(longest))))
+        else {
+            let pairs = correlations::products(series, bins);
+            return (Self { pairs, nodes: None, levels: None, by_chance: vec![0.0; bins.len()] }, None);
+        };
+        (products.of(segment), Some(products))
     }
 
     /// The sum of the views. Volumes count by their geometric mean over their arithmetic one, which is at most 1 too.
     pub(crate) fn whole(&self) -> Gram {
         let (Some(nodes), Some(levels)) = (&self.nodes, &self.levels) else { return self.pairs.clone() };
+        let roots = Vec::from_iter(levels.iter().map(|level| (level / 2.0).exp()));
         let entry = |s: usize, t: usize| {
-            self.pairs[(s, t)] + nodes[(s, t)] + ((levels[s] - levels[t]) / 2.0).cosh().recip()
+            self.pairs[(s, t)]
+                + nodes[(s, t)]
+                + 2.0 * roots[s] * roots[t] / (roots[s].powi(2) + roots[t].powi(2))
         };
         Gram(Mat::from_fn(levels.len(), levels.len(), entry))
     }

@@ -1,6 +1,7 @@
 //! How a series varies once its cycle, its strata and each snapshot's own noise are set aside.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use blockshift_design::{BinnedSegment, PermutationDesign, Position, Span, TimeIndex, TooManyBins};
 use blockshift_linalg::dense::symmetric_eigen;
@@ -9,7 +10,7 @@ use blockshift_network::Series;
 use faer::Mat;
 
 use crate::noise::Noise;
-use crate::similarity::Similarity;
+use crate::similarity::{Products, Similarity};
 
 /// The Gram matrix costs at most the edges times the bins. This much takes a fraction of a second.
 const BUDGET: u64 = 1 << 30;
@@ -17,6 +18,8 @@ const BUDGET: u64 = 1 << 30;
 const DENSE_SPEED: u64 = 16;
 const LEAST_BINS: u64 = 128;
 const MOST_BINS: u64 = 1024;
+/// Comparing each two of so many units costs no more than two passes over the edges, and saves one for every later segment.
+const MOST_SINGLE_UNITS: usize = 512;
 /// Products are summed in single precision, so less than this share of them is rounding error.
 const ROUNDING: f64 = 1e-5;
 /// Sizes are rounded to this, so that rounding error, which follows the nodes' order, cannot break their ties.
@@ -30,6 +33,7 @@ pub struct Variation {
     pub(crate) design: PermutationDesign,
     pub(crate) segment: BinnedSegment,
     pub(crate) similarity: Similarity,
+    products: Option<Arc<Products>>,
     /// The bins of each phase and stratum, in order.
     pub(crate) strata: Vec<Vec<usize>>,
     /// The sum of the views, without the means of strata and the covariates.
@@ -57,7 +61,9 @@ impl Variation {
         let work = edges / if series.is_low_rank() { DENSE_SPEED } else { 1 };
         let bins = (BUDGET / work.max(1)).clamp(LEAST_BINS, MOST_BINS) as usize;
         let segment = BinnedSegment::pooled(design, span, bins, fixed)?;
-        let (similarity, strata) = (Similarity::new(series, &segment), segment.strata());
+        let longest = if segment.units().len() <= MOST_SINGLE_UNITS { 1 } else { usize::MAX };
+        let ((similarity, products), strata) =
+            (Similarity::in_runs(series, &segment, longest), segment.strata());
         let whole = similarity.whole();
         let observed = segment.centred(&whole);
         let total = Some(observed.trace()).filter(|&total| total > ROUNDING * whole.trace());
@@ -67,6 +73,7 @@ impl Variation {
             design: design.clone(),
             segment,
             similarity,
+            products: products.map(Arc::new),
             strata,
             observed,
             signal,
@@ -82,6 +89,11 @@ impl Variation {
     /// How alike they are in each view.
     pub fn similarity(&self) -> &Similarity {
         &self.similarity
+    }
+
+    /// What gives the same for other bins without a pass over their edges. Correlation networks have none.
+    pub fn products(&self) -> Option<Arc<Products>> {
+        self.products.clone()
     }
 
     /// The bin that starts nearest to a time index, or the number of bins if that is the end.

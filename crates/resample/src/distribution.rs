@@ -105,10 +105,17 @@ impl Distribution {
     }
 
     fn rank(&self, tails: &[Tail]) -> f64 {
-        let combined = self.combined(tails);
+        let (terms, most_added) = (self.terms(tails), (self.weights.len() as f64).ln());
+        let bar = log_sum(&terms(&self.values)) - TIE;
+        // Most rows are too far from the bar for any but their largest term to matter.
+        let falls_short = |row: &&[f64]| {
+            let terms = terms(row);
+            let largest = largest(&terms);
+            largest < bar && (largest + most_added < bar || log_sum(&terms) < bar)
+        };
         // Counting those that fall short gives 1, and not 0, should a score ever be NaN.
-        let short = combined.iter().filter(|&&score| score < combined[0] - TIE).count();
-        (combined.len() - short) as f64 / combined.len() as f64
+        let rows = self.rows().len();
+        (rows - self.rows().filter(falls_short).count()) as f64 / rows as f64
     }
 
     /// The channel in which the observed row is most surprising, allowing for the weights.
@@ -118,35 +125,40 @@ impl Distribution {
 
     /// The same among some of the channels.
     pub fn strongest_among(&self, channels: Range<usize>) -> usize {
-        let terms: Vec<f64> = self.terms(&self.null_tails(), &self.values).collect();
+        let terms = self.terms(&self.null_tails())(&self.values);
         channels.max_by(|&a, &b| terms[a].total_cmp(&terms[b])).unwrap_or(0)
     }
 
     /// The value at which one channel by itself would make the test reject at `level`.
     pub fn critical_value(&self, channel: usize, level: f64) -> f64 {
-        let mut combined = self.combined(&self.tails()).split_off(1);
+        let tails = self.tails();
+        let terms = self.terms(&tails);
+        let mut combined = Vec::from_iter(self.rows().skip(1).map(|row| log_sum(&terms(row))));
         combined.sort_unstable_by(|a, b| b.total_cmp(a));
         let allowed = (level * self.rows().len() as f64) as usize;
         let Some(critical) = combined.get(allowed.saturating_sub(1)) else { return 0.0 };
-        let Tail { start, scale } = self.tails()[channel];
+        let Tail { start, scale } = tails[channel];
         start + scale * (critical - self.weights[channel].ln())
     }
 
-    /// The logarithm of each channel's weight over its tail probability.
-    fn terms(&self, tails: &[Tail], row: &[f64]) -> impl Iterator<Item = f64> + Clone {
-        (tails.iter().zip(row).zip(&self.weights))
-            .map(|((tail, &value), weight)| tail.neg_log_p(value) + weight.ln())
+    /// For a row, the logarithm of each channel's weight over its tail probability.
+    fn terms(&self, tails: &[Tail]) -> impl Fn(&[f64]) -> Vec<f64> {
+        let priors = Vec::from_iter(self.weights.iter().map(|weight| weight.ln()));
+        move |row| {
+            let channels = tails.iter().zip(row).zip(&priors);
+            channels.map(|((tail, &value), prior)| tail.neg_log_p(value) + prior).collect()
+        }
     }
+}
 
-    /// For each row, the logarithm of the sum of those ratios.
-    fn combined(&self, tails: &[Tail]) -> Vec<f64> {
-        let combine = |row| {
-            let terms: Vec<f64> = self.terms(tails, row).collect();
-            let largest = terms.iter().copied().fold(f64::MIN, f64::max);
-            largest + terms.iter().map(|term| (term - largest).exp()).sum::<f64>().ln()
-        };
-        self.rows().map(combine).collect()
-    }
+fn largest(terms: &[f64]) -> f64 {
+    terms.iter().copied().fold(f64::MIN, f64::max)
+}
+
+/// A row's combined score: the logarithm of the sum of its ratios.
+fn log_sum(terms: &[f64]) -> f64 {
+    let largest = largest(terms);
+    largest + terms.iter().map(|term| (term - largest).exp()).sum::<f64>().ln()
 }
 
 /// Benjamini and Hochberg's adjusted p-values: keeping those at most a level keeps the expected share of

@@ -93,6 +93,14 @@ impl TestOptions {
         Self { level, permutations: self.permutations.max(needed.min(MOST_PERMUTATIONS)), ..*self }
     }
 
+    /// The same with only the permutations that it takes to tell where the level lies, unless all are to be run.
+    #[must_use]
+    pub fn fewest(&self) -> Self {
+        let enough =
+            if self.no_early_stop { usize::MAX } else { (RESOLUTION / self.level).ceil() as usize - 1 };
+        Self { permutations: self.permutations.min(enough), ..*self }
+    }
+
     /// The same with no more permutations than were asked for, unless those could not reject at all.
     #[must_use]
     pub fn within(&self, share: f64) -> Self {

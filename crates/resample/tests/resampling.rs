@@ -172,3 +172,49 @@ fn too_few_permutations_are_refused_with_the_count_needed() {
     assert!(options(18).check().unwrap_err().to_string().contains("`permutations=19`"));
     assert_eq!(options(19).check(), Ok(()));
 }
+
+#[test]
+fn a_curtailed_test_decides_as_the_full_one_does_on_fewer_draws() {
+    let (options, mut draws, mut rejections) = (TestOptions::default().sharing(0.05), [0, 0], 0);
+    for seed in 0..200 {
+        let (mut generator, run) = (Seed(seed).child("data").generator(0), Run::seeded(seed));
+        let test = Cusum((0..24).map(|t| generator.random::<f64>() + 0.4 * f64::from(t >= 12)).collect());
+        let full = test.p_value(&TestOptions { no_early_stop: true, ..options }, &run).unwrap().0;
+        let curtailed = test.permuted().decide(&options, &run).unwrap();
+        if full <= options.level {
+            assert_eq!(curtailed.p_value(), full);
+            rejections += 1;
+        } else {
+            assert!(curtailed.p_value() > options.level);
+            draws = [draws[0] + curtailed.draws(), draws[1] + test.p_value(&options, &run).unwrap().1];
+        }
+    }
+    assert!(rejections > 20 && 5 * draws[0] < 4 * draws[1], "{rejections} {draws:?}");
+}
+
+#[test]
+fn batches_give_the_rows_of_single_draws() {
+    struct Batched(Cusum);
+    impl Statistic for Batched {
+        fn units(&self) -> usize {
+            self.0.units()
+        }
+
+        fn batch(&self) -> usize {
+            4
+        }
+
+        fn scorer(&self) -> Scorer<'_> {
+            Box::new(|orders, rows| {
+                rows.iter_mut().zip(orders.chunks(9)).for_each(|(row, own)| *row = self.0.of(own))
+            })
+        }
+    }
+    let values = |shift: i32| Cusum((0..9).map(|t| f64::from(t * t + shift).sin()).collect());
+    let [a, b] = [0, 1].map(|shift| Rearranged(Batched(values(shift)), Permutation::within(&[0; 9])));
+    let [c, d] = [values(0), values(1)];
+    let rows = |a: &dyn Randomisation, b: &dyn Randomisation| {
+        Joint(vec![(1.0, a), (1.0, b)]).draw(3..14, 14, &Run::seeded(1))
+    };
+    assert_eq!(rows(&a, &b), rows(&c.permuted(), &d.permuted()));
+}

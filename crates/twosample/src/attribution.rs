@@ -13,7 +13,9 @@ use blockshift_resample::{
 use serde::Serialize;
 
 use crate::naming::differing_nodes;
-use crate::{Contrast, ContrastClass, Features, Maxima, NamedNode, Samples, Standardised, UStatistic};
+use crate::{
+    Contrast, ContrastClass, Features, Maxima, NamedNode, Prewhitening, Samples, Standardised, UStatistic,
+};
 
 /// If more than this share of the nodes moved, the rest cannot say what else changed.
 const MOST_SET_ASIDE: f64 = 0.75;
@@ -49,7 +51,7 @@ pub struct KindTest {
 impl Samples<'_> {
     /// Tests for any difference of these `kinds`, or of any kind if none is given.
     pub fn test(self, kinds: &[Kind], options: &TestOptions, run: &Run) -> Result<Distribution, Cancelled> {
-        self.statistic(&self.model.seeing(kinds), kinds).test(options, run)
+        self.statistic(&self.features(&self.model.seeing(kinds)), kinds).test(options, run)
     }
 
     /// Tests each of those kinds, and names the nodes behind the differences.
@@ -73,12 +75,24 @@ impl Samples<'_> {
             Vec::from_iter(movers.iter().copied().filter(|node| rescaled.binary_search(node).is_err()));
         let missing = [&self.missing(), rescaled].concat();
         let (mut tests, mut moved) = (Vec::new(), Vec::new());
+        let mut known: Vec<(NullModel, Features)> = Vec::new();
         for &kind in &order {
             let (missing, suspects) =
                 if kind == Kind::Activity { (&[][..], rescaled) } else { (&missing[..], &movers[..]) };
             let model = self.model.seeing(&[kind]).without(&[missing, &moved].concat());
-            let test =
-                self.test_kind(&model, (kind, order.len()), suspects, options, &run.child(kind.name()))?;
+            // Kinds that set the same nodes aside share their features.
+            known.retain(|(other, _)| other.is(&model) || kind == Kind::Activity);
+            let place = known.iter().position(|(other, _)| other.is(&model)).unwrap_or(known.len());
+            if place == known.len() {
+                known.push((model.clone(), self.features(&model)));
+            }
+            let test = self.test_kind(
+                &known[place],
+                (kind, order.len()),
+                suspects,
+                options,
+                &run.child(kind.name()),
+            )?;
             // Where a community splits, its halves are two blocks of the pooled model, and only their rates differ.
             if matches!(kind, Kind::Membership | Kind::Connectivity) && test.significant {
                 moved.extend(test.nodes.iter().map(|named| named.node).chain(movers.iter().copied()));
@@ -104,8 +118,12 @@ impl Samples<'_> {
         (0..present[0].len() as u32).filter(is_missing).collect()
     }
 
-    fn statistic(&self, model: &NullModel, kinds: &[Kind]) -> Rearranged<Maxima<UStatistic>, Permutation> {
-        let features = Features::new(model, self.segment, &Component::seeing(kinds));
+    fn features(&self, model: &NullModel) -> Features {
+        Features::unfiltered(model.residuals(self.segment), model, self.segment)
+    }
+
+    fn statistic(&self, features: &Features, kinds: &[Kind]) -> Rearranged<Maxima<UStatistic>, Permutation> {
+        let features = features.prewhitened(self.segment, &Component::seeing(kinds), Prewhitening::Full);
         let contrasts: Vec<Contrast> = self.distinct_parts().iter().cloned().map(Contrast::Episode).collect();
         let statistic = UStatistic::new(features, self.segment, contrasts.clone());
         let maxima =
@@ -115,13 +133,13 @@ impl Samples<'_> {
 
     fn test_kind(
         &self,
-        model: &NullModel,
+        (model, features): &(NullModel, Features),
         (kind, kinds): (Kind, usize),
         suspects: &[u32],
         options: &TestOptions,
         run: &Run,
     ) -> Result<KindTest, Cancelled> {
-        let test = self.statistic(model, &[kind]);
+        let test = self.statistic(features, &[kind]);
         let p_value =
             (kinds as f64 * test.test(&options.sharing(1.0 / kinds as f64), run)?.p_value()).min(1.0);
         let (significant, Features { components, dependence }) =

@@ -56,6 +56,11 @@ pub trait ContrastStatistic: Send + Sync {
         0
     }
 
+    /// The most orders that a scorer is given at once, as in [`Statistic::batch`].
+    fn batch(&self) -> usize {
+        1
+    }
+
     /// Writes every contrast's score in the first view, then in the second, and so on. Larger is more extreme.
     fn scorer(&self) -> Scorer<'_, f32>;
 }
@@ -127,19 +132,38 @@ impl<S: ContrastStatistic> Statistic for Maxima<S> {
         weights
     }
 
+    fn batch(&self) -> usize {
+        self.statistic.batch()
+    }
+
     fn scorer(&self) -> Scorer<'_> {
-        let (mut score, mut scores) = (self.statistic.scorer(), self.room());
-        Box::new(move |order, channels| {
-            score(order, &mut scores);
-            let mut rest = scores.iter().copied();
-            for (channel, class) in channels.iter_mut().zip(self.classes.iter().cycle()) {
-                *channel = f64::from(rest.by_ref().take(class.contrasts.len()).fold(f32::MIN, f32::max));
-            }
-            if let standard @ 1.. = self.statistic.standard_views() * self.classes.len() {
-                channels[channels.len() - 1] = channels[..standard].iter().copied().fold(f64::MIN, f64::max);
+        let (mut score, room, plain) = (self.statistic.scorer(), self.room(), self.plain_channels().len());
+        let (mut scores, standard) = (room.repeat(self.batch()), self.statistic.standard_views());
+        Box::new(move |orders, rows| {
+            let count = orders.len() / self.bins;
+            score(orders, &mut scores[..count * room.len()]);
+            let mut rest = &scores[..];
+            for channels in rows.chunks_exact_mut(rows.len() / count) {
+                for (channel, class) in channels[..plain].iter_mut().zip(self.classes.iter().cycle()) {
+                    let own;
+                    (own, rest) = rest.split_at(class.contrasts.len());
+                    *channel = f64::from(largest(own));
+                }
+                if standard > 0 {
+                    let standard = &channels[..standard * self.classes.len()];
+                    channels[plain] = standard.iter().copied().fold(f64::MIN, f64::max);
+                }
             }
         })
     }
+}
+
+/// Several running maxima do not wait for each other.
+fn largest(scores: &[f32]) -> f32 {
+    let (larger, (chunks, rest)) = (|a: f32, b: f32| if b > a { b } else { a }, scores.as_chunks::<4>());
+    let most =
+        chunks.iter().fold([f32::MIN; 4], |most, next| std::array::from_fn(|i| larger(most[i], next[i])));
+    most.iter().chain(rest).copied().fold(f32::MIN, larger)
 }
 
 impl<S: ContrastStatistic + ?Sized> ContrastStatistic for Box<S> {
@@ -149,6 +173,10 @@ impl<S: ContrastStatistic + ?Sized> ContrastStatistic for Box<S> {
 
     fn standard_views(&self) -> usize {
         self.as_ref().standard_views()
+    }
+
+    fn batch(&self) -> usize {
+        self.as_ref().batch()
     }
 
     fn scorer(&self) -> Scorer<'_, f32> {

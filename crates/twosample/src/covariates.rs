@@ -42,13 +42,18 @@ impl Covariates {
     /// For each direction n: the running sums of K n over an `order` of the bins, and then n′ K n for every direction n′.
     /// K holds the `product` of every two bins.
     #[inline(always)]
-    pub fn sum_products(&self, order: &[u32], product: impl Fn(u32, u32) -> Lanes, sums: &mut [Lanes]) {
+    pub fn sum_products<const N: usize>(
+        &self,
+        order: &[u32],
+        product: impl Fn(u32, u32) -> Lanes<N>,
+        sums: &mut [Lanes<N>],
+    ) {
         let width = order.len() + 1 + self.directions.len();
         for (direction, sums) in self.directions.iter().zip(sums.chunks_exact_mut(width)) {
-            sums.fill(Lanes::default());
+            sums.fill(Lanes::ZERO);
             let (running, across) = sums.split_at_mut(order.len() + 1);
             for (place, &bin) in order.iter().enumerate() {
-                let mut own = Lanes::default();
+                let mut own = Lanes::ZERO;
                 for (&other, &weight) in order.iter().zip(direction).filter(|(other, _)| **other != bin) {
                     own = own.plus(weight as f32, product(bin, other));
                 }

@@ -8,7 +8,7 @@ use faer::Mat;
 use rayon::prelude::*;
 
 use crate::covariates::{Covariates, expected_products};
-use crate::lanes::LANES;
+use crate::lanes::ROWS;
 use crate::serial::spacing;
 use crate::{Dependence, Norm, bursts};
 
@@ -79,7 +79,7 @@ impl Standardised {
         let Residuals { row_squares, nodes, .. } = &self.residuals;
         let mut rows: Vec<usize> = (0..nodes.len()).filter(|&row| row_squares[row] > 0.0).collect();
         rows.sort_by(|&a, &b| row_squares[b].total_cmp(&row_squares[a]));
-        rows.truncate((MOST_PRODUCTS / self.gram.points().pow(2)).clamp(LANES, MOST_ROWS));
+        rows.truncate((MOST_PRODUCTS / self.gram.points().pow(2)).clamp(ROWS / 2, MOST_ROWS));
         rows
     }
 
@@ -125,9 +125,12 @@ impl Standardised {
         let mut weights = Mat::zeros(variances.len(), variances.len());
         for bins in segment.strata() {
             let precision: f64 = bins.iter().map(|&bin| variances[bin].recip()).sum();
-            for (&s, &t) in bins.iter().flat_map(|t| bins.iter().map(move |s| (s, t))) {
-                weights[(s, t)] = (f64::from(s == t) - (variances[s] * precision).recip())
-                    * (typical / variances[t]).sqrt();
+            let shares = Vec::from_iter(bins.iter().map(|&bin| (variances[bin] * precision).recip()));
+            for &t in &bins {
+                let (column, scale) = (weights.col_as_slice_mut(t), (typical / variances[t]).sqrt());
+                bins.iter()
+                    .zip(&shares)
+                    .for_each(|(&s, share)| column[s] = (f64::from(s == t) - share) * scale);
             }
         }
         self.combined(&weights)
@@ -165,22 +168,21 @@ pub struct Features {
 impl Features {
     /// The features of some `components`, fully prewhitened.
     pub fn new(model: &NullModel, segment: &BinnedSegment, components: &[Component]) -> Self {
-        let all = standardise(model.residuals(segment), segment, model.is_measured());
-        Self::prewhitened(all, segment, components, Prewhitening::Full)
+        Self::unfiltered(model.residuals(segment), model, segment).prewhitened(
+            segment,
+            components,
+            Prewhitening::Full,
+        )
     }
 
     /// Those of all components, without single rows.
     pub fn of_wholes(model: &NullModel, segment: &BinnedSegment, how: Prewhitening) -> Self {
-        let all = standardise(model.products(segment), segment, model.is_measured());
-        Self::prewhitened(all, segment, &Component::ALL, how)
+        Self::unfiltered(model.products(segment), model, segment).prewhitened(segment, &Component::ALL, how)
     }
 
-    fn prewhitened(
-        mut all: Vec<Standardised>,
-        segment: &BinnedSegment,
-        components: &[Component],
-        how: Prewhitening,
-    ) -> Self {
+    /// Those of all of a model's `residuals`, whose dependence is estimated but not yet removed.
+    pub fn unfiltered(residuals: Vec<Residuals>, model: &NullModel, segment: &BinnedSegment) -> Self {
+        let all = standardise(residuals, segment, model.is_measured());
         let mut dependence = Dependence::default();
         let (common, tangent) = all.split_at(Component::ALL.len());
         for own in common.iter().rev().chain(tangent).filter(|_| segment.is_serial()) {
@@ -209,18 +211,24 @@ impl Features {
         let per_node = all.iter().filter(|own| segment.is_serial() && own.component().is_per_node());
         dependence.trim =
             bursts::reach(&per_node.map(|own| &own.gram).collect::<Vec<_>>(), segment.bins().len());
-        // The tangent cannot tell the kinds apart.
-        all.retain(|own| components.contains(&own.component()) || components == Component::ALL);
-        let prewhitened = |own: Standardised| own.prewhitened(segment, &dependence, how).with_bias(segment);
-        let components = all.into_par_iter().map(prewhitened).collect();
-        Self { components, dependence }
+        Self { components: all, dependence }
+    }
+
+    /// Some `components` of the unfiltered features, with their dependence removed.
+    #[must_use]
+    pub fn prewhitened(&self, segment: &BinnedSegment, components: &[Component], how: Prewhitening) -> Self {
+        let Self { components: all, dependence } = self;
+        let wanted = all.par_iter().filter(|own| own.component().is_among(components));
+        let prewhitened =
+            |own: &Standardised| own.clone().prewhitened(segment, dependence, how).with_bias(segment);
+        Self { components: wanted.map(prewhitened).collect(), dependence: dependence.clone() }
     }
 }
 
 /// The dependence between the bins of a segment.
 pub fn dependence_between(model: &NullModel, segment: &BinnedSegment) -> Dependence {
     match segment.is_serial() {
-        true => Features::of_wholes(model, segment, Prewhitening::Full).dependence,
+        true => Features::unfiltered(model.products(segment), model, segment).dependence,
         false => Dependence::default(),
     }
 }

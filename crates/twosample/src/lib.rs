@@ -12,6 +12,7 @@ mod pooled;
 mod samples;
 mod serial;
 
+mod sweep;
 mod ustatistic;
 
 pub use attribution::{KindTest, Suspects, least_p_value};

@@ -1,17 +1,16 @@
 //! Two-sample U-statistics of the features: over all rows of a component, and over the rows that stand out.
 
-use std::ops::Range;
-
 use blockshift_embedding::{BinnedSegment, Component};
-use blockshift_linalg::Gram;
+use blockshift_linalg::{Gram, vectorised};
 use blockshift_resample::{Scheme, Scorer, Seed};
 use faer::Mat;
 use rayon::prelude::*;
 
 use crate::bursts::{Norm, longest_trim};
 use crate::covariates::Covariates;
-use crate::kernel::{Kernels, StretchSums, stretch};
-use crate::lanes::{LANES, Lanes};
+use crate::kernel::Kernels;
+use crate::lanes::{Lanes, ROWS, WHOLES};
+use crate::sweep::{Order, Sums, Sweep};
 use crate::{Contrast, ContrastStatistic, Features, Standardised};
 
 /// Rows count by what they have beyond this standard score.
@@ -26,6 +25,8 @@ const CROWD_ONE_IN: usize = 10;
 const CROWD_SCORE: f64 = 2.33;
 /// The random orders that show how far rows stand out by chance.
 const CROWD_DRAWS: u64 = 8;
+/// The orders that are scored while some rows' products are in the cache. Their totals have to fit there too.
+const BATCH: usize = 8;
 
 /// One way to look at the features.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,53 +41,41 @@ pub struct View {
 struct SparseView {
     component: usize,
     rows: Vec<usize>,
-    kernels: Vec<Kernels>,
+    kernels: Vec<Kernels<ROWS, i16>>,
 }
 
 /// The standardised squared difference of means, without self-products, for each of some contrasts.
 pub struct UStatistic {
     features: Features,
     bins: usize,
-    longest: usize,
-    covariates: Covariates,
+    sweep: Sweep,
     /// A lane for each component.
-    dense: Kernels,
+    dense: Kernels<WHOLES, f32>,
     sparse: Vec<SparseView>,
-    /// Each contrast's stretches and their weights.
-    terms: Vec<Vec<(usize, f32)>>,
 }
 
 impl UStatistic {
     /// Prepares the `contrasts` on the features of a segment.
     pub fn new(features: Features, segment: &BinnedSegment, contrasts: Vec<Contrast>) -> Self {
         let bins = segment.bins().len();
-        let longest = contrasts
-            .iter()
-            .flat_map(|own| terms(own, bins))
-            .map(|(range, _)| range.len())
-            .max()
-            .unwrap_or(1);
-        let covariates = Covariates::of(segment);
-        let terms = contrasts.iter().map(|own| adjusted(own, segment, longest, &covariates)).collect();
-
+        let sweep = Sweep::new(segment, &contrasts, Covariates::of(segment));
         let trim = features.dependence.trim;
         let dense = Kernels::new(bins, features.components.iter().map(|own| own.products(trim)));
         let per_node =
             features.components.iter().enumerate().filter(|(_, own)| own.component().is_per_node());
         // One row's burst is too weak to be seen as such, and strong enough to mislead.
         let trim = if segment.is_serial() { longest_trim(bins) } else { 0 };
-        let mut sparse: Vec<SparseView> =
-            per_node.map(|(component, own)| SparseView::new(component, own, trim)).collect();
         // A lasting tie is one row's own slow noise, which the common filter does not remove.
         let ties_last = !features.dependence.of(Component::Ties).is_white();
-        for view in sparse.iter_mut().filter(|_| segment.is_serial()) {
-            if ties_last && features.components[view.component].component() == Component::Ties
-                || view.is_crowded(segment)
-            {
-                view.kernels.clear();
-            }
-        }
-        Self { features, bins, longest, covariates, dense, sparse, terms }
+        let view = |(component, own): (usize, &Standardised)| {
+            let is_slow = segment.is_serial() && ties_last && own.component() == Component::Ties;
+            (!is_slow)
+                .then(|| SparseView::new(component, own, trim))
+                .filter(|view| !(segment.is_serial() && view.is_crowded(segment)))
+                .unwrap_or(SparseView { component, rows: Vec::new(), kernels: Vec::new() })
+        };
+        let sparse = Vec::from_iter(per_node).into_par_iter().map(view).collect();
+        Self { features, bins, sweep, dense, sparse }
     }
 
     /// The features that it compares.
@@ -103,29 +92,24 @@ impl UStatistic {
             .collect()
     }
 
-    /// The inner products of the bins in each view, before any dependence is removed. A sparse view has the rows that stand
+    /// The inner products of the bins in each sparse view, before any dependence is removed. It has the rows that stand
     /// out in any contrast, weighted by how far: rows that were chosen at one place would make a step of any drift.
-    pub fn grams(&self) -> Vec<Gram> {
-        let standing_out = self.sparse.iter().map(|view| {
-            let table = &self.features.components[view.component].residuals.table;
-            let rows =
-                self.standing_out(view).into_iter().map(|(row, excess)| Gram::of(table.row(row)).0 * excess);
-            Gram(rows.fold(Mat::zeros(self.bins, self.bins), |sum, next| sum + next))
-        });
-        self.features.components.iter().map(|own| own.residuals.gram.clone()).chain(standing_out).collect()
+    pub fn sparse_grams(&self) -> Vec<Gram> {
+        let gram = |view: &SparseView| {
+            let (table, mut sum) =
+                (&self.features.components[view.component].residuals.table, Mat::zeros(self.bins, self.bins));
+            self.standing_out(view)
+                .into_iter()
+                .for_each(|(row, excess)| sum += Gram::of(table.row(row)).0 * excess);
+            Gram(sum)
+        };
+        self.sparse.iter().map(gram).collect()
     }
 
     /// The rows whose observed scores are telling, and by how much.
     fn standing_out(&self, view: &SparseView) -> Vec<(usize, f64)> {
-        let mut sums = StretchSums::new(self.bins, self.longest, &self.covariates);
-        sums.set_order(&Vec::from_iter(0..self.bins as u32));
-        let scores = view.kernels.iter().flat_map(|kernels| {
-            sums.compute(kernels);
-            self.terms
-                .iter()
-                .fold(Lanes::default(), |most, terms| most.combine(sums.combine(terms), f32::max))
-                .0
-        });
+        let scores =
+            view.largest(&self.sweep, &Vec::from_iter(0..self.bins as u32)).into_iter().map(|best| best.0);
         let excesses = view.rows.iter().zip(scores).map(|(&row, score)| (row, f64::from(score) - TELLING));
         excesses.filter(|(_, excess)| *excess > 0.0).collect()
     }
@@ -136,38 +120,92 @@ impl SparseView {
         let bins = features.gram.points();
         let (rows, gram) = (features.most_varied_rows(), features.row_grams());
         let products = |&row: &usize| features.products_of(gram(row), Norm::Sparse, trim);
-        let mut kernels: Vec<Kernels> =
-            rows.par_chunks(LANES).map(|rows| Kernels::new(bins, rows.iter().map(products))).collect();
+        let mut kernels: Vec<Kernels<ROWS, i16>> =
+            rows.par_chunks(ROWS).map(|rows| Kernels::new(bins, rows.iter().map(products))).collect();
         // A row's own mean square includes its change, so it is shrunk towards the common one.
         let common = kernels.iter().flat_map(|own| own.mean_squares).sum::<f64>() / rows.len() as f64;
         kernels.iter_mut().for_each(|kernels| kernels.standardise(|own| common + OWN_SHARE * (own - common)));
         Self { component, rows, kernels }
     }
 
+    /// Writes the root of the rows' squared excesses, for each contrast in each of some `orders`.
+    fn score<'a>(
+        &self,
+        sweep: &Sweep,
+        orders: &[Order],
+        (sums, totals): (&mut Sums<ROWS>, &mut [Lanes<{ ROWS / 2 }>]),
+        scores: impl Iterator<Item = &'a mut [f32]>,
+    ) {
+        vectorised(
+            #[inline(always)]
+            || {
+                totals.fill(Lanes::ZERO);
+                for kernels in &self.kernels {
+                    for (order, totals) in orders.iter().zip(totals.chunks_exact_mut(sweep.contrasts)) {
+                        sweep.score(
+                            kernels,
+                            order,
+                            sums,
+                            #[inline(always)]
+                            |contrast, own| {
+                                let mut total = totals[contrast];
+                                for half in own.0.as_chunks().0 {
+                                    total = total.combine(Lanes(*half), add_excess);
+                                }
+                                totals[contrast] = total;
+                            },
+                        );
+                    }
+                }
+                for (scores, totals) in scores.zip(totals.chunks_exact(sweep.contrasts)) {
+                    for (score, total) in scores.iter_mut().zip(totals) {
+                        *score = total.sum().sqrt();
+                    }
+                }
+            },
+        );
+    }
+
+    /// Each row's largest score in an order of the `bins`, if any is positive, and the first contrast that has it.
+    fn largest(&self, sweep: &Sweep, bins: &[u32]) -> Vec<(f32, usize)> {
+        let (mut sums, mut order) = (sweep.sums(), Order::default());
+        sweep.arrange(bins, &mut order);
+        let of_rows = |kernels| {
+            let (mut best, mut places) = (Lanes::<ROWS>::ZERO, [0; ROWS]);
+            vectorised(
+                #[inline(always)]
+                || {
+                    sweep.score(
+                        kernels,
+                        &order,
+                        &mut sums,
+                        #[inline(always)]
+                        |contrast, scores| {
+                            for (lane, place) in places.iter_mut().enumerate() {
+                                let (score, known, contrast) =
+                                    (scores.0[lane], best.0[lane], contrast as u32);
+                                let leads = (score > known) | (score == known) & (contrast < *place);
+                                *place = if leads { contrast } else { *place };
+                                best.0[lane] = if leads { score } else { known };
+                            }
+                        },
+                    );
+                },
+            );
+            best.0.into_iter().zip(places.map(|place| place as usize))
+        };
+        self.kernels.iter().flat_map(of_rows).take(self.rows.len()).collect()
+    }
+
     /// Whether many more rows stand out than in random orders. A change of so many shows in the dense norm too. What does
     /// not is turnover, or noise that lasts in some rows and not in others, and then no one row is evidence of anything.
     fn is_crowded(&self, segment: &BinnedSegment) -> bool {
-        let (bins, none) = (segment.bins().len(), Covariates::default());
-        let mut sums = StretchSums::new(bins, bins / 2, &none);
+        let bins = segment.bins().len();
         let splits = (0..bins).map(|at| Contrast::Split { start: 0, at, end: bins });
         let length = (bins / 4).max(2);
         let episodes = (0..bins - length).map(|start| Contrast::Episode(start..start + length));
-        let terms = Vec::from_iter(splits.chain(episodes).map(|contrast| placed(&contrast, bins, bins / 2)));
-        let mut largest = |order: &[u32]| {
-            sums.set_order(order);
-            let of_rows = |kernels| {
-                sums.compute(kernels);
-                let mut best = [(0.0, 0); LANES];
-                for (at, terms) in terms.iter().enumerate() {
-                    let scores = best.iter_mut().zip(sums.combine(terms).0);
-                    scores
-                        .filter(|(best, score)| *score > best.0)
-                        .for_each(|(best, score)| *best = (score, at));
-                }
-                best
-            };
-            Vec::from_iter(self.kernels.iter().flat_map(of_rows).take(self.rows.len()))
-        };
+        let sweep = Sweep::new(segment, &Vec::from_iter(splits.chain(episodes)), Covariates::default());
+        let largest = |order: &[u32]| self.largest(&sweep, order);
         let mut order = Vec::from_iter(0..bins as u32);
         let (observed, permutation) = (largest(&order), segment.permutation());
         let mut by_chance = Vec::new();
@@ -185,55 +223,6 @@ impl SparseView {
     }
 }
 
-/// The placed terms with the covariates removed from the contrast, if it sets one stretch against all the rest.
-fn adjusted(
-    contrast: &Contrast,
-    segment: &BinnedSegment,
-    longest: usize,
-    covariates: &Covariates,
-) -> Vec<(usize, f32)> {
-    let bins = segment.bins().len();
-    let mut all = placed(contrast, bins, longest);
-    if let ([(inside, weight)], false) = (&terms(contrast, bins)[..], covariates.is_empty()) {
-        let (more, share) = covariates.terms(segment, inside);
-        all.extend(more.into_iter().map(|(place, own)| (bins * longest + place, (own * weight) as f32)));
-        // Where the covariates leave nothing of a contrast, its score would be rounding error.
-        all.iter_mut().for_each(|term| term.1 *= if share > 1e-2 { share.recip() as f32 } else { 0.0 });
-    }
-    all
-}
-
-/// The terms by their places among the sums of stretches of up to `longest`.
-fn placed(contrast: &Contrast, bins: usize, longest: usize) -> Vec<(usize, f32)> {
-    let place =
-        |(range, weight): (Range<usize>, f64)| (stretch(range.end, range.len(), longest), weight as f32);
-    terms(contrast, bins).into_iter().map(place).collect()
-}
-
-/// A contrast as a weighted sum of sums over stretches, with unit variance under permutation.
-fn terms(contrast: &Contrast, bins: usize) -> Vec<(Range<usize>, f64)> {
-    match *contrast {
-        // U-centred products sum to the same over a stretch as over the rest.
-        Contrast::Split { start: 0, at, end } if end == bins => {
-            terms(&Contrast::Episode(if 2 * at <= bins { 0..at } else { at..bins }), bins)
-        }
-        Contrast::Episode(ref inside) => {
-            let (m, n) = (inside.len() as f64, bins as f64);
-            // Mantel's variance of a sum of centred products.
-            let variance = m * (m - 1.0) * (n - m) * (n - m - 1.0) / (2.0 * (n - 2.0) * (n - 3.0));
-            if variance > 0.0 { vec![(inside.clone(), variance.sqrt().recip())] } else { Vec::new() }
-        }
-        Contrast::Split { start, at, end } => {
-            let (left, right) = ((at - start) as f64, (end - at) as f64);
-            let within = |side: f64| if side > 1.0 { 2.0 / (side * (side - 1.0)) } else { 0.0 };
-            let across = 2.0 / (left * right);
-            let spread = (within(left) + within(right) + 2.0 * across).sqrt();
-            let weights = [within(left) + across, within(right) + across, -across];
-            [start..at, at..end, start..end].into_iter().zip(weights.map(|weight| weight / spread)).collect()
-        }
-    }
-}
-
 impl ContrastStatistic for UStatistic {
     /// A component that has two views shares its weight between them.
     fn view_weights(&self) -> Vec<f64> {
@@ -247,54 +236,46 @@ impl ContrastStatistic for UStatistic {
         self.features.components.len()
     }
 
-    fn scorer(&self) -> Scorer<'_, f32> {
-        let mut sums = StretchSums::new(self.bins, self.longest, &self.covariates);
-        let mut totals = vec![Lanes::default(); self.terms.len()];
-        Box::new(move |order, scores| {
-            sums.set_order(order);
-            pulp::Arch::new().dispatch(Scoring {
-                statistic: self,
-                sums: &mut sums,
-                totals: &mut totals,
-                scores,
-            });
-        })
+    fn batch(&self) -> usize {
+        BATCH
     }
-}
 
-/// The inner loop of a permutation, compiled once for each width of vector.
-struct Scoring<'a, 'b> {
-    statistic: &'a UStatistic,
-    sums: &'a mut StretchSums<'b>,
-    totals: &'a mut [Lanes],
-    scores: &'a mut [f32],
-}
-
-impl pulp::WithSimd for Scoring<'_, '_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn with_simd<S: pulp::Simd>(self, _: S) {
-        let Self { statistic: UStatistic { features, dense, sparse, terms, .. }, sums, totals, scores } =
-            self;
-        let mut views = scores.chunks_exact_mut(terms.len());
-        sums.compute(dense);
-        for (total, terms) in totals.iter_mut().zip(terms) {
-            *total = sums.combine(terms);
-        }
-        for (lane, scores) in (0..features.components.len()).zip(&mut views) {
-            scores.iter_mut().zip(&*totals).for_each(|(score, total)| *score = total.0[lane]);
-        }
-        for (view, scores) in sparse.iter().zip(views) {
-            totals.fill(Lanes::default());
-            for kernels in &view.kernels {
-                sums.compute(kernels);
-                for (total, terms) in totals.iter_mut().zip(terms) {
-                    *total = total.combine(sums.combine(terms), add_excess);
-                }
+    fn scorer(&self) -> Scorer<'_, f32> {
+        let Self { sweep, dense, sparse, bins, features } = self;
+        let (contrasts, wholes) = (sweep.contrasts, features.components.len());
+        let (mut whole_sums, mut row_sums, mut orders, mut totals) =
+            (sweep.sums(), sweep.sums(), Vec::new(), Vec::new());
+        let width = (wholes + sparse.len()) * contrasts;
+        Box::new(move |batch, scores| {
+            orders.resize(batch.len() / bins, Order::default());
+            totals.resize(orders.len() * contrasts, Lanes::ZERO);
+            scores.fill(0.0);
+            for ((bins, order), scores) in
+                batch.chunks_exact(*bins).zip(&mut orders).zip(scores.chunks_exact_mut(width))
+            {
+                vectorised(
+                    #[inline(always)]
+                    || {
+                        sweep.arrange(bins, order);
+                        sweep.score(
+                            dense,
+                            order,
+                            &mut whole_sums,
+                            #[inline(always)]
+                            |contrast, own| {
+                                (0..wholes)
+                                    .zip(own.0)
+                                    .for_each(|(view, score)| scores[view * contrasts + contrast] = score);
+                            },
+                        );
+                    },
+                );
             }
-            scores.iter_mut().zip(&*totals).for_each(|(score, total)| *score = total.sum().sqrt());
-        }
+            for (place, view) in (wholes..).zip(sparse).filter(|(_, view)| !view.kernels.is_empty()) {
+                let scores = scores.chunks_exact_mut(width).map(|own| &mut own[place * contrasts..]);
+                view.score(sweep, &orders, (&mut row_sums, &mut totals), scores);
+            }
+        })
     }
 }
 

@@ -84,7 +84,7 @@ impl Segment {
                 span,
             })
         };
-        labels.into_iter().enumerate().map(describe).collect()
+        Vec::from_par_iter(labels.into_par_iter().enumerate().map(describe)).into_iter().collect()
     }
 }
 

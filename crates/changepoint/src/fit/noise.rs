@@ -2,8 +2,9 @@
 
 use blockshift_embedding::BinnedSegment;
 use blockshift_linalg::dense::{inverse_cholesky, product_f64};
-use blockshift_linalg::{Gram, dot};
+use blockshift_linalg::{Gram, column_products, dot};
 use faer::Mat;
+use rayon::prelude::*;
 
 use super::rise::Rise;
 
@@ -11,6 +12,11 @@ use super::rise::Rise;
 const DRIFTS: [i32; 10] = [-12, -10, -8, -6, -4, -2, 0, 2, 4, 6];
 /// The shares of the ties that last from bin to bin, in the kinds of noise that have no drift.
 const PERSISTENCES: [f64; 4] = [0.3, 0.5, 0.65, 0.8];
+
+/// From the power 0 to the `last`.
+fn powers(base: f64, last: usize) -> Vec<f64> {
+    (0..=last).map(|power| base.powi(power as i32)).collect()
+}
 
 /// One kind of noise, in the space that strata and covariates leave.
 pub(super) struct Noise {
@@ -38,14 +44,16 @@ impl Noise {
         let rows = inverse_cholesky((&covariance.0 + Mat::<f64>::identity(bins, bins) - projector).as_ref())?;
         let whitener = product_f64(rows.as_ref(), projector.as_ref());
         let precision = Gram(product_f64(whitener.transpose(), whitener.as_ref()));
-        let mut shapes = Mat::from_fn(bins, rises.len(), |bin, rise| rises[rise].heights[bin]);
-        for rise in (0..rises.len()).filter(|&rise| rises[rise].bins.is_empty()) {
-            let after = shapes.col_as_slice_mut(rise)[rises[rise].bins.end..].iter_mut();
-            (1..).zip(after).for_each(|(steps, height)| *height -= kept.powi(steps));
+        let (mut shapes, left) = (Mat::zeros(bins, rises.len()), powers(kept, bins));
+        for (rise, own) in rises.iter().enumerate() {
+            let shape = shapes.col_as_slice_mut(rise);
+            shape.copy_from_slice(&own.heights);
+            if own.bins.is_empty() {
+                shape[own.bins.end..].iter_mut().zip(&left[1..]).for_each(|(height, left)| *height -= left);
+            }
         }
         let mut filters = product_f64(precision.0.as_ref(), shapes.as_ref());
-        for (rise, own) in rises.iter().enumerate() {
-            let variance = dot(filters.col_as_slice(rise), shapes.col_as_slice(rise));
+        for ((rise, own), variance) in rises.iter().enumerate().zip(column_products(&filters, &shapes)) {
             let scale = if variance > 1e-9 && (own.bins.is_empty() || !steps_only) {
                 variance.sqrt().recip()
             } else {
@@ -63,19 +71,21 @@ impl Noise {
         let times = segment.times();
         let step = (times[times.len() - 1] - times[0]) / (times.len() - 1) as f64;
         let walk = |s: usize, t: usize| (times[s].min(times[t]) - times[0]) / step;
-        let drifts = [0.0].into_iter().chain(DRIFTS.map(|power| 2.0_f64.powi(power)));
+        let drifts = [0.0].into_par_iter().chain(DRIFTS.map(|power| 2.0_f64.powi(power)));
         let drifting = drifts.map(|drift| {
             Self::new(segment, |s, t| f64::from(s == t) + drift * walk(s, t), 0.0, rises, false)
         });
-        let mut kinds = Vec::from_iter(drifting.flatten());
+        let mut kinds = Vec::from_par_iter(drifting.flatten());
         let lasting = |kept: f64, delay: f64| {
-            Self::new(segment, |s, t| kept.powi(s.abs_diff(t) as i32), delay, rises, true)
+            let correlations = powers(kept, times.len());
+            Self::new(segment, |s, t| correlations[s.abs_diff(t)], delay, rises, true)
         };
         let least = |noise: &Self| noise.deviances(finest, freedom).into_iter().fold(f64::MAX, f64::min);
         let fits = PERSISTENCES
-            .into_iter()
+            .into_par_iter()
             .filter_map(|kept| Some((kept, least(&lasting(kept, kept).filter(|_| segment.is_serial())?))));
-        if let Some((kept, deviance)) = fits.min_by(|a, b| a.1.total_cmp(&b.1))
+        if let Some((kept, deviance)) =
+            Vec::from_par_iter(fits).into_iter().min_by(|a, b| a.1.total_cmp(&b.1))
             && kinds.iter().all(|other| deviance < least(other))
         {
             kinds.extend([0.0, kept].into_iter().filter_map(|delay| lasting(kept, delay)));
@@ -85,13 +95,10 @@ impl Noise {
 
     /// The deviance of each shape for one dimension of a view, and then that of none.
     pub fn deviances(&self, view: &Gram, freedom: f64) -> Vec<f64> {
-        let total: f64 = (0..view.points())
-            .map(|bin| dot(view.0.col_as_slice(bin), self.precision.0.col_as_slice(bin)))
-            .sum();
+        let total: f64 = column_products(&view.0, &self.precision.0).iter().sum();
         let none = freedom * (total / freedom).ln() + self.log_determinant;
         let products = product_f64(view.0.as_ref(), self.filters.as_ref());
-        let with = |shape: usize| {
-            let along = dot(products.col_as_slice(shape), self.filters.col_as_slice(shape));
+        let with = |along: f64| {
             // Exact fits leave only rounding error, and must tie.
             let across = ((total - along) / (freedom - 1.0)).max(1e-7 * total);
             if along > across {
@@ -100,7 +107,7 @@ impl Noise {
                 none
             }
         };
-        (0..self.filters.ncols()).map(with).chain([none]).collect()
+        column_products(&products, &self.filters).into_iter().map(with).chain([none]).collect()
     }
 
     /// The number of dimensions shows in how far the whitened residuals from a shape are from orthogonal, and from equally

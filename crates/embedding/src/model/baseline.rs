@@ -9,7 +9,8 @@ use super::NullModel;
 use crate::counts::fill;
 use crate::link::Link;
 use crate::pairs::PairIndex;
-use crate::table::{Amounts, even_starts};
+use crate::support::Support;
+use crate::table::{Amounts, Table, even_starts};
 use crate::tally::Tally;
 use crate::weighing::Weighing;
 use crate::{BinnedSegment, Component, Counts, ModelError, PermutationDesign};
@@ -34,7 +35,10 @@ impl Baseline {
     pub fn fit(series: &Series) -> Result<Self, ModelError> {
         let model = NullModel::fit(series, PermutationDesign::of_units(series.layout()), None)?;
         let segment = BinnedSegment::new(model.design(), model.design().whole())?;
-        let mut pooled = model.counts(&segment).tables.map(|table| table.pooled);
+        let Counts { tables, kept, index, .. } = model.counts(&segment);
+        let mut pooled = tables.map(|table| table.pooled);
+        let weights = std::mem::replace(&mut pooled[2][0], vec![0.0; index.starts[index.rows()]]);
+        kept.into_iter().zip(weights).for_each(|(feature, weight)| pooled[2][0][feature as usize] = weight);
         if model.weighing.link == Link::Log {
             let weights = pooled[..2].iter_mut().flat_map(|[weights, _]| weights);
             weights.for_each(|weight| *weight += PRIOR_COUNT / model.k() as f32);
@@ -78,7 +82,7 @@ impl Baseline {
         labels.resize(snapshot.node_count(), 0);
         let mut tables =
             [even_starts(k, layers * k), self.row_starts(Component::Membership), self.pairs.starts.clone()]
-                .map(|starts| Amounts::zeros(starts, 1, weighing.link));
+                .map(|starts| Amounts::new(Table::zeros(starts, 1), weighing.link));
         let tally = Tally::new(snapshot, weighing, (&labels, k), (&self.nodes, &self.pairs), &[]);
         fill(&mut tables, &tally, &segment, weighing.link);
         tables.iter_mut().zip(&self.pooled).for_each(|(table, pooled)| table.pooled.clone_from(pooled));
@@ -89,10 +93,12 @@ impl Baseline {
             layers,
             rows: self.nodes.iter().map(|&node| (node, labels[node as usize] as usize)).collect(),
             index: Arc::new(self.pairs.clone()),
+            kept: (0..self.pairs.starts[self.pairs.rows()] as u32).collect(),
             shares: vec![1.0 / self.units as f64],
             tables,
         };
-        let tables = counts.into_pearson(&Component::ALL);
+        let support = Support::new(&counts, true);
+        let tables = counts.into_pearson(&support, &Component::ALL);
         Ok(std::array::from_fn(|component| tables[component].values.col_as_slice(0).to_vec()))
     }
 }

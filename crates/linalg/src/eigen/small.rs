@@ -6,6 +6,7 @@
 use faer::MatRef;
 
 use crate::dense::symmetric_eigen;
+use crate::{dot, vectorised};
 
 /// Beyond this size the general routine is the faster.
 const MOST_ROWS: usize = 80;
@@ -26,22 +27,25 @@ pub(super) fn decompose(matrix: MatRef<f64>) -> (Vec<f64>, Vec<f64>) {
             (rows[i * n + j], rows[j * n + i]) = (matrix[(i, j)], matrix[(i, j)]);
         }
     }
-    let mut beside = tridiagonalise(&mut rows, n);
-    let mut values: Vec<f64> = (0..n).map(|i| rows[i * n + i]).collect();
-    let mut vectors = accumulate(&rows, n);
-    diagonalise(&mut values, &mut beside, &mut vectors);
-    (values, vectors)
+    vectorised(
+        #[inline(always)]
+        || {
+            let mut beside = tridiagonalise(&mut rows, n);
+            let mut values: Vec<f64> = (0..n).map(|i| rows[i * n + i]).collect();
+            let mut vectors = accumulate(&rows, n);
+            diagonalise(&mut values, &mut beside, &mut vectors);
+            (values, vectors)
+        },
+    )
 }
 
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
+#[inline(always)]
 fn add_scaled(sum: &mut [f64], scale: f64, term: &[f64]) {
     sum.iter_mut().zip(term).for_each(|(sum, term)| *sum += scale * term);
 }
 
 /// Returns the entries beside the diagonal. Left of it, row `i` is left holding `v` of the reflector `I − v vᵀ`.
+#[inline(always)]
 fn tridiagonalise(rows: &mut [f64], n: usize) -> Vec<f64> {
     let (mut beside, mut image) = (vec![0.0; n], vec![0.0; n]);
     for i in (1..n).rev() {
@@ -69,6 +73,7 @@ fn tridiagonalise(rows: &mut [f64], n: usize) -> Vec<f64> {
 }
 
 /// The product of the reflectors, with the tridiagonal form's basis vectors in rows.
+#[inline(always)]
 fn accumulate(reflectors: &[f64], n: usize) -> Vec<f64> {
     let mut vectors = vec![0.0; n * n];
     for i in 0..n {
@@ -81,6 +86,7 @@ fn accumulate(reflectors: &[f64], n: usize) -> Vec<f64> {
     vectors
 }
 
+#[inline(always)]
 fn diagonalise(values: &mut [f64], beside: &mut [f64], vectors: &mut [f64]) {
     let n = values.len();
     // The vectors are rounded to f32, so smaller couplings would not show.
@@ -97,6 +103,7 @@ fn diagonalise(values: &mut [f64], beside: &mut [f64], vectors: &mut [f64]) {
 }
 
 /// One QL step with Wilkinson's shift, on a block with no negligible coupling.
+#[inline(always)]
 fn sweep(values: &mut [f64], beside: &mut [f64], vectors: &mut [f64], n: usize) {
     let last = values.len() - 1;
     let slope = (values[1] - values[0]) / (2.0 * beside[0]);

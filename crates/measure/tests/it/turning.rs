@@ -1,4 +1,4 @@
-use blockshift_design::PermutationDesign;
+use blockshift_design::{BinnedSegment, PermutationDesign, Position, Span};
 use blockshift_linalg::dot;
 use blockshift_measure::{Turn, Variation, returns, states};
 use blockshift_network::{Edge, Factor, Layout, Nodes, Sampling, Series, Snapshot};
@@ -174,4 +174,48 @@ fn states_recur_only_where_the_series_comes_back() {
     let told = |places: [f64; 5]| states(&returns(5, |a, b| Some((places[a] - places[b]).powi(2))));
     assert_eq!(told([0.0, 15.0, 1.0, 40.0, 14.0]), [0, 1, 0, 2, 1]);
     assert_eq!(told([0.0, 3.0, 6.0, 25.0, 28.0]), [0, 1, 2, 3, 4]);
+}
+
+#[test]
+fn the_similarity_of_other_bins_follows_from_sums() {
+    // Beyond 512 snapshots the products are those of pooled bins, which another bin may cut in two.
+    for length in [90, 1100] {
+        let edges = |t: usize| {
+            let edge = |i: usize| Edge {
+                source: (i * t % 7) as u32,
+                target: ((i + t * t) % 11) as u32,
+                weight: (1 + i % 3) as f32,
+            };
+            Snapshot::from_edges((0..8 + t % 5).map(edge).collect(), false)
+        };
+        let series = Series::new(
+            Nodes::numbered(11),
+            (0..length).map(edges).collect(),
+            Layout::numbered(length),
+            false,
+        )
+        .unwrap();
+        let design = PermutationDesign::of_times(series.layout());
+        let segment = BinnedSegment::pooled(&design, Span::new(Position(7), Position(82)), 25, &[]).unwrap();
+        let summed = variation(&series, None).products().unwrap().of(&segment);
+        let cosine = |s: usize, t: usize| {
+            let mut rooted = [[[0.0; 11]; 11]; 2];
+            for (own, unit) in rooted.iter_mut().zip([s, t]) {
+                let scale = series.sums(unit).total.recip();
+                series.unit(unit).for_each_edge(false, |edge| {
+                    own[edge.source as usize][edge.target as usize] = (scale * f64::from(edge.weight)).sqrt();
+                });
+            }
+            dot(rooted[0].as_flattened(), rooted[1].as_flattened())
+        };
+        for (a, b) in [(0, 0), (3, 17), (24, 9)] {
+            let [first, second] = [a, b].map(|bin| &segment.bins()[bin].units);
+            let sum: f64 = first
+                .iter()
+                .flat_map(|&s| second.iter().map(move |&t| (s, t)))
+                .map(|(s, t)| cosine(s, t))
+                .sum();
+            assert!((summed.pairs[(a, b)] - sum / (first.len() * second.len()) as f64).abs() < 1e-6);
+        }
+    }
 }

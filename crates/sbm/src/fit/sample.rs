@@ -93,7 +93,10 @@ fn thinned(edges: &[Edge], share: f64, marks: &mut [[Wrapping<u32>; 2]]) -> Vec<
         unit.nth(a.min(b) << 32 | a.max(b)).0 < limit
     };
     let drawn = edges.iter().filter(is_drawn).copied().collect();
-    edges.iter().flat_map(ends).for_each(|node| marks[node] = Default::default());
+    match edges.len() < marks.len() {
+        true => edges.iter().flat_map(ends).for_each(|node| marks[node] = Default::default()),
+        false => marks.fill(Default::default()),
+    }
     drawn
 }
 

@@ -75,7 +75,14 @@ outlier_rule(outcome.settings.options.test.level)));
         if calibration.finer_tests > 0 {
             self.say("The most unusual window at each shorter scale was tested in finer bins, as part of the same combination.");
         }
-        self.resamples(detection.resamples, &options.test);
+        if detection.resamples < options.test.permutations && detection.p_value <= options.test.level {
+            self.say(format!(
+                "The test stopped after {} random arrangements, since a jump had settled its p-value. Its level was {}.",
+                detection.resamples, options.test.level
+            ));
+        } else {
+            self.resamples(detection.resamples, &options.test);
+        }
         if calibration.jumps {
             self.say(
                 "That level was shared, by a weighted Bonferroni correction, with a test for jumps. This compared the \
