@@ -27,8 +27,12 @@ def main() -> None:
     paths = [] if command == "simulate" else [words.pop(0)]
     options = keywords(words)
     out = options.pop("out", None)
+    if "periods" in options:
+        options["periods"] = options["periods"].split(",")
+    name = "read" if command in ("inspect", "convert") else command
+    job: Any = blockshift.Watcher().feed if command == "watch" else getattr(blockshift, name)
     start = time.perf_counter()
-    result = getattr(blockshift, "read" if command in ("inspect", "convert") else command)(*paths, **options)
+    result = job(*paths, **options)
     if out:
         result.save(out)
     print(time.perf_counter() - start)

@@ -2,6 +2,7 @@
 
 mod call;
 mod cases;
+mod log;
 mod meter;
 mod peers;
 

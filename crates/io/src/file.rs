@@ -72,9 +72,16 @@ impl Stream {
         if self.head.is_ascii() {
             return Ok(self);
         }
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(&self.head, self.is_whole());
-        let encoding = detector.guess(None, Utf8Detection::Allow);
+        // The detector is slow, and takes whatever is valid UTF-8 for that. The head may end within a character.
+        let is_utf8 = str::from_utf8(&self.head)
+            .err()
+            .is_none_or(|error| error.error_len().is_none() && !self.is_whole());
+        let guess = || {
+            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+            detector.feed(&self.head, self.is_whole());
+            detector.guess(None, Utf8Detection::Allow)
+        };
+        let encoding = if is_utf8 { encoding_rs::UTF_8 } else { guess() };
         let mut decoder = DecodeReaderBytesBuilder::new();
         Self::new(
             decoder.encoding(Some(encoding)).bom_override(true).strip_bom(true).build(self.into_reader()),

@@ -59,8 +59,9 @@ pub struct Table {
 pub struct Text(pub Vec<u8>);
 
 impl Text {
+    #[inline]
     pub fn cell(&mut self, cell: &[u8]) {
-        if cell.iter().any(|byte| b"\t\n\r\"".contains(byte)) {
+        if cell.iter().any(|byte| matches!(byte, b'\t' | b'\n' | b'\r' | b'"')) {
             self.0.push(b'"');
             cell.iter().for_each(|&byte| self.0.extend(repeat_n(byte, 1 + usize::from(byte == b'"'))));
             self.0.push(b'"');

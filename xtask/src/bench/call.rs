@@ -6,8 +6,9 @@ use std::time::Instant;
 use anyhow::Result;
 use blockshift::input::Input;
 use blockshift::simulate::{SimulateOptions, simulate};
+use blockshift::watch::{FALSE_ALARM_EVERY, Watcher};
 use blockshift::{
-    Detector, ReadOptions, Run, analyze, communities, compare, detect, inspect, io, outliers, trend,
+    Detector, ReadOptions, Run, analyze, communities, compare, detect, inspect, io, outliers, periods, trend,
 };
 use blockshift_report::Report;
 
@@ -20,7 +21,8 @@ pub enum Call {
     Outliers(Job<outliers::Options>),
     Trend(Job<trend::Options>),
     Communities(Job<communities::Options>),
-    Compare(Job<compare::Options>),
+    Compare(Job<periods::Options>),
+    Watch(Job<NoOptions>),
     Convert(Job<NoOptions>),
     Simulate {
         #[command(flatten)]
@@ -68,7 +70,11 @@ impl Call {
             Self::Outliers(job) => job.perform(outliers::outliers)?,
             Self::Trend(job) => job.perform(trend::trend)?,
             Self::Communities(job) => job.perform(communities::communities)?,
-            Self::Compare(job) => job.perform(compare::compare)?,
+            Self::Compare(job) if job.options.periods.is_empty() => {
+                job.perform(|input, options, run| compare::compare(input, &options.testing, run))?;
+            }
+            Self::Compare(job) => job.perform(periods::compare)?,
+            Self::Watch(job) => drop(Watcher::new(FALSE_ALARM_EVERY)?.feed(&job.read()?.series)?),
             Self::Convert(job) => {
                 let series = job.read()?.series;
                 job.out.iter().try_for_each(|path| io::write::series(&series, path, &[]))?;

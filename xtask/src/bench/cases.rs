@@ -9,6 +9,7 @@ use anyhow::{Result, ensure};
 use blockshift::resample::Seed;
 use clap::ValueEnum;
 
+use super::log::Log;
 use super::{Interface, Tools};
 use crate::in_repository;
 
@@ -19,22 +20,40 @@ pub enum Size {
     Full,
 }
 
-/// A simulated input with one change in the middle.
+impl Size {
+    fn of(self, log: Log) -> Log {
+        match self {
+            Self::Tenth => Log { events: log.events / 10, ..log },
+            Self::Full => log,
+        }
+    }
+}
+
+/// A simulated input.
 pub struct Input {
     pub name: &'static str,
     /// Whether it is run when no names are given.
     pub usual: bool,
     file: &'static str,
-    /// The options of `simulate` that both sizes share, and then those of each size.
-    shared: &'static str,
-    sizes: [&'static str; 2],
+    source: Source,
     /// The options that it is read with.
     reading: &'static str,
 }
 
+enum Source {
+    /// The options of `simulate` that both sizes share, and then those of each size.
+    Planted(&'static str, [&'static str; 2]),
+    /// The log at its full size.
+    Log(Log),
+}
+
 impl Input {
+    const fn log(name: &'static str, log: Log, reading: &'static str) -> Self {
+        Self { name, usual: true, file: "input.csv", source: Source::Log(log), reading }
+    }
+
     const fn new(name: &'static str, shared: &'static str, sizes: [&'static str; 2]) -> Self {
-        Self { name, usual: true, file: "input.csv", shared, sizes, reading: "" }
+        Self { name, usual: true, file: "input.csv", source: Source::Planted(shared, sizes), reading: "" }
     }
 
     const fn read_with(self, reading: &'static str) -> Self {
@@ -42,7 +61,10 @@ impl Input {
     }
 
     fn plan(&self, size: Size) -> String {
-        format!("{} {}", self.shared, self.sizes[size as usize])
+        match self.source {
+            Source::Planted(shared, sizes) => format!("{shared} {}", sizes[size as usize]),
+            Source::Log(log) => format!("{:?}", size.of(log)),
+        }
     }
 
     /// The folder is named by a hash of the plan, so an edited plan is simulated afresh.
@@ -56,6 +78,11 @@ impl Input {
         let path = self.path(size, tools);
         if !path.exists() {
             fs::create_dir_all(path.with_file_name(""))?;
+            if let Source::Log(log) = self.source {
+                let draft = path.with_extension("part");
+                size.of(log).write(&draft)?;
+                return Ok(fs::rename(draft, path)?);
+            }
             let mut simulate = Command::new(&tools.binary);
             simulate
                 .arg("simulate")
@@ -69,8 +96,12 @@ impl Input {
     }
 }
 
-/// Sparse inputs have a mean degree of about 10 at both sizes, and `k40` about 30.
-pub static INPUTS: [Input; 11] = [
+/// The logs come first, and the others have one change in the middle. Sparse ones have a mean degree of about 10 at both sizes, and `k40` about 30.
+pub static INPUTS: [Input; 15] = [
+    Input::log("team", Log { people: 180, days: 1092, events: 100, changes: 6 }, "--bin 1w"),
+    Input::log("daily", Log { people: 300, days: 364, events: 400, changes: 12 }, "--bin 1d"),
+    Input::log("hourly", Log { people: 2000, days: 196, events: 400, changes: 3 }, "--bin 1h --directed"),
+    Input::log("platform", Log { people: 9000, days: 400, events: 20_000, changes: 19 }, "--bin 1d"),
     Input::new(
         "small",
         "--nodes 30 -k 2 --within 0.5",
@@ -161,7 +192,7 @@ pub struct Job {
 }
 
 /// The published tests cost the same for each permutation, so they run a fixed few.
-pub static JOBS: [Job; 17] = [
+pub static JOBS: [Job; 19] = [
     Job { name: "inspect", words: "inspect" },
     Job { name: "analyze", words: "analyze" },
     Job { name: "detect", words: "detect" },
@@ -177,6 +208,8 @@ pub static JOBS: [Job; 17] = [
     Job { name: "communities-spectral", words: "communities --method spectral" },
     Job { name: "communities-mfm", words: "communities --method mfm" },
     Job { name: "compare", words: "compare" },
+    Job { name: "compare-periods", words: "compare --periods 2024-01-08..2024-02-25,2024-04-01..2024-05-26" },
+    Job { name: "watch", words: "watch" },
     Job { name: "convert", words: "convert" },
     Job { name: "simulate", words: "simulate" },
 ];
@@ -194,9 +227,13 @@ impl Case {
     /// Whether this job can be asked of this input in this way.
     pub fn exists(&self) -> bool {
         let is_cohort = self.input.reading.contains("--manifest");
+        let is_log = matches!(self.input.source, Source::Log(_));
         match (self.job.name, self.interface) {
             ("inspect", Interface::Pandas) => !self.report && !is_cohort && self.input.file.ends_with(".csv"),
             (_, Interface::Pandas) => false,
+            ("simulate", _) if is_log => false,
+            ("watch", _) => !self.report && !self.input.reading.contains("--samples"),
+            ("compare-periods", _) => is_log,
             ("inspect", Interface::Python) | ("convert" | "simulate", _) => !self.report,
             ("compare", _) => is_cohort,
             _ => true,

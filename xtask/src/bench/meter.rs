@@ -9,6 +9,8 @@ use std::time::Instant;
 use anyhow::Result;
 use wait4::Wait4;
 
+/// The exit status of `watch` if it raised an alarm, which is no failure.
+const ALARM: i32 = 3;
 /// Keeps NumPy, SciPy and scikit-learn to one thread.
 pub const ONE_THREAD: [(&str, &str); 2] = [("OPENBLAS_NUM_THREADS", "1"), ("OMP_NUM_THREADS", "1")];
 
@@ -36,12 +38,13 @@ impl Meter {
         let wall = start.elapsed().as_secs_f64();
         let cpu = (ended.rusage.utime + ended.rusage.stime).as_secs_f64();
         let errors = fs::read_to_string(errors)?;
-        let failure =
-            (!ended.status.success()).then(|| match errors.lines().rfind(|line| line.contains("rror: ")) {
+        let failure = (!matches!(ended.status.code(), Some(0 | ALARM))).then(|| {
+            match errors.lines().rfind(|line| line.contains("rror: ")) {
                 Some(message) => message.to_owned(),
                 None if cpu.ceil() >= limit as f64 => format!("stopped after {limit} s"),
                 None => ended.status.to_string(),
-            });
+            }
+        });
         let megabytes = ended.rusage.maxrss as f64 / 1e6;
         Ok(Self { cpu, wall, megabytes, output: fs::read_to_string(output)?, failure })
     }

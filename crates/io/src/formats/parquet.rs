@@ -131,6 +131,8 @@ impl Rows {
             if columns.iter().any(|column| column.starts.len() != rows + 1) {
                 return Err(ParquetError::EOF("the columns differ in length".to_owned()));
             }
+            text.0
+                .reserve(columns.iter().map(|own| own.text.len()).sum::<usize>() + rows * self.columns.len());
             for row in 0..rows {
                 let mut cells = columns.iter().map(|own| &own.text[own.starts[row]..own.starts[row + 1]]);
                 for column in &self.columns {
@@ -197,6 +199,7 @@ impl Batch {
         let (mut levels, mut values) = (Vec::new(), Vec::new());
         let (rows, ..) = reader.read_records(self.count, Some(&mut levels), None, &mut values)?;
         let (mut cells, mut values) = (Cells { text: Vec::new(), starts: vec![0] }, values.iter());
+        cells.starts.reserve(rows);
         for row in 0..rows {
             if levels.get(row).is_none_or(|&level| level == self.present)
                 && let Some(value) = values.next()

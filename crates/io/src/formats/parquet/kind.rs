@@ -65,6 +65,7 @@ impl Kind {
         }
     }
 
+    #[inline]
     pub fn spell(self, value: i128, bits: u32, out: &mut Vec<u8>) -> io::Result<()> {
         let moment = |length: i128| {
             let instant = Timestamp::from_nanosecond(value.saturating_mul(length));
@@ -80,7 +81,7 @@ impl Kind {
             }
             Self::Clock(length) => write!(out, "{}", moment(length).time()),
             Self::Day => write!(out, "{}", moment(DAY).date()),
-            _ => write!(out, "{value}"),
+            _ => out.write_all(itoa::Buffer::new().format(value as i64).as_bytes()),
         }
     }
 
