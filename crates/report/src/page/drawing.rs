@@ -145,17 +145,17 @@ fn choose(
 fn backbone(all: &[Pair], is_changed: &[bool]) -> Vec<Pair> {
     // Equal ties are taken in a scrambled order, or the first nodes would look like hubs.
     let scrambled = |pair: usize| (pair as u32).wrapping_mul(0x9E37_79B9);
-    let claims = |&(ends, [before, after]): &Pair| {
-        [before, after, if ends.iter().any(|&end| is_changed[end]) { (after - before).abs() } else { 0.0 }]
-    };
-    let (claims, mut turns) = (Vec::from_iter(all.iter().map(claims)), vec![usize::MAX; all.len()]);
-    for kind in 0..3 {
-        let mut order = Vec::from_iter((0..all.len()).filter(|&pair| claims[pair][kind] > 0.0));
-        order
-            .sort_unstable_by_key(|&pair| (std::cmp::Reverse(claims[pair][kind].to_bits()), scrambled(pair)));
+    let of = |claim: &dyn Fn(&Pair) -> f32| Vec::from_iter(all.iter().map(claim));
+    let difference = of(&|(_, [before, after])| (after - before).abs());
+    let mut turns = vec![usize::MAX; all.len()];
+    for (claims, is_for_all) in
+        [(of(&|pair| pair.1[0]), true), (of(&|pair| pair.1[1]), true), (difference, false)]
+    {
+        let mut order = Vec::from_iter((0..all.len()).filter(|&pair| claims[pair] > 0.0));
+        order.sort_unstable_by_key(|&pair| (std::cmp::Reverse(claims[pair].to_bits()), scrambled(pair)));
         let mut taken = vec![0; is_changed.len()];
         for pair in order {
-            for end in all[pair].0.into_iter().filter(|&end| kind < 2 || is_changed[end]) {
+            for end in all[pair].0.into_iter().filter(|&end| is_for_all || is_changed[end]) {
                 taken[end] += if is_changed[end] { 1 } else { 2 };
                 turns[pair] = turns[pair].min(taken[end]);
             }
