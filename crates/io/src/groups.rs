@@ -42,6 +42,12 @@ pub fn annotate(mut reading: Reading, options: &ReadOptions) -> Result<Reading> 
 
 fn describe(nodes: &Nodes, lines: &[Line], account: &mut Account) -> Result<Nodes> {
     let (rows, node, group, label) = columns(nodes, lines)?;
+    let unused =
+        lines[0].cells.iter().enumerate().filter(|(column, _)| ![Some(node), label].contains(&Some(*column)));
+    if group.is_none() && unused.clone().next().is_some() {
+        let names = some_of(unused.map(|(_, name)| name));
+        account.note(format!("The table of groups gives only labels. To use one of its other columns ({names}), call it \"group\"."));
+    }
     let rows = match_rows(nodes, rows, node, [group, label], account)?;
     let cells = |column: usize| {
         rows.iter()

@@ -56,6 +56,12 @@ fn no_drift(trend: &Trend) -> String {
 
 fn drift(trend: &Trend) -> String {
     let unit = trend.time_unit.as_deref().map_or("unit of time", |unit| unit.trim_end_matches('s'));
+    if trend.slope <= 0.0 {
+        return format!(
+            "The network differs over time (p = {}), but distances do not grow with the gap.",
+            rounded(trend.p_value)
+        );
+    }
     format!(
         "The network drifts (p = {}): distances start at {} and grow by {} per {}.",
         rounded(trend.p_value),

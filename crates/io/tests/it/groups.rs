@@ -33,3 +33,13 @@ fn a_table_of_other_nodes_is_refused() {
     check_refusal(EDGES, &groups("node,group;1,a;2,a;3,b;4,b"), "counts the nodes from 1");
     check_refusal(EDGES, &groups("node,group;0,a;1,a;2,b;0,b"), "5: \"0\" is listed twice");
 }
+
+#[test]
+fn a_column_that_may_have_been_meant_as_the_groups_gets_a_note() {
+    let reading = read(EDGES, &groups("node,system,label;0,a,Ann;1,a,Bo;2,b,Cy")).unwrap();
+    assert!(
+        reading.account.notes.iter().any(|note| note.contains("\"system\"")),
+        "{:?}",
+        reading.account.notes
+    );
+}

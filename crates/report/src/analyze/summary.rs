@@ -118,6 +118,10 @@ pub fn verdict(outcome: &Outcome<Detector, Analysis>) -> String {
             };
             format!("The network changed{how_often} (p = {p_value}).{}", if drifts { also } else { "" })
         }
+        // In a series that is too short for a proof, a step looks like a drift.
+        Verdict::Drifting if detection.least_p_value > level => {
+            format!("The network differs over time by more than noise. {}", sentence(&unproven))
+        }
         Verdict::Drifting => {
             let pace = pace(analysis.pace, outcome.series.layout());
             let how = pace.unwrap_or("it differs over time by more than noise".to_owned());
