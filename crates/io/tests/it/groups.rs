@@ -38,7 +38,7 @@ fn a_table_of_other_nodes_is_refused() {
 fn a_column_that_may_have_been_meant_as_the_groups_gets_a_note() {
     let reading = read(EDGES, &groups("node,system,label;0,a,Ann;1,a,Bo;2,b,Cy")).unwrap();
     assert!(
-        reading.account.notes.iter().any(|note| note.contains("\"system\"")),
+        reading.account.notes.iter().any(|note| note.contains("(system)")),
         "{:?}",
         reading.account.notes
     );
