@@ -1,6 +1,6 @@
 """Communities beside igraph's Leiden on each snapshot: `python leiden.py target/release/blockshift`.
 
-Prints the accuracy of docs/studies.md, and the times behind docs/speed.md. Needs igraph, pandas and scikit-learn.
+Prints the accuracy in docs/studies.md, and times for docs/speed.md. Needs igraph, pandas and scikit-learn.
 """
 
 import argparse
